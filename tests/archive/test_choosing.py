@@ -188,3 +188,21 @@ def test_a_run_on_a_pile(tmp_path):
         ("2020", "document"),
         ("2020", "filtered_host"),
     ]
+
+
+@pytest.mark.parametrize("batch_bytes", [10**6, 5000])
+@pytest.mark.parametrize("request_first", [True, False])
+def test_the_answer_to_a_post_is_not_its_urls_page(request_first, batch_bytes, tmp_path):
+    records = []
+    for n, method in enumerate(["GET", "POST", "GET", "POST", "HEAD"]):
+        date = f"2020-01-01T00:00:0{n // 4}Z"
+        answer = warc(http(method * (n + 1)), date=date, Record_ID=f"<urn:{n}>")
+        link = {} if request_first else {"Concurrent_To": f"<urn:{n}>"}
+        block = f"{method} / HTTP/1.1\r\n\r\n{'x' * 5000}".encode()
+        request = warc(block, kind="request", date=date, **link)
+        records += [request, answer] if request_first else [answer, request]
+    study = ingest_records(tmp_path, records, whole=False, batch_bytes=batch_bytes)
+    captures = study.scan(CAPTURES).sort("offset").collect()
+    assert (captures["outcome"] == "not_get").to_list() == [False, True, False, True, True]
+    assert captures["address"].to_list() == [URL, None, URL, None, None]
+    assert (captures["outcome"] == "document").sum() == 1

@@ -19,6 +19,7 @@ MOST_TAGS = 10**6
 """A page's tree costs by its tags: for each, the parser may reopen a dozen unclosed ones."""
 
 _CAPTURE_TYPES = frozenset({"response", "resource", "revisit", "conversion"})
+_NOT_GET = (b"POST ", b"HEAD ", b"OPTIONS ", b"PUT ", b"PATCH ", b"DELETE ")
 _UNKNOWN_TYPES = frozenset({"", "unknown/unknown", "application/unknown", "*/*", "no-type"})
 _CHARSET = re.compile(r"""charset\s*=[\s"']*([\w.:-]+)""", re.ASCII)
 # The MIME Sniffing standard's signs of HTML, and of the files most often sent as HTML by mistake.
@@ -54,6 +55,7 @@ class Record:
     record_id: bytes | None = None
     digest: bytes | None = None
     refers_to: bytes | None = None
+    """These name a revisit's original, or the answer to a request that is no GET."""
     refers_to_url: str | None = None
     refers_to_date: datetime | None = None
 
@@ -66,6 +68,8 @@ def to_record(frame: Frame, largest: int) -> Record:
     record.captured_at = record_date(header.date)
     if kind not in _CAPTURE_TYPES and frame.fault is not Fault.CORRUPT:
         record.outcome = "not_capture" if frame.fault is not Fault.CUT else "damaged"
+        if kind == "request" and frame.data.startswith(_NOT_GET, frame.start, frame.stop):
+            record.refers_to, record.refers_to_url = header.concurrent_to, _url(header.url)
         return record
     record.url, record.record_id, record.digest = _url(header.url), header.id, header.digest
     response = _response(frame, header, kind)

@@ -29,7 +29,7 @@ _WARC = re.compile(
         _VERSION,
         _fields(
             b"Type Target-URI Date Record-ID Payload-Digest Refers-To Refers-To-Target-URI "
-            b"Refers-To-Date Profile Truncated|Segment-Number"
+            b"Refers-To-Date Profile Concurrent-To Truncated|Segment-Number"
         ),
         _fields(b"Content-Type Content-Length"),
     )
@@ -64,6 +64,7 @@ class Header(NamedTuple):
     refers_to_url: bytes | None = None
     refers_to_date: bytes | None = None
     profile: bytes | None = None
+    concurrent_to: bytes | None = None
     truncated: bytes | None = None
     content_type: bytes | None = None
 

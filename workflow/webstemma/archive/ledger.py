@@ -16,6 +16,7 @@ OUTCOMES = {
     "other_status": "HTTP status without a page",
     "not_html": "not HTML",
     "not_web": "not an http(s) URL",
+    "not_get": "answer to a POST or the like",
     "not_capture": "request or metadata",
     "filtered_host": "filtered by host",
     "filtered_url": "filtered by URL",
@@ -32,6 +33,7 @@ PASSED_OVER = {"not_archive": "not an archive", "empty": "empty file"}
 NAMED_FILES = 3
 UNREADABLE = ["unreadable_page", "damaged"]
 
+_PLACE = ["source", "position", "offset"]
 _OUTCOME, _DATE = pl.col("outcome"), pl.col("captured_at")
 
 
@@ -54,6 +56,7 @@ def own_records(
     records: pl.LazyFrame, filters: RecordFilters, period: Period | None
 ) -> pl.LazyFrame:
     """Those that a snapshot answers for, each with a date if its file has any, and filtered."""
+    not_get = _other_answers(records).lazy().with_columns(not_get=pl.lit("not_get"))
     dated = pl.when(_OUTCOME != "not_capture").then(_DATE)
     firsts = records.group_by("source").agg(first=pl.coalesce(dated.min(), _DATE.min()))
     records = (
@@ -72,7 +75,46 @@ def own_records(
         .then(pl.lit("filtered_date"))
     )
     applies = pl.col("address").is_not_null() & (_OUTCOME != "damaged")
-    return records.with_columns(filtered=pl.coalesce("filtered", pl.when(applies).then(by_date)))
+    return (
+        records.join(not_get, on=_PLACE, how="left")
+        .with_columns(
+            filtered=pl.coalesce("filtered", pl.when(applies).then(by_date), "not_get"),
+            # Such an answer does not even tell whether the URL is alive, or where it leads.
+            address=pl.when(pl.col("not_get").is_null()).then("address"),
+        )
+        .drop("not_get")
+    )
+
+
+def _other_answers(records: pl.LazyFrame) -> pl.DataFrame:
+    """The places of the answers to requests that are no GET.
+
+    A request names its answer by Concurrent-To, or else comes before it and has the same date.
+    """
+    asked = (
+        records.filter(pl.col("record_type") == "request", pl.col("refers_to_url").is_not_null())
+        .select(*_PLACE, _DATE, url="refers_to_url", record_id="refers_to")
+        .collect()
+    )
+    if asked.is_empty():
+        return asked.select(_PLACE)
+    answers = (
+        records.filter(pl.col("address").is_not_null(), _OUTCOME != "damaged")
+        .select(asked.columns)
+        .join(asked.lazy(), on=["source", "url"], how="semi")
+        .collect()
+    )
+    named = answers.join(asked, on=["source", "url", "record_id"], how="semi")
+    turns = pl.concat(
+        [
+            asked.filter(pl.col("record_id").is_null()).with_columns(asks=True),
+            answers.with_columns(asks=False),
+        ]
+    )
+    following = turns.sort(_PLACE).filter(
+        ~pl.col("asks") & pl.col("asks").shift().over("source", "url", "captured_at")
+    )
+    return pl.concat([named.select(_PLACE), following.select(_PLACE)]).unique()
 
 
 def within_period(captures: pl.DataFrame, period: Period) -> pl.DataFrame:
