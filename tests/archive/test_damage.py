@@ -146,3 +146,18 @@ def test_a_mostly_unreadable_snapshot_stops_the_study(tmp_path):
     ingest(tmp_path, {"s": [save(tmp_path, *broken[:6], *packed[6:])]}, whole=False)
     with pytest.raises(UserError, match="snapshot s: 7 of its 12 records are unreadable"):
         ingest(tmp_path, {"s": [save(tmp_path, *broken[:7], *packed[7:])]})
+
+
+@pytest.mark.parametrize("packing", list(PACKERS))
+@pytest.mark.parametrize("tail", [0, 2])
+def test_a_mostly_overwritten_file_stops_the_study(packing, tail, tmp_path):
+    packed = [PACKERS[packing](record) for record in RECORDS[warc] * 2]
+
+    def overwritten(count):
+        start, stop = len(packed) - tail - count, len(packed) - tail
+        zeros = bytes(sum(map(len, packed[start:stop])))
+        return {"s": [save(tmp_path, *packed[:start], zeros, *packed[stop:])]}
+
+    ingest(tmp_path, overwritten(8), whole=False)
+    with pytest.raises(UserError, match=r"about \d\d of its \d\d records are unreadable"):
+        ingest(tmp_path, overwritten(18), whole=False)

@@ -4,7 +4,7 @@ import polars as pl
 
 from webstemma.config.intake import EARLIEST, Period, RecordFilters
 from webstemma.errors import UserError
-from webstemma.study import Study
+from webstemma.study import Study, row_count
 from webstemma.tables.corpus import RECORDS, SPANS
 
 OUTCOMES = {
@@ -40,8 +40,12 @@ _OUTCOME, _DATE = pl.col("outcome"), pl.col("captured_at")
 def scan_records(study: Study, batches: list[str]) -> pl.LazyFrame:
     """The records that reading each file from its start would give (see `Reader.reach`)."""
     records, spans = study.scan(RECORDS, *batches), study.scan(SPANS, *batches).collect()
-    if not spans["span"].max():
-        return records
+    if spans["span"].max():
+        records = _within_reach(records, spans)
+    return _with_hidden(records, spans)
+
+
+def _within_reach(records: pl.LazyFrame, spans: pl.DataFrame) -> pl.LazyFrame:
     floors = spans.sort("source", "span").select(
         "source", "span", floor=pl.col("reach").cum_max().shift(fill_value=0).over("source")
     )
@@ -49,6 +53,33 @@ def scan_records(study: Study, batches: list[str]) -> pl.LazyFrame:
         records.join(floors.lazy(), on=["source", "span"])
         .filter(pl.col("position") >= pl.col("floor"))
         .drop("floor")
+    )
+
+
+def _with_hidden(records: pl.LazyFrame, spans: pl.DataFrame) -> pl.LazyFrame:
+    """`hidden` is how many more records of average size an unreadable stretch has room for."""
+    unreadable, position = _OUTCOME.is_in(UNREADABLE), pl.col("position")
+    harmed = records.filter(unreadable).select("source").collect()
+    if harmed.is_empty():
+        return records.with_columns(hidden=pl.lit(0, pl.Int64))
+    ends = spans.group_by("source").agg(pl.max("reach"))
+    stretches = (
+        records.join(harmed.lazy().unique(), on="source", how="semi")
+        .group_by("source", "position")
+        .agg(lost=unreadable.all(), count=pl.len())
+        .join(ends.lazy(), on="source")
+        .sort("source", "position")
+        .with_columns(end=position.shift(-1).over("source").fill_null(pl.col("reach")))
+        .filter("lost")
+        .select("source", "position", "count", size=(pl.col("end") - position).clip(0))
+        .collect()
+    )
+    readable = row_count(records) - len(harmed)
+    rest = int(ends["reach"].sum()) - int(stretches["size"].sum())
+    room = pl.col("size") * (readable / rest if rest > 0 else 0) / pl.col("count")
+    hidden = stretches.select("source", "position", hidden=(room.cast(pl.Int64) - 1).clip(0))
+    return records.join(hidden.lazy(), on=["source", "position"], how="left").with_columns(
+        pl.col("hidden").fill_null(0)
     )
 
 
@@ -140,12 +171,12 @@ def to_ledger(records: pl.LazyFrame, captures: pl.DataFrame, spans: pl.LazyFrame
     """How many records of each file ended in each outcome, and the files that have none."""
     others = records.filter(_OUTCOME == "not_capture")
     counts = [
-        frame.group_by("source", "outcome").agg(records=pl.len().cast(pl.Int64))
+        frame.group_by("source", "outcome").agg(pl.sum("hidden"), records=pl.len().cast(pl.Int64))
         for frame in (captures.lazy(), others)
     ]
     # A span of a WACZ file may hold nothing but its index.
     files = spans.group_by("source").agg(outcome=pl.min("kind")).filter(_OUTCOME != "archive")
-    passed_over = files.with_columns(records=pl.lit(0, pl.Int64))
+    passed_over = files.with_columns(hidden=pl.lit(0, pl.Int64), records=pl.lit(0, pl.Int64))
     return pl.concat([*counts, passed_over]).sort("source", "outcome").collect()
 
 
@@ -162,13 +193,15 @@ def describe(ledger: pl.DataFrame) -> str:
 
 
 def check_readable(snapshot: str, ledger: pl.DataFrame) -> None:
-    unreadable = ledger.filter(_OUTCOME.is_in(UNREADABLE))
-    lost, records = unreadable["records"].sum(), ledger["records"].sum()
+    estimated = ledger.with_columns(pl.col("records") + pl.col("hidden"))
+    unreadable = estimated.filter(_OUTCOME.is_in(UNREADABLE))
+    lost, records = unreadable["records"].sum(), estimated["records"].sum()
     if 2 * lost > records:
         worst = unreadable.sort("records", "source", descending=[True, False])["source"][0]
+        about = "going by the size of the damage, about " if ledger["hidden"].sum() else ""
         raise UserError(
-            f"snapshot {snapshot}: {lost:,} of its {records:,} records are unreadable, most of all "
-            f"in {worst}. Fetch the damaged files again, or leave them out of the config"
+            f"snapshot {snapshot}: {about}{lost:,} of its {records:,} records are unreadable, most "
+            f"of all in {worst}. Fetch the damaged files again, or leave them out of the config"
         )
     if ledger.filter(_OUTCOME == "document").is_empty():
         raise UserError(
