@@ -1,5 +1,10 @@
 import io
+import os
 import re
+import signal
+import socket
+import subprocess
+import sys
 
 import pytest
 
@@ -61,3 +66,24 @@ def test_a_failure_is_its_cause_and_the_path_of_its_log(tmp_path):
     assert done.returncode == 1
     assert re.match(r"error: captures 2019 failed: .*2019", error)
     assert (tmp_path / log.removeprefix("  log: ")).is_file()
+
+
+def test_ctrl_c_is_not_told_as_a_failure(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        silent.settimeout(60)
+        archive = f"http://127.0.0.1:{silent.getsockname()[1]}/cdx"
+        webstemma("init", tmp_path, "--site", "a.test", "--years", "2020", "--archive", archive)
+        command = [sys.executable, "-m", "webstemma", "run", tmp_path, "collect"]
+        with subprocess.Popen(
+            command, stderr=subprocess.PIPE, text=True, start_new_session=True
+        ) as run:
+            try:
+                connection, _ = silent.accept()  # so the job is running
+            finally:
+                os.killpg(run.pid, signal.SIGINT)
+            with connection:
+                _, said = run.communicate(timeout=60)
+    assert run.returncode == 130
+    assert "Run the same command again" in said
+    assert "failed" not in said
+    assert "memory" not in said

@@ -73,6 +73,7 @@ class Progress:
         self.planned, self.done = Counter[str](), Counter[str]()
         self.running: dict[int, _Job] = {}
         self.failed: dict[int, str] = {}
+        self.interrupted = False
         self.drawn = 0
         self.started = time.monotonic()
 
@@ -100,8 +101,13 @@ class Progress:
             seconds = time.monotonic() - job.started
             self.say("" if self.live else f"[{place}] {job.stage}: {job.name} ({seconds:.1f} s)")
 
+    def interrupt(self) -> None:
+        """The jobs that end from now on have not failed by themselves."""
+        self.interrupted = True
+        self.say("Stopping. Run the same command again to go on.")
+
     def fail(self, number: int, rule: str, logs: list[str]) -> None:
-        if number in self.failed:  # Snakemake repeats its errors at the end
+        if self.interrupted or number in self.failed:  # Snakemake repeats its errors at the end
             return
         job = self.running.pop(number, None)
         self.failed[number] = self.stages.get(rule, rule)

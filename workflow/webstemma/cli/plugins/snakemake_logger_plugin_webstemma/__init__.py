@@ -56,6 +56,8 @@ class LogHandler(LogHandlerBase):
         elif event == "progress":
             if fields["done"] == fields["total"]:
                 self.progress.summarize()
+        elif message.startswith("Terminating processes on user request"):
+            self.progress.interrupt()
         elif message.startswith("Nothing to be done"):
             self.progress.summarize()
         elif not any(known in message for known in _SAID_ALREADY):
