@@ -4,12 +4,14 @@ import polars as pl
 import pytest
 
 from tests.support import build_corpus
+from webstemma.collect import archived
 from webstemma.collect.archived import write_forms
 from webstemma.collect.form import page_forms
 from webstemma.collect.purpose import classify
 from webstemma.corpus.forms import form_sources
 from webstemma.corpus.page import parse_html
 from webstemma.report.forms_tables import write_tables
+from webstemma.study import Study
 from webstemma.tables.forms import ARCHIVED_TEMPLATES, FORMS
 
 
@@ -134,3 +136,22 @@ def test_the_tables_of_a_snapshot(tmp_path):
     sites = pl.read_csv(study.results / "tables/forms_by_site.csv")
     columns = ("forms", "surfaceable", "login", "cartesian", "informative_templates")
     assert sites.select(columns).rows() == [(2, 1, 1, 12, 1)]
+
+
+def test_the_tables_do_not_depend_on_how_the_work_is_cut(tmp_path, monkeypatch):
+    pages = {
+        f"http://{site}.test/s?q={query}": f"<form action=/s><input name=q></form><p>{text}"
+        for site in range(30)
+        for query, text in {"a": "pilot", "b": "welder" if site % 2 else "pilot"}.items()
+    }
+    study = build_corpus(tmp_path, {"s": pages})
+
+    def tables(memory):
+        write_forms(Study(study.results, memory), "s")
+        return [study.scan(table).collect().rows() for table in (FORMS, ARCHIVED_TEMPLATES)]
+
+    whole = tables(10**9)
+    monkeypatch.setattr(archived, "FORMS_PER_FILE", 7)
+    assert tables(5000) == whole
+    verdicts = dict(study.scan(ARCHIVED_TEMPLATES).select("site", "verdict").collect().rows())
+    assert verdicts == {f"{n}.test": "informative" if n % 2 else "uninformative" for n in range(30)}

@@ -2,13 +2,14 @@
 
 import functools
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from urllib.parse import parse_qs
 
 import polars as pl
 import xxhash
 
-from webstemma.collect.form import Form, cartesian, read_form
+from webstemma.collect.form import Form, Input, cartesian, read_form
 from webstemma.collect.purpose import SURFACEABLE, classify, is_presentation
 from webstemma.collect.signature import Noise, Result, signature, text_lines, words
 from webstemma.collect.templates import INFORMATIVE, PRESENTATION, SAMPLE, is_informative
@@ -19,7 +20,7 @@ from webstemma.study import Study
 from webstemma.tables.forms import ARCHIVED_TEMPLATES, FORMS, INPUT
 
 THRESHOLD = 0.2
-TEMPLATES_AT_ONCE = 20
+FORMS_PER_FILE = 5000
 
 
 @dataclass(slots=True)
@@ -38,33 +39,42 @@ class _Template:
 
 
 def write_forms(study: Study, snapshot: str) -> None:
-    documents = document_captures(study, snapshot).collect()
-    sightings = _sightings(study, documents)
-    rows = [{"snapshot": snapshot, **_row(sighting)} for sighting in sightings]
-    study.write(FORMS, snapshot, pl.DataFrame(rows, dict(FORMS.columns)))
-    surfaceable = [s for s, row in zip(sightings, rows, strict=True) if row["class"] == SURFACEABLE]
+    columns = ("site", "url", "address", "payload_file", "payload_row")
+    documents = document_captures(study, snapshot).select(columns).collect()
+    sightings, surfaceable = _sightings(study, documents), []
+    with study.writer(FORMS, snapshot) as writer:
+        for start in range(0, len(sightings), FORMS_PER_FILE):
+            some = sightings[start : start + FORMS_PER_FILE]
+            rows = [{"snapshot": snapshot, **_row(sighting)} for sighting in some]
+            writer.add(pl.DataFrame(rows, dict(FORMS.columns)))
+            surfaceable += [s for s, r in zip(some, rows, strict=True) if r["class"] == SURFACEABLE]
     asked = list(_submissions(surfaceable, documents).items())
     judged = [
-        {"snapshot": snapshot, **row}
-        for start in range(0, len(asked), TEMPLATES_AT_ONCE)
-        for row in _judge(study, documents, dict(asked[start : start + TEMPLATES_AT_ONCE]))
+        {"snapshot": snapshot, **_judge(*asked[number], sample)}
+        for number, sample in _samples(study, documents, [found for _, found in asked])
     ]
     table = pl.DataFrame(judged, dict(ARCHIVED_TEMPLATES.columns))
-    study.write(ARCHIVED_TEMPLATES, snapshot, table.sort("site", "action", "template"))
+    study.write(ARCHIVED_TEMPLATES, snapshot, table.sort(pl.all()))
+
+
+@functools.lru_cache(4096)
+def _shared(field: Input) -> Input:
+    """The first equal input. Each page may have a form of its own, with the same long menus."""
+    return field
 
 
 @functools.lru_cache(4096)
 def _read(source: str) -> tuple[Form, int]:
     """A form, and what it shares with its copies on other pages: not tokens, nor filled values."""
     form = read_form(source)
+    form = replace(form, inputs=tuple(map(_shared, form.inputs)))
     shape = [(i.name, i.kind, i.options) for i in form.inputs if i.kind != "hidden"]
     return form, xxhash.xxh3_64_intdigest(repr((form.method, shape)).encode())
 
 
 def _sightings(study: Study, documents: pl.DataFrame) -> list[_Sighting]:
     found: dict[tuple[str, str, int], _Sighting] = {}
-    pages = documents.select("site", "url", "address", "payload_file", "payload_row")
-    for chunk in with_payloads(study, pages, ["forms", "base", "charset"]):
+    for chunk in with_payloads(study, documents, ["forms", "base", "charset"]):
         columns = ("site", "url", "address", "base", "charset", "forms")
         with_forms = chunk.filter(pl.col("forms").list.len() > 0).select(columns)
         for site, url, address, base, charset, sources in with_forms.iter_rows():
@@ -110,17 +120,19 @@ def _submissions(
 ) -> dict[_Template, dict[str, str]]:
     """For each template, its archived URLs and the values in them."""
     endpoints = pl.DataFrame({"e": [s.form.endpoint for s in sightings]}, {"e": pl.String})
-    by_key: dict[str, list[_Sighting]] = defaultdict(list)
+    by_key: dict[str, dict[object, _Sighting]] = defaultdict(dict)
     for key, seen in zip(
         endpoints.select(urls.page_key(pl.col("e")))[:, 0], sightings, strict=True
     ):
-        by_key[key].append(seen)
+        # Forms that read a query alike are tried once, however many pages or sites have one.
+        defaults = tuple((field.name, field.default) for field in seen.form.fields.values())
+        by_key[key].setdefault((seen.form.charset, defaults), seen)
     halves = pl.col("address").str.splitn("?", 2)
     queries = documents.select("url", key=urls.page_key(halves.struct[0]), query=halves.struct[1])
     found: dict[_Template, dict[str, str]] = defaultdict(dict)
     for url, key, query in queries.drop_nulls().filter(pl.col("key").is_in(list(by_key))).rows():
         # Of the forms with this action, the URL belongs to the one that explains most of it.
-        readings = ((_bound(seen.form, query), seen) for seen in by_key[key])
+        readings = ((_bound(seen.form, query), seen) for seen in by_key[key].values())
         bound, seen = max(readings, key=lambda reading: len(reading[0]))
         if bound:
             found[_Template(seen.site, seen.form, tuple(bound))][url] = " ".join(bound.values())
@@ -136,45 +148,52 @@ def _bound(form: Form, query: str) -> dict[int, str]:
     }
 
 
-def _judge(
-    study: Study, documents: pl.DataFrame, asked: dict[_Template, dict[str, str]]
-) -> list[dict[str, object]]:
-    samples = {
-        template: sorted(found, key=lambda url: xxhash.xxh3_64_intdigest(url.encode()))[:SAMPLE]
-        for template, found in asked.items()
+def _samples(
+    study: Study, documents: pl.DataFrame, asked: list[dict[str, str]]
+) -> Iterator[tuple[int, pl.DataFrame]]:
+    """Each template's number, and the texts of some of its URLs. Reads each payload file once."""
+    chosen = [
+        (number, url)
+        for number, found in enumerate(asked)
+        for url in sorted(found, key=lambda url: xxhash.xxh3_64_intdigest(url.encode()))[:SAMPLE]
+    ]
+    if not chosen:
+        return
+    wanted = documents.join(pl.DataFrame(chosen, ["template", "url"], orient="row"), on="url")
+    with study.scratch() as folder:
+        files, size = [], 0
+        for number, chunk in enumerate(with_payloads(study, wanted, ["text"])):
+            files.append(folder / f"{number}.parquet")
+            chunk.select("template", "url", "text").write_parquet(files[-1], compression="lz4")
+            size += int(chunk.estimated_size())
+        texts, count = pl.scan_parquet(files, glob=False), study.partition_count(2 * size)
+        for piece in study.partitions(texts, pl.col("template"), count):
+            for (number,), sample in piece.sort("url").group_by("template"):
+                yield number, sample
+
+
+def _judge(template: _Template, asked: dict[str, str], sample: pl.DataFrame) -> dict[str, object]:
+    noise, fields = Noise(), [template.form.inputs[place] for place in template.places]
+    results = [
+        Result(url, frozenset(words(asked[url])), {"": text_lines(text)}, {})
+        for url, text in sample.select("url", "text").iter_rows()
+    ]
+    for result in results:
+        noise.see(result)
+    distinct = len({signature(noise.content(result)) for result in results})
+    if any(map(is_presentation, fields)):
+        verdict = PRESENTATION
+    elif is_informative(distinct, len(sample), THRESHOLD):
+        verdict = INFORMATIVE
+    else:
+        verdict = "uninformative" if len(sample) > 1 else "too few URLs"
+    return {
+        "site": template.site,
+        "action": template.form.endpoint,
+        "template": " + ".join(field.name for field in fields),
+        "urls": len(asked),
+        "sampled": len(sample),
+        "signatures": distinct,
+        "distinct_fraction": distinct / len(sample),
+        "verdict": verdict,
     }
-    wanted = documents.filter(pl.col("url").is_in([u for s in samples.values() for u in s]))
-    texts = {
-        url: text
-        for chunk in with_payloads(study, wanted, ["text"])
-        for url, text in chunk.select("url", "text").iter_rows()
-    }
-    rows: list[dict[str, object]] = []
-    for template, sample in samples.items():
-        noise, fields = Noise(), [template.form.inputs[place] for place in template.places]
-        results = [
-            Result(url, frozenset(words(asked[template][url])), {"": text_lines(texts[url])}, {})
-            for url in sample
-        ]
-        for result in results:
-            noise.see(result)
-        distinct = len({signature(noise.content(result)) for result in results})
-        if any(map(is_presentation, fields)):
-            verdict = PRESENTATION
-        elif is_informative(distinct, len(sample), THRESHOLD):
-            verdict = INFORMATIVE
-        else:
-            verdict = "uninformative" if len(sample) > 1 else "too few URLs"
-        rows.append(
-            {
-                "site": template.site,
-                "action": template.form.endpoint,
-                "template": " + ".join(field.name for field in fields),
-                "urls": len(asked[template]),
-                "sampled": len(sample),
-                "signatures": distinct,
-                "distinct_fraction": distinct / len(sample),
-                "verdict": verdict,
-            }
-        )
-    return rows
