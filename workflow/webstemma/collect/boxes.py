@@ -9,7 +9,6 @@ from pathlib import Path
 import yaml
 from pydantic import TypeAdapter, ValidationError
 
-from webstemma.collect.form import Input
 from webstemma.collect.prober import DEFAULTS, Binding, Prober
 from webstemma.collect.purpose import plain
 from webstemma.collect.signature import Line, signature, words
@@ -94,7 +93,7 @@ class Box:
     def probe(self, context: Binding = DEFAULTS) -> Iterator[list[Binding]]:
         """Rounds of submissions, under the first type whose values the box responds to."""
         nonsense = self._bindings(["zqxjkv", "99999999"], context)
-        idle = {signature(lines) for lines in self.prober.contents([context, *nonsense])}
+        self.prober.contents([context, *nonsense])  # their pages give the first words
         self.tried = {}
         for kind, seeds in self._openings():
             batch = self._bindings([s for s in seeds if s not in self.tried], context)
@@ -102,8 +101,7 @@ class Box:
             if not batch:
                 continue
             self.prober.calibrate(self.prober.fullest(batch))
-            blanks = self.prober.contents([context, *nonsense])
-            idle = set(map(signature, blanks))
+            idle = set(map(signature, self.prober.contents([context, *nonsense])))
             if any(signature(lines) not in idle for lines in self.prober.contents(batch) if lines):
                 self.kind = kind or "keyword"
                 yield batch
@@ -112,7 +110,7 @@ class Box:
         yield self._bindings(list(self.tried)[:SEEDS], context)
 
     def _openings(self) -> Iterator[tuple[str | None, list[str]]]:
-        field: Input = self.prober.form.inputs[self.place]
+        field = self.prober.form.inputs[self.place]
         name = plain(field.name, field.label, field.kind)
         named = [n for n, kind in self.types.items() if kind.names and kind.names.search(name)]
         seen = [*self.site_text(False), *(line.text for line in self.prober.known())]

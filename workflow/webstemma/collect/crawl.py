@@ -106,7 +106,10 @@ class _Site:
                     wget.kill()
         if not self.stop and wget.returncode not in (0, 8):  # 8 follows any 404
             self.stop = Stopped(f"wget ended with status {wget.returncode}")
-        return self._conclude()
+        if self.stop:
+            self.outcome.stopped = str(self.stop)
+            self.outcome.limited = isinstance(self.stop, BudgetSpent)
+        return self.outcome
 
     def _command(self) -> list[str]:
         depth = self.request.max_depth
@@ -162,12 +165,6 @@ class _Site:
         elif not response.redirect:
             self.outcome.skipped += 1
         return response
-
-    def _conclude(self) -> Outcome:
-        if self.stop:
-            self.outcome.stopped = str(self.stop)
-            self.outcome.limited = isinstance(self.stop, BudgetSpent)
-        return self.outcome
 
 
 def _plain_http(url: str) -> str:

@@ -192,12 +192,7 @@ def _read_input(element: Element, label: str) -> Input:
             # A disabled prompt that is selected sends nothing, and so does a list box.
             unset = element.select_one("option[selected]") or element.field_value is None
             chosen = chosen[-1:] or ([] if unset else list(values[:1]))
-        return replace(
-            field,
-            default=tuple(chosen),
-            options=values,
-            option_labels=texts,
-        )
+        return replace(field, default=tuple(chosen), options=values, option_labels=texts)
     return field
 
 

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from webstemma.collect.journal import ARCHIVE
 from webstemma.config.collect import Manners, web_address
-from webstemma.config.snapshots import Snapshot
+from webstemma.config.snapshots import CRAWL_LIMITS, Snapshot
 from webstemma.errors import UserError
 from webstemma.sheets import load_sheet
 
@@ -136,8 +136,7 @@ def _crawl(snapshot: Snapshot) -> Crawl:
             seeds.update(read_seeds(Path(entry).expanduser()))
         else:
             seeds.add(web_address(entry))
-    limits = snapshot.model_dump(include={"max_pages", "max_depth", "max_bytes"})
-    return Crawl(seeds=sorted(seeds), **limits)
+    return Crawl(seeds=sorted(seeds), **snapshot.model_dump(include=CRAWL_LIMITS))
 
 
 def _pull(name: str, snapshot: Snapshot) -> Pull:

@@ -12,19 +12,14 @@ DEMO_ARCHIVE = "results/demo/synthetic-{number}.warc.gz"
 COLLECTED_ARCHIVE = "results/collected/{snapshot}.warc.gz"
 """A link to the archive under collected/, so that Snakemake only ever deletes the link."""
 
+CRAWL_LIMITS = {"max_pages", "max_depth", "max_bytes"}
+
+_MANNERS = set(Manners.model_fields)
 _SOURCE_KEYS = {
     "files": set(),
     "demo": set(),
-    "crawl": {*Manners.model_fields, "max_pages", "max_depth", "max_bytes"},
-    "index": {
-        *Manners.model_fields,
-        "archive",
-        "replay",
-        "warcs",
-        "date",
-        "period",
-        "max_captures",
-    },
+    "crawl": {*_MANNERS, *CRAWL_LIMITS},
+    "index": {*_MANNERS, "archive", "replay", "warcs", "date", "period", "max_captures"},
 }
 
 
