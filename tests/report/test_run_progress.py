@@ -75,7 +75,12 @@ def test_ctrl_c_is_not_told_as_a_failure(tmp_path):
         webstemma("init", tmp_path, "--site", "a.test", "--years", "2020", "--archive", archive)
         command = [sys.executable, "-m", "webstemma", "run", tmp_path, "collect"]
         with subprocess.Popen(
-            command, stderr=subprocess.PIPE, text=True, start_new_session=True
+            command,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+            # A shell has its background jobs ignore the signal, and their children inherit that.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         ) as run:
             try:
                 connection, _ = silent.accept()  # so the job is running
