@@ -1,12 +1,18 @@
 import numpy as np
 import polars as pl
+import pytest
+import seaborn as sns
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.colors import to_rgb
 
+from webstemma.config.figures import FigureStyle
 from webstemma.config.search import Bootstrap
+from webstemma.report.figures import Canvas
 from webstemma.report.lineage_tables import share_by_site
 from webstemma.report.site.explorer import CONTEXT, excerpts
 from webstemma.report.site.sites import file_name
+from webstemma.study import Study
 
 
 def test_the_interval_of_a_share_covers_the_truth_though_pages_of_a_site_are_alike():
@@ -41,3 +47,10 @@ def test_any_host_gets_a_safe_file_name_of_its_own():
     assert len(names) == len(hosts)
     assert all(name.removesuffix(".html").replace("-", "").isalnum() for name in names)
     assert max(map(len, names)) < 100
+
+
+@pytest.mark.parametrize("palette", ["colorblind", "gray", "cividis", "viridis"])
+def test_a_palette_is_the_one_that_seaborn_knows_by_its_name(tmp_path, palette):
+    canvas = Canvas(Study(tmp_path), FigureStyle(palette=palette), synthetic=False)
+    for count in (None, 1, 3, 14):
+        assert list(map(to_rgb, canvas.colors(count))) == list(sns.color_palette(palette, count))

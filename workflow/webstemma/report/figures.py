@@ -1,13 +1,18 @@
 """The look that all figures share, and saving them."""
 
+import itertools
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import matplotlib as mpl
+import numpy as np
 import polars as pl
-import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+from matplotlib.typing import ColorType
 
 from webstemma.config.figures import FigureStyle
 from webstemma.report.exhibits import SYNTHETIC
@@ -20,6 +25,30 @@ _METADATA: dict[str, dict[str, Any]] = {
     "png": {},
 }
 
+# Seaborn's "paper" context, "ticks" style and "colorblind" palette. Importing it for these alone
+# would take most jobs longer than their drawing does.
+_THEME: dict[Any, Any] = {
+    **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor"), "0.15"),
+    **dict.fromkeys(("axes.spines.top", "axes.spines.right", "legend.frameon"), False),
+    "axes.axisbelow": True,
+    "axes.linewidth": 1,
+    "font.sans-serif": ["Arial", "DejaVu Sans", "Liberation Sans", "sans-serif"],
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4.8,
+    "lines.solid_capstyle": "round",
+    "patch.edgecolor": "w",
+    "patch.force_edgecolor": True,
+    "patch.linewidth": 0.8,
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "svg.hashsalt": "webstemma",
+    "text.parse_math": False,  # a $ in a site's name is text
+}
+_TICKS = {"major.width": 1, "minor.width": 0.8, "major.size": 4.8, "minor.size": 3.2}
+_COLORBLIND = (
+    *("#0173B2", "#DE8F05", "#029E73", "#D55E00", "#CC78BC"),
+    *("#CA9161", "#FBAFE4", "#949494", "#ECE133", "#56B4E9"),
+)
+
 
 @dataclass(frozen=True)
 class Canvas:
@@ -29,21 +58,18 @@ class Canvas:
 
     def __post_init__(self) -> None:
         size = self.style.font_size
-        sns.set_theme(
-            "paper",
-            "ticks",
-            self.style.palette,
-            self.style.font,
-            rc={
-                **dict.fromkeys(("font.size", "axes.labelsize", "axes.titlesize"), size),
-                **dict.fromkeys(("xtick.labelsize", "ytick.labelsize"), size - 1),
-                **dict.fromkeys(("legend.fontsize", "legend.title_fontsize"), size - 1),
-                **dict.fromkeys(("axes.spines.top", "axes.spines.right", "legend.frameon"), False),
-                "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
-                "svg.hashsalt": "webstemma",
-                "text.parse_math": False,  # a $ in a site's name is text
-            },
-        )
+        mpl.rcParams.update(_THEME)
+        mpl.rc("font", family=self.style.font, size=size)
+        mpl.rc("axes", labelsize=size, titlesize=size, prop_cycle=cycler("color", self.colors()))
+        mpl.rc(("xtick", "ytick"), labelsize=size - 1, color="0.15", **_TICKS)
+        mpl.rc("legend", fontsize=size - 1, title_fontsize=size - 1)
+
+    def colors(self, count: int | None = None) -> list[ColorType]:
+        """The palette's own colours, or so many of them."""
+        if self.style.palette == "colorblind":
+            return list(itertools.islice(itertools.cycle(_COLORBLIND), count or len(_COLORBLIND)))
+        places = np.linspace(0, 1, (count or 6) + 2)[1:-1]  # the ends are too dark and too pale
+        return list(map(tuple, mpl.colormaps[self.style.palette](places)))
 
     def table(self, name: str) -> pl.DataFrame:
         """A table that `TableWriter` wrote, so that redrawing recomputes nothing."""
@@ -56,7 +82,9 @@ class Canvas:
     def figure(self, aspect: float = 0.7, columns: int = 1) -> Figure:
         """One or two columns of a paper wide, and `aspect` times as high."""
         width = self.style.width * (1 if columns == 1 else 2.06)
-        return Figure((width, width * aspect), layout="constrained")
+        figure = Figure((width, width * aspect), self.style.dpi, layout="constrained")
+        FigureCanvasAgg(figure)  # so that the layout and the PNG measure each text once
+        return figure
 
     def save(self, name: str, figure: Figure) -> None:
         if self.synthetic:
@@ -64,9 +92,12 @@ class Canvas:
             figure.supxlabel(SYNTHETIC, x=0.99, ha="right", size=size, color="0.4")
         stem = self.study.results / "figures" / name
         stem.parent.mkdir(parents=True, exist_ok=True)
+        # While a figure has a layout engine, even "none", each format draws it twice.
+        if layout := figure.get_layout_engine():
+            layout.execute(figure)
+            figure.set_layout_engine(None)
         for suffix in self.style.formats:
             figure.savefig(Path(f"{stem}.{suffix}"), dpi=self.style.dpi, metadata=_METADATA[suffix])
-            figure.set_layout_engine("none")  # laid out once is enough
 
 
 def say_empty(axes: Axes, reason: str) -> None:

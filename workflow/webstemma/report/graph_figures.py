@@ -4,7 +4,6 @@ import itertools
 
 import numpy as np
 import polars as pl
-import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
@@ -27,7 +26,7 @@ def _bowties(canvas: Canvas, snapshots: list[str]) -> Figure:
     table = canvas.table("bowtie_regions")
     figure = canvas.figure(0.02 + 0.17 * len(snapshots), columns=2)
     panels = figure.subplots(len(snapshots), 2, squeeze=False)
-    palette = sns.color_palette(canvas.style.palette, 10)
+    palette = canvas.colors(10)
     colors = dict(zip(REGIONS, (palette[i] for i in (0, 1, 2, 3, 4, 5, 9, 7)), strict=True))
     drawn = []
     for row, axes in zip(table.iter_rows(named=True), panels.T.flat, strict=True):
@@ -50,7 +49,7 @@ def _distributions(canvas: Canvas, snapshots: list[str]) -> Figure:
     fits = canvas.table("power_laws").filter(source=OURS, verdict=PLAUSIBLE)
     figure = canvas.figure(0.3, columns=2)
     panels = dict(zip(statistics.DISTRIBUTIONS, figure.subplots(1, 4, sharey=True), strict=True))
-    colors, keys = sns.color_palette(canvas.style.palette, len(snapshots)), []
+    colors, keys = canvas.colors(len(snapshots)), []
     for snapshot, color, marker in zip(snapshots, colors, itertools.cycle(MARKERS)):
         keys.append(Line2D([], [], ls="", marker=marker, ms=4, color=color, label=snapshot))
         for name, values in statistics.distributions(canvas.study, snapshot):
@@ -83,7 +82,7 @@ def _by_component(canvas: Canvas, column: str, label: str, top: float | None = N
     between = table["snapshot"].unique(maintain_order=True)
     panels = figure.subplots(1, 2, sharey=True)
     places, width = np.arange(len(statistics.KINDS)), 0.8 / len(between)
-    colors = sns.color_palette(canvas.style.palette, len(between))
+    colors = canvas.colors(len(between))
     for axes, scope in zip(panels, SCOPES, strict=True):
         for number, snapshot in enumerate(between):
             means = table.filter(scope=scope, snapshot=snapshot)[column].cast(pl.Float64)

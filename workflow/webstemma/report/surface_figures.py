@@ -1,7 +1,6 @@
 """The URLs that surfacing emits, against the two ways of trying everything."""
 
 import polars as pl
-import seaborn as sns
 
 from webstemma.config.figures import FigureStyle
 from webstemma.report.figures import Canvas, say_empty
@@ -22,11 +21,9 @@ def draw_urls(study: Study, forms: pl.DataFrame, style: FigureStyle) -> None:
     if shown.is_empty():
         say_empty(axes, "No form gave any records.")
     else:
-        for step, ((column, label), colour) in enumerate(
-            zip(_SERIES.items(), sns.color_palette(), strict=False)
-        ):
+        for step, (column, label) in enumerate(_SERIES.items()):
             places = [place + (step - 1) * 0.22 for place in range(len(shown))]
-            bars = axes.barh(places, shown[column], 0.2, label=label, color=colour, log=True)
+            bars = axes.barh(places, shown[column], 0.2, label=label, color=f"C{step}", log=True)
             numbers = [f"{n:,.0f}" if n < 1e9 else f"{n:.1e}" for n in shown[column]]
             axes.bar_label(bars, numbers, padding=2, size=style.font_size - 1)
         for place, action in enumerate(shown["action"]):

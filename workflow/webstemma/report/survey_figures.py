@@ -5,7 +5,6 @@ import shutil
 
 import numpy as np
 import polars as pl
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.cluster import hierarchy
@@ -50,7 +49,7 @@ def _trails(canvas: Canvas, equality: pl.DataFrame) -> Figure:
         return figure
     sites = np.array([site for site, _ in _samples(equality)])
     names = list(dict.fromkeys(sites))
-    colours = sns.color_palette(canvas.style.palette, len(names))
+    colours = canvas.colors(len(names))
     for axes, (measure, title) in zip(figure.subplots(1, 2), _MEASURES.items(), strict=True):
         points = plane(1 - _matrix(equality, measure))
         handles = []
