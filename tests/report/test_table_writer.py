@@ -1,8 +1,9 @@
 import csv
 
 import polars as pl
+import pytest
 
-from webstemma.report.tables import TableWriter
+from webstemma.report.tables import TableWriter, read_table
 from webstemma.study import Study
 
 
@@ -23,3 +24,10 @@ def test_archived_text_stays_text(tmp_path):
     latex = (tmp_path / "tables/headline.tex").read_text()
     assert r"{[}a]\_b\textbackslash{}input\{x\} & -- \\" in latex
     assert "Synthetic data.}" in latex
+
+
+@pytest.mark.parametrize(("column", "synthetic"), [("title", True), ("data", False)])
+def test_a_table_reads_back_as_it_was(tmp_path, column, synthetic):
+    table = pl.DataFrame({"snapshot": ["01", "02"], column: ["=1", "-a"], "pages": [-1, 2]})
+    TableWriter(Study(tmp_path), "genealogy", synthetic).write("headline", table)
+    assert read_table(tmp_path, "headline").equals(table)

@@ -16,6 +16,7 @@ from matplotlib.typing import ColorType
 
 from webstemma.config.figures import FigureStyle
 from webstemma.report.exhibits import SYNTHETIC
+from webstemma.report.tables import read_table
 from webstemma.study import Study
 
 # No dates or versions, so that the same figure is the same bytes.
@@ -73,11 +74,7 @@ class Canvas:
 
     def table(self, name: str) -> pl.DataFrame:
         """A table that `TableWriter` wrote, so that redrawing recomputes nothing."""
-        names = dict.fromkeys(("snapshot", "old", "new", "site"), pl.String)
-        file = self.study.results / "tables" / f"{name}.csv"
-        header = pl.read_csv(file, n_rows=0, glob=False).columns
-        known = {name: dtype for name, dtype in names.items() if name in header}
-        return pl.read_csv(file, schema_overrides=known, infer_schema_length=None, glob=False)
+        return read_table(self.study.results, name)
 
     def figure(self, aspect: float = 0.7, columns: int = 1) -> Figure:
         """One or two columns of a paper wide, and `aspect` times as high."""

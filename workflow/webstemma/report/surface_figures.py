@@ -4,6 +4,7 @@ import polars as pl
 
 from webstemma.config.figures import FigureStyle
 from webstemma.report.figures import Canvas, say_empty
+from webstemma.report.tables import read_table
 from webstemma.study import Study
 
 MOST_FORMS = 12
@@ -43,5 +44,5 @@ def draw_urls(study: Study, forms: pl.DataFrame, style: FigureStyle) -> None:
 
 
 def draw_figures(study: Study, style: FigureStyle) -> None:
-    forms = Canvas(study, style, synthetic=False).table("surfaced_forms")
+    forms = read_table(study.results, "surfaced_forms")
     draw_urls(study, forms.cast(dict.fromkeys(_SERIES, pl.Float64)), style)

@@ -1,6 +1,8 @@
-"""Write a table for people, as CSV and as LaTeX."""
+"""Write a table for people, as CSV and as LaTeX, and read the CSV back."""
 
+import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -13,6 +15,11 @@ LATEX_ROWS = 60
 """What fits a page. The CSV has every row."""
 
 OURS, PAPER = "this study", "paper"
+
+_NAMES = re.compile(r"(snapshot|site|query|topic|tag)(_[ab])?|old|new")
+"""Columns that hold names, even if all of them look like numbers."""
+
+_FORMULA = r"(\s*[=+\-@]|[\t\r])"
 
 _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -63,7 +70,26 @@ class TableWriter:
 
 def inert(frame: pl.DataFrame) -> pl.DataFrame:
     """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
-    return frame.with_columns(cs.string().str.replace(r"^(\s*[=+\-@]|[\t\r])", "'$1"))
+    return frame.with_columns(cs.string().str.replace(f"^{_FORMULA}", "'$1"))
+
+
+def scan_table(results: Path, name: str) -> pl.LazyFrame:
+    """All cells as text."""
+    return pl.scan_csv(results / "tables" / f"{name}.csv", infer_schema=False, glob=False)
+
+
+def typed(cells: pl.LazyFrame) -> pl.DataFrame:
+    """Some rows of a table, as they were before they were marked and made inert."""
+    rows = cells.collect()
+    if "data" in rows and rows["data"].eq_missing(SYNTHETIC.lower()).all():
+        rows = rows.drop("data") if rows.width > 1 else rows
+    names = {column: pl.String for column in rows.columns if _NAMES.fullmatch(column)}
+    table = pl.read_csv(rows.write_csv().encode(), schema_overrides=names, infer_schema_length=None)
+    return table.with_columns(cs.string().str.replace(f"^'{_FORMULA}", "$1"))
+
+
+def read_table(results: Path, name: str) -> pl.DataFrame:
+    return typed(scan_table(results, name))
 
 
 def cell(value: object) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from webstemma.report.site.shown import read_table, scan_table, typed
+from webstemma.report.tables import read_table, scan_table, typed
 from webstemma.report.wording import count, listing
 
 Row = dict[str, Any]

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from webstemma.report.site.shown import read_table
-from webstemma.report.tables import OURS
+from webstemma.report.tables import OURS, read_table
 from webstemma.report.wording import count, listing
 from webstemma.study import Study
 from webstemma.tables.corpus import DOCUMENTS

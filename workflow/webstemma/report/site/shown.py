@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
+import polars.selectors as cs
 
 from webstemma.config.figures import FigureStyle
 from webstemma.report.exhibits import Exhibit
-from webstemma.report.tables import PAPER, cell
+from webstemma.report.tables import PAPER, cell, scan_table, typed
 from webstemma.study import row_count
 
 ROWS, UNSCROLLED_ROWS = 60, 24
@@ -19,8 +20,6 @@ _LONG_CELL, _LONGEST_CELL, _HALF_WIDTH = 48, 500, 58
 """In characters."""
 
 _PIXELS_AN_INCH = 132
-_NAMES = re.compile(r"(snapshot|site|query|topic|tag)(_[ab])?|old|new|year")
-"""Columns that hold names, even if all of them look like numbers."""
 
 
 @dataclass(frozen=True)
@@ -66,23 +65,6 @@ class Shown:
     image: Image | None = None
 
 
-def scan_table(results: Path, name: str) -> pl.LazyFrame:
-    """All cells as text."""
-    return pl.scan_csv(results / "tables" / f"{name}.csv", infer_schema=False, glob=False)
-
-
-def typed(cells: pl.LazyFrame) -> pl.DataFrame:
-    """Some rows of a table, as they were before they were made safe for spreadsheets."""
-    rows = cells.drop("data", strict=False).collect()
-    names = {column: pl.String for column in rows.columns if _NAMES.fullmatch(column)}
-    table = pl.read_csv(rows.write_csv().encode(), schema_overrides=names, infer_schema_length=None)
-    return table.with_columns(pl.col(pl.String).str.replace(r"^'(\s*[=+\-@]|[\t\r])", "$1"))
-
-
-def read_table(results: Path, name: str) -> pl.DataFrame:
-    return typed(scan_table(results, name))
-
-
 def _is_paper(columns: list[str]) -> pl.Expr:
     source = pl.col("source").cast(pl.String) if columns[0] == "source" else pl.lit("")
     return source.eq_missing(PAPER)
@@ -93,6 +75,7 @@ def _cut(text: str) -> str:
 
 
 def _grid(table: pl.DataFrame, heading: Callable[[str], str], left_out: int) -> Grid:
+    table = table.cast({cs.matches("^year$"): pl.String})  # or it would print as 2,021
     flags = table.with_columns(is_paper=_is_paper(table.columns))["is_paper"]
     rows = [
         Line([_cut(cell(value)) for value in values], is_paper)

@@ -8,9 +8,9 @@ import xxhash
 
 from webstemma.config.figures import FigureStyle
 from webstemma.report.exhibits import Exhibit, exhibits
-from webstemma.report.site.shown import Shown, scan_table, show_figure, show_table, typed
+from webstemma.report.site.shown import Shown, show_figure, show_table
 from webstemma.report.site.stages import paired
-from webstemma.report.tables import OURS, cell
+from webstemma.report.tables import OURS, cell, scan_table, typed
 from webstemma.study import Study
 from webstemma.tables.survey import FEATURED
 
