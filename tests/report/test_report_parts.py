@@ -11,8 +11,8 @@ from webstemma.config.search import Bootstrap
 from webstemma.report.figures import Canvas
 from webstemma.report.lineage_tables import share_by_site
 from webstemma.report.site.explorer import CONTEXT, excerpts
-from webstemma.report.site.sites import file_name
 from webstemma.study import Study
+from webstemma.survey.featured import file_name
 
 
 def test_the_interval_of_a_share_covers_the_truth_though_pages_of_a_site_are_alike():
@@ -45,7 +45,7 @@ def test_any_host_gets_a_safe_file_name_of_its_own():
     hosts = ["a.b", "a-b", "..", "[::1]", "x" * 300, "x" * 301, "con"]
     names = {file_name(host) for host in hosts}
     assert len(names) == len(hosts)
-    assert all(name.removesuffix(".html").replace("-", "").isalnum() for name in names)
+    assert all(name.replace("_", "").replace("-", "").isalnum() for name in names)
     assert max(map(len, names)) < 100
 
 

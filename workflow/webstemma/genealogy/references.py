@@ -8,6 +8,7 @@ from webstemma.config.genealogy import Method
 from webstemma.genealogy.members import instances_among, live_pages, members
 from webstemma.genealogy.parents import best_parents
 from webstemma.genealogy.relations import own_shingles
+from webstemma.genealogy.statistics import BORN
 from webstemma.study import Study
 from webstemma.tables import pair_name
 from webstemma.tables.corpus import DOCUMENTS
@@ -20,9 +21,7 @@ def write_reference_relations(
     """Each new instance's best parent in each reference, whose tables are under `folder`."""
     outside = Study(folder, study.memory)
     crawl_end = study.scan(DOCUMENTS, snapshot).select(pl.max("captured_at")).collect().item()
-    born = study.scan(CLASSES, pair_name(previous, snapshot)).filter(
-        pl.col("class").is_in(["child", "orphan"])
-    )
+    born = study.scan(CLASSES, pair_name(previous, snapshot)).filter(BORN)
     with study.writer(REFERENCE_RELATIONS, snapshot) as writer:
         for name in references:
             # A page cannot descend from itself, nor from one that was first seen after it.

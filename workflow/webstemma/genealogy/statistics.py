@@ -1,10 +1,19 @@
 """The paper's numbers, from our tables. Mirror relations are in none of them."""
 
+from collections.abc import Iterable
+
 import polars as pl
 
 from webstemma.tables.genealogy import COUNTED, SCOPES
 
 PAIR = ["old", "new"]
+
+BORN = pl.col("class").is_in(["child", "orphan"])
+"""The rows of `classes` that are new instances."""
+
+
+def pair_frame(pairs: Iterable[tuple[str, str]]) -> pl.LazyFrame:
+    return pl.LazyFrame(list(pairs), dict.fromkeys(PAIR, pl.String), orient="row")
 
 
 def ratio(part: pl.Expr | str, whole: pl.Expr | str, scale: float = 1) -> pl.Expr:
@@ -44,14 +53,13 @@ def collections(snapshots: list[str], documents: pl.LazyFrame) -> pl.LazyFrame:
 
 def populations(pairs: list[tuple[str, str]], classes: pl.LazyFrame) -> pl.LazyFrame:
     """For each pair, the numbers that shares are taken of."""
-    born = pl.col("class").is_in(["child", "orphan"])
     counts = classes.group_by(PAIR).agg(
         old_instances=(pl.col("snapshot") == pl.col("old")).sum(),
         instances=(pl.col("snapshot") == pl.col("new")).sum(),
-        new_instances=born.sum(),
-        new_documents=pl.col("size").filter(born).sum(),
+        new_instances=BORN.sum(),
+        new_documents=pl.col("size").filter(BORN).sum(),
     )
-    return fill(pl.LazyFrame(pairs, dict.fromkeys(PAIR, pl.String), orient="row"), counts, PAIR)
+    return fill(pair_frame(pairs), counts, PAIR)
 
 
 def headline(populations: pl.LazyFrame, relations: pl.LazyFrame) -> pl.LazyFrame:

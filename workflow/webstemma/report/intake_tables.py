@@ -10,7 +10,7 @@ from webstemma.corpus.captures import document_captures
 from webstemma.corpus.coverage import coverage
 from webstemma.report.exhibits import SYNTHETIC
 from webstemma.report.tables import TableWriter
-from webstemma.report.wording import count
+from webstemma.report.wording import count, printable
 from webstemma.study import Study, row_count
 from webstemma.tables.corpus import LEDGER
 
@@ -54,7 +54,7 @@ def write_tables(
         *(_line(study, name, ledger.filter(snapshot=name)) for name in snapshots),
         *_warnings(compared),
     ]
-    text = "".join(f"{_printable(line)}\n" for line in lines)
+    text = "".join(f"{printable(line)}\n" for line in lines)
     (study.results / SUMMARY).write_text(text, encoding="utf-8")
 
 
@@ -76,8 +76,3 @@ def _warnings(compared: pl.DataFrame) -> Iterator[str]:
             "{percent_crawled_before:.0f}% were crawled before. A page that seems new may only "
             "have been missed."
         ).format(**pair)
-
-
-def _printable(line: str) -> str:
-    """A file's name may hold what a terminal would act on."""
-    return "".join(character if character.isprintable() else "?" for character in line)

@@ -7,7 +7,7 @@ import polars as pl
 
 from webstemma.config.search import Bootstrap
 from webstemma.genealogy import lineage
-from webstemma.genealogy.statistics import PAIR, fill
+from webstemma.genealogy.statistics import BORN, PAIR, fill, pair_frame
 from webstemma.report.exhibits import published
 from webstemma.report.tables import TableWriter
 from webstemma.search.intervals import compare
@@ -39,16 +39,13 @@ def share_by_site(
 
 
 def reuse_intervals(study: Study, snapshots: list[str], settings: Bootstrap) -> pl.DataFrame:
-    adjacent = pl.LazyFrame(
-        list(itertools.pairwise(snapshots)), dict.fromkeys(PAIR, pl.String), orient="row"
-    )
     relations = (
         study.scan(RELATIONS).filter(COUNTED).select(*PAIR, "kind", "scope", instance="child")
     )
     sites = (
         study.scan(CLASSES)
-        .filter(pl.col("class").is_in(["child", "orphan"]))
-        .join(adjacent, on=PAIR)
+        .filter(BORN)
+        .join(pair_frame(itertools.pairwise(snapshots)), on=PAIR)
         .join(study.scan(CLUSTERS), on=["snapshot", "instance"])
         .join(relations, on=[*PAIR, "instance"], how="left")
         .group_by("site")
@@ -64,21 +61,12 @@ def reuse_intervals(study: Study, snapshots: list[str], settings: Bootstrap) -> 
     new, children, moved, inter = sites.drop("site")
     paper = published("genealogy")["headline"][0]["percent_of_new"]
     rows = [
-        {
-            "share": "children, of new instances",
-            **share_by_site(children, new, settings),
-            "paper": paper,
-        },
-        {
-            "share": "the same without moves",
-            **share_by_site(children - moved, new - moved, settings),
-            "paper": None,
-        },
-        {
-            "share": "inter-site, of children",
-            **share_by_site(inter, children, settings),
-            "paper": None,
-        },
+        {"share": name, **share_by_site(part, whole, settings), "paper": theirs}
+        for name, part, whole, theirs in (
+            ("children, of new instances", children, new, paper),
+            ("the same without moves", children - moved, new - moved, None),
+            ("inter-site, of children", inter, children, None),
+        )
     ]
     return pl.DataFrame(
         rows, schema_overrides=dict.fromkeys(("percent", "low", "high"), pl.Float64)
@@ -107,7 +95,7 @@ def passage_counts(study: Study, links: pl.LazyFrame, pairs: list[tuple[str, str
             words=pl.sum("words"),
         )
     )
-    return fill(pl.LazyFrame(pairs, dict.fromkeys(PAIR, pl.String), orient="row"), counts, PAIR)
+    return fill(pair_frame(pairs), counts, PAIR)
 
 
 def write_tables(

@@ -1,10 +1,8 @@
 """A page for each surveyed site: its key data, topics and maps."""
 
-import re
 from dataclasses import dataclass, replace
 
 import polars as pl
-import xxhash
 
 from webstemma.config.figures import FigureStyle
 from webstemma.report.exhibits import Exhibit, exhibits
@@ -12,6 +10,7 @@ from webstemma.report.site.shown import Shown, show_figure, show_table
 from webstemma.report.site.stages import paired
 from webstemma.report.tables import OURS, cell, scan_table, typed
 from webstemma.study import Study
+from webstemma.survey.featured import file_name
 from webstemma.tables.survey import FEATURED
 
 _KEY_DATA = ("survey_volume", "survey_density")
@@ -24,12 +23,6 @@ class SitePage:
     site: str
     file: str
     exhibits: list[Shown]
-
-
-def file_name(site: str) -> str:
-    """Safe on any file system, whatever the host's name."""
-    readable = re.sub(r"[^a-z0-9]+", "-", site).strip("-")[:60]
-    return f"{readable}-{xxhash.xxh32_hexdigest(site.encode())}.html".lstrip("-")
 
 
 def _key_data(exhibit: Exhibit, rows: pl.DataFrame) -> Shown:
@@ -83,6 +76,6 @@ def site_pages(study: Study, style: FigureStyle, most: int) -> tuple[list[SitePa
         for names, show in ((_KEY_DATA, _key_data), (_WORDS, _words), (_OTHERS, show_table)):
             found = (name for name in names if (site,) in by_site[name])
             shown += [show(catalogue[name], by_site[name][site,]) for name in found]
-        return SitePage(site, file_name(site), paired(shown))
+        return SitePage(site, f"{file_name(site)}.html", paired(shown))
 
     return [page(site) for site in chosen], len(every)

@@ -48,8 +48,7 @@ def _stage(results: Path, name: str, style: FigureStyle, listed: list[Exhibit]) 
 
 
 def stages(results: Path, style: FigureStyle, queries: dict[str, str]) -> list[Stage]:
-    names = sorted(file.stem for file in CAPTIONS.glob("*.yaml"))
-    names.sort(key=lambda name: _ORDER.index(name) if name in _ORDER else len(_ORDER))
+    names = sorted((file.stem for file in CAPTIONS.glob("*.yaml")), key=_ORDER.index)
     listed = {name: list(exhibits(name).values()) for name in names}
     listed["temporal"] += [
         Exhibit(f"queries/{name}", "temporal", kind, name, f"The result of: {query}")
