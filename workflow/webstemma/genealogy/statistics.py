@@ -19,7 +19,7 @@ def pair_frame(pairs: Iterable[tuple[str, str]]) -> pl.LazyFrame:
 def ratio(part: pl.Expr | str, whole: pl.Expr | str, scale: float = 1) -> pl.Expr:
     """Null, not zero or infinity, where there is nothing to divide by."""
     part, whole = (pl.col(x) if isinstance(x, str) else x for x in (part, whole))
-    return pl.when(whole > 0).then(scale * part / whole)
+    return pl.when(whole > 0).then(scale * part.cast(pl.Float64) / whole)
 
 
 def percent(part: pl.Expr | str, whole: pl.Expr | str) -> pl.Expr:
@@ -46,7 +46,7 @@ def collections(snapshots: list[str], documents: pl.LazyFrame) -> pl.LazyFrame:
         documents=pl.len(),
         compared=pl.count("instance"),
         instances=pl.col("instance").drop_nulls().n_unique(),
-        text_mb=pl.sum("text_bytes") / 1e6,
+        text_mb=pl.col("text_bytes").cast(pl.Int64).sum() / 1e6,
     )
     return pl.LazyFrame({"snapshot": snapshots}).join(counts, on="snapshot", maintain_order="left")
 
