@@ -92,3 +92,12 @@ def test_one_snapshot_has_no_lineage_and_two_need_their_passages(tmp_path):
 def test_a_study_that_has_not_run_says_so(tmp_path):
     done = webstemma("trace", tmp_path, ROOT, check=False)
     assert done.returncode == 1 and "Run the study first" in done.stderr
+
+
+def test_a_cluster_of_children_is_not_joined_with_itself(tmp_path):
+    old = {ROOT: page(prose(1, 12))}
+    cluster = {f"http://fan{n}.example/": page(prose(1, 12), prose(2)) for n in range(20)}
+    tracer = Tracer(with_passages(tmp_path, {"a": old, "b": old | cluster}, relations=True))
+    assert len(tracer.family(tracer.find(ROOT), "child", None).shown) == len(cluster)
+    copies, _ = tracer._around(set(cluster), "parent")
+    assert copies == {url: {("b", url)} for url in cluster}

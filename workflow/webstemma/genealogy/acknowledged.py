@@ -28,11 +28,12 @@ def write_acknowledged(study: Study, pairs: list[tuple[str, str]], identity: Ide
             links = study.scan(LINKS, new).join(children.lazy(), on="url").drop("snapshot", "url")
             landing = Landing(study.scan(CAPTURES, old), identity)
             count = study.partition_count(_BYTES_PER_CHILD * len(children))
+            # By target, since one parent may have any number of children.
             found = [
                 piece.hstack(landing(piece["target"]))
                 .lazy()
                 .join(parents, on=["parent", "document"], how="semi")
                 .collect()
-                for piece in study.partitions(links, pl.col("parent"), count)
+                for piece in study.partitions(links, pl.col("target"), count)
             ]
             writer.add(pl.concat(found).unique(["scope", "parent"]).sort("scope", "parent"))

@@ -99,15 +99,27 @@ class Tracer:
         ranked = sorted((-likeness(url), url) for url in set(rough))
         return [url for score, url in ranked[:5] if score <= -0.5]
 
-    def _copies(self, urls: set[str]) -> dict[str, set[Page]]:
-        """Each URL's captures, and their duplicates: links name just one URL of an instance."""
-        own = self.pages.filter(pl.col("url").is_in(urls))
-        alike = self.pages.filter(pl.col("instance").is_in(own["instance"].implode()))
-        same = own.join(alike, on=["snapshot", "instance"], how="left")
+    def _around(
+        self, urls: set[str], near: str
+    ) -> tuple[dict[str, set[Page]], dict[Page, list[Row]]]:
+        """Each URL's captures and duplicates, and the links that have those at the `near` end.
+
+        A relation names just one URL of an instance, which is why duplicates count.
+        """
+        url, is_own = pl.col("url"), pl.col("url").is_in(urls)
+        own = self.pages.filter(is_own)
+        alike = self.pages.filter(is_own | pl.col("instance").is_in(own["instance"].implode()))
+        found = links(self.study, pl.col(f"{near}_url").is_in(alike["url"].implode())).collect()
+        by_page = defaultdict(list)
+        for link in found.to_dicts():
+            by_page[link[_SIDES[near]], link[f"{near}_url"]].append(link)
+        # Only those with links, or a large cluster would be joined with all of itself.
+        linked = alike.filter(url.is_in(found[f"{near}_url"].implode()))
+        same = own.join(linked, on=["snapshot", "instance"], how="left")
         copies = defaultdict(set)
-        for snapshot, url, other in same["snapshot", "url", "url_right"].iter_rows():
-            copies[url].add((snapshot, other or url))
-        return copies
+        for snapshot, mine, other in same["snapshot", "url", "url_right"].iter_rows():
+            copies[mine] |= {(snapshot, mine), (snapshot, other or mine)}
+        return copies, by_page
 
     def _links_of(
         self,
@@ -143,11 +155,7 @@ class Tracer:
         root, seen = Branches(), set[tuple[Page, Page]]()
         waiting = [(root, pages)]
         while waiting:
-            copies = self._copies({url for _, pages in waiting for _, url in pages})
-            named = {url for pages in copies.values() for _, url in pages}
-            by_page = defaultdict(list)
-            for link in links(self.study, pl.col(f"{near}_url").is_in(named)).collect().to_dicts():
-                by_page[link[_SIDES[near]], link[f"{near}_url"]].append(link)
+            copies, by_page = self._around({url for _, pages in waiting for _, url in pages}, near)
             following = []
             for branches, pages in waiting:
                 ranked = self._links_of(pages, towards, copies, by_page)
