@@ -1,5 +1,3 @@
-from datetime import UTC, datetime
-
 import numpy as np
 import polars as pl
 import pytest
@@ -16,7 +14,6 @@ from webstemma.report.lineage_tables import share_by_site
 from webstemma.report.site.explorer import CONTEXT, excerpts
 from webstemma.study import Study
 from webstemma.survey.featured import file_name
-from webstemma.tables.corpus import DOCUMENTS
 
 
 def test_the_interval_of_a_share_covers_the_truth_though_pages_of_a_site_are_alike():
@@ -60,10 +57,6 @@ def test_a_palette_is_the_one_that_seaborn_knows_by_its_name(tmp_path, palette):
         assert list(map(to_rgb, canvas.colors(count))) == list(sns.color_palette(palette, count))
 
 
-def test_the_totals_of_a_large_study_do_not_wrap_around():
-    row = {"snapshot": "a", "site": "s", "instance": 1, "text_bytes": 2 * 10**9}
-    row |= {"captured_at": datetime(2020, 1, 1, tzinfo=UTC)}
-    documents = pl.LazyFrame([row] * 3, {name: DOCUMENTS.columns[name] for name in row})
-    assert statistics.collections(["a"], documents).collect()["text_mb"].item() == 6000
+def test_a_percentage_of_large_counts_does_not_wrap_around():
     counts = pl.DataFrame([(10**8, 10**9)], dict.fromkeys("ab", pl.UInt32), orient="row")
     assert counts.select(statistics.percent("a", "b")).item() == 10

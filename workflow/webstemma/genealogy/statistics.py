@@ -46,7 +46,7 @@ def collections(snapshots: list[str], documents: pl.LazyFrame) -> pl.LazyFrame:
         documents=pl.len(),
         compared=pl.count("instance"),
         instances=pl.col("instance").drop_nulls().n_unique(),
-        text_mb=pl.col("text_bytes").cast(pl.Int64).sum() / 1e6,
+        text_mb=pl.sum("text_bytes") / 1e6,
     )
     return pl.LazyFrame({"snapshot": snapshots}).join(counts, on="snapshot", maintain_order="left")
 
