@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 
 import pytest
 
@@ -6,6 +7,7 @@ from tests.genealogy.run import run_genealogy
 from tests.report.build import with_passages
 from tests.support import page, prose, webstemma
 from webstemma.errors import UserError
+from webstemma.genealogy.lineage import LINK, all_links
 from webstemma.genealogy.lineage_text import Lineage
 from webstemma.genealogy.lineage_trace import Tracer
 
@@ -42,6 +44,11 @@ def test_ancestors_and_descendants_nest_with_their_passages(study):
     descendants = trace(study, ROOT).split("Descendants")[1]
     assert f"├─ {CHILD}" in descendants and f"│  └─ {GRANDCHILD}" in descendants
     assert f"└─ {QUOTER}\n   spring → fall; shared passages; 1 passage, 36 words" in descendants
+
+
+def test_the_links_are_the_same_in_little_memory(study):
+    whole, pieces = all_links(study), all_links(replace(study, memory=20_000))
+    assert len(whole) == 15 and whole.sort(LINK).equals(pieces.sort(LINK))
 
 
 def test_a_duplicate_has_the_family_of_its_instance(study):

@@ -5,11 +5,14 @@
 
 import polars as pl
 
-from webstemma.study import Study
+from webstemma.study import Study, row_count
 from webstemma.tables.genealogy import MIRRORS, RELATIONS
 from webstemma.tables.passages import PASSAGES
 
 LINK = ["old", "new", "parent_url", "child_url"]
+
+_BYTES_PER_PASSAGE = 3_000
+"""While links are joined, and with room for the finished ones."""
 
 
 def links(study: Study, where: pl.Expr | None = None) -> pl.LazyFrame:
@@ -43,6 +46,13 @@ def links(study: Study, where: pl.Expr | None = None) -> pl.LazyFrame:
         )
         .drop("mirrored")
     )
+
+
+def all_links(study: Study) -> pl.DataFrame:
+    """In pieces, since joining links takes several times the memory that holding them does."""
+    count = study.partition_count(_BYTES_PER_PASSAGE * row_count(study.scan(PASSAGES)))
+    piece = pl.col("child_url").hash() % count
+    return pl.concat(links(study, piece == number).collect() for number in range(count))
 
 
 def _tally(links: pl.LazyFrame, *by: str, **more: pl.Expr) -> pl.LazyFrame:

@@ -116,7 +116,7 @@ class Tracer:
         # Only those with links, or a large cluster would be joined with all of itself.
         linked = alike.filter(url.is_in(found[f"{near}_url"].implode()))
         same = own.join(linked, on=["snapshot", "instance"], how="left")
-        copies = defaultdict(set)
+        copies = defaultdict[str, set[Page]](set)
         for snapshot, mine, other in same["snapshot", "url", "url_right"].iter_rows():
             copies[mine] |= {(snapshot, mine), (snapshot, other or mine)}
         return copies, by_page

@@ -44,7 +44,13 @@ _THEME: dict[Any, Any] = {
     "svg.hashsalt": "webstemma",
     "text.parse_math": False,  # a $ in a site's name is text
 }
-_TICKS = {"major.width": 1, "minor.width": 0.8, "major.size": 4.8, "minor.size": 3.2}
+_TICKS = {
+    "color": "0.15",
+    "major.width": 1,
+    "minor.width": 0.8,
+    "major.size": 4.8,
+    "minor.size": 3.2,
+}
 _COLORBLIND = (
     *("#0173B2", "#DE8F05", "#029E73", "#D55E00", "#CC78BC"),
     *("#CA9161", "#FBAFE4", "#949494", "#ECE133", "#56B4E9"),
@@ -62,7 +68,8 @@ class Canvas:
         mpl.rcParams.update(_THEME)
         mpl.rc("font", family=self.style.font, size=size)
         mpl.rc("axes", labelsize=size, titlesize=size, prop_cycle=cycler("color", self.colors()))
-        mpl.rc(("xtick", "ytick"), labelsize=size - 1, color="0.15", **_TICKS)
+        mpl.rc("xtick", labelsize=size - 1, **_TICKS)
+        mpl.rc("ytick", labelsize=size - 1, **_TICKS)
         mpl.rc("legend", fontsize=size - 1, title_fontsize=size - 1)
 
     def colors(self, count: int | None = None) -> list[ColorType]:

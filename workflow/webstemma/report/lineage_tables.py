@@ -105,7 +105,7 @@ def write_tables(
     settings: Bootstrap,
     synthetic: bool,
 ) -> None:
-    writer, links = TableWriter(study, "lineage", synthetic), lineage.links(study).collect().lazy()
+    writer, links = TableWriter(study, "lineage", synthetic), lineage.all_links(study).lazy()
     writer.write("reuse_intervals", reuse_intervals(study, snapshots, settings))
     writer.write("passage_counts", passage_counts(study, links, pairs))
     writer.write("site_flows", lineage.site_flows(links))

@@ -139,7 +139,7 @@ def _shards(
 def build_explorer(
     study: Study, snapshots: list[str], settings: ReportSettings, replay_prefix: str | None
 ) -> Explorer:
-    every = lineage.links(study).collect()
+    every = lineage.all_links(study)
     copied = lineage.most_copied(every.lazy()).head(LISTED).collect()
     links = _choose(every, copied["parent_url"], settings.links)
     pages = _pages(study, links, replay_prefix)
