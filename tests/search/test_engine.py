@@ -8,12 +8,12 @@ from webstemma.search.analysis import Vocabulary
 from webstemma.search.engine import Engine
 
 
-def search(folder, entries, queries, top=5, blocks=1):
+def search(folder, entries, queries, top=5, blocks=1, memory=10**9):
     """`entries` are (language, text, boost)."""
     table = pl.DataFrame(entries, ["language", "text", "boost"], orient="row")
     table = table.with_row_index("entry").sample(fraction=1, shuffle=True, seed=0)
     vocabulary = Vocabulary(pl.Series(queries), "en")
-    engine = Engine(folder, vocabulary, table.iter_slices(len(table) // blocks), top, 10**9)
+    engine = Engine(folder, vocabulary, table.iter_slices(len(table) // blocks), top, memory)
     found = pl.concat(engine.results())
     return [sorted(found.filter(query=number)["entry"]) for number in range(len(queries))]
 
@@ -33,23 +33,33 @@ def brute_force(entries, query, top):
 
 
 @pytest.mark.parametrize(("top", "boosts"), [(5, [1.0]), (5, [1.0, 1.1, 1.7]), (1, [1.0, 3.0])])
-def test_the_top_is_that_of_bm25_by_brute_force(tmp_path, top, boosts):
+@pytest.mark.parametrize("memory", [10**9, 50_000])
+def test_the_top_is_that_of_bm25_by_brute_force(tmp_path, top, boosts, memory):
     rng, words = random.Random(top), [f"w{number}" for number in range(60)]
 
     def text(most):
         return " ".join(rng.choices(words, [1 / n for n in range(1, 61)], k=rng.randint(1, most)))
 
-    # Tantivy keeps lengths up to 40 exactly. Such short texts also tie often.
+    # Lengths up to 40 are exact. Such short texts also tie often.
     entries = [
         (rng.choice(["en", "en", "es", "xx"]), text(12), rng.choice(boosts)) for _ in range(400)
     ]
     queries = [text(5) for _ in range(200)]
     expected = [brute_force(entries, query, top) for query in queries]
-    assert search(tmp_path, entries, queries, top, blocks=3) == expected
+    assert search(tmp_path, entries, queries, top, blocks=3, memory=memory) == expected
 
 
 def test_a_tie_of_any_size_goes_to_the_first_entries(tmp_path):
     assert search(tmp_path, [("en", "owl nest", 1.0)] * 500, ["owl nest"]) == [[0, 1, 2, 3, 4]]
+
+
+def test_long_lengths_are_rounded_down(tmp_path):
+    entries = [("en", "owl" + " x" * (length - 1), 1.0) for length in (104, 103, 96)]
+    assert search(tmp_path, entries, ["owl"], top=1) == [[1]]
+
+
+def test_entries_without_a_word_are_never_found(tmp_path):
+    assert search(tmp_path, [("en", "", 1.0), ("es", "the", 1.0)], ["owl"]) == [[]]
 
 
 def test_each_entry_is_analysed_for_its_language(tmp_path):

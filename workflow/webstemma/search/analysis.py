@@ -9,8 +9,9 @@ import pyarrow as pa
 import Stemmer
 import tantivy
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-from webstemma.corpus.buffers import lists, strings
+from webstemma.corpus.buffers import bounds_of
 from webstemma.corpus.words import split_words, word_lists
 
 # The languages for which Tantivy has a list of stop words.
@@ -22,14 +23,7 @@ _STOP_LISTS = {
 MOST_QUERY_WORDS = 32
 """Later words are ignored, so that a pasted page costs no more than a long query."""
 
-_UNASKED = 0
-_TOKEN_BYTES = 8
 _PIECE = 50_000
-
-
-def token(term: int) -> str:
-    """How a term's number is spelled in the index."""
-    return f"{term:07x}"
 
 
 def _in_pieces(function: Callable[[pl.Series], pl.Series], values: pl.Series) -> pl.Series:
@@ -67,21 +61,15 @@ def _are_stop_words(words: pl.Series, language: str) -> pl.Series:
 class _Terms:
     """The terms that the queries' words are in one language."""
 
-    first: int
     stems: NDArray[np.uint64]
-    """Their sorted hashes. A term's number is its place here, counted from `first`."""
+    """Their sorted hashes. A term's number is its place here."""
     of_words: NDArray[np.int32]
-
-    def numbers(self, stems: NDArray[np.uint64]) -> NDArray[np.int64]:
-        places = np.searchsorted(self.stems, stems)
-        asked = np.searchsorted(self.stems, stems, side="right") > places
-        return np.where(asked, self.first + places, _UNASKED)
 
 
 class Vocabulary:
     """A term is a stem in a language. Only those that some query asks for get a number.
 
-    All other words become one filler, which keeps each document's length. So the vocabulary is as
+    All other words count only towards a document's length. So the vocabulary is as
     large as the queries', whatever the size of the corpus.
     """
 
@@ -94,46 +82,48 @@ class Vocabulary:
 
         self._words = _in_pieces(distinct_words, queries).unique().sort()
         self._languages: dict[str, _Terms] = {}
-        self._next_number = _UNASKED + 1
-        self._terms(main_language)
 
-    def queries(self, size: int) -> Iterator[list[list[int]]]:
-        """So many queries at a time, each as the numbers of its words."""
-        for start in range(0, len(self._queries) if len(self._words) else 0, size):
-            words = word_lists(self._queries.slice(start, size)).list.head(MOST_QUERY_WORDS)
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def queries(self, size: int) -> Iterator[tuple[NDArray[np.int64], NDArray[np.uint32]]]:
+        """So many queries at a time: their bounds, in the numbers of all their words."""
+        for start in range(0, len(self._queries) if len(self) else 0, size):
+            words = _in_pieces(word_lists, self._queries.slice(start, size))
+            words = words.list.head(MOST_QUERY_WORDS)
             flat = words.explode(empty_as_null=False)
-            places = self._words.search_sorted(flat).clip(0, len(self._words) - 1)
-            known = pl.select(pl.when(self._words.gather(places) == flat).then(places)).to_series()
-            yield lists(words.list.len().to_numpy(), known).list.drop_nulls().to_list()
+            places = self._words.search_sorted(flat).clip(0, len(self) - 1)
+            known = (self._words.gather(places) == flat).to_numpy()
+            yield bounds_of(known)[bounds_of(words.list.len().to_numpy())], places.to_numpy()[known]
 
     def _terms(self, language: str) -> _Terms:
         language = language if _stemmer(language) else ""
         if language not in self._languages:
             hashes = _in_pieces(lambda words: _stem_hashes(words, language), self._words)
             stems, places = np.unique(hashes.to_numpy(), return_inverse=True)
-            first = self._next_number
-            self._languages[language] = _Terms(first, stems, (first + places).astype(np.int32))
-            self._next_number += len(stems)
+            self._languages[language] = _Terms(stems, places.astype(np.int32))
         return self._languages[language]
 
-    def terms_of(self, word: int) -> list[int]:
-        """A query word's term in each language of the documents so far, the main one first."""
-        return [int(terms.of_words[word]) for terms in self._languages.values()]
+    def terms(self, language: str) -> NDArray[np.int32]:
+        """Each query word's term."""
+        return self._terms(language).of_words
 
-    def analyse(self, texts: pl.Series, language: str) -> list[str]:
-        """Each text as tokens with spaces between. Each distinct word is stemmed only once."""
-        terms, words = self._terms(language), split_words(texts)
+    def count(self, texts: pl.Series, language: str) -> tuple[csr_array, NDArray[np.int32]]:
+        """How often each text has each term, and its length. A word is stemmed only once."""
+        stems, words = self._terms(language).stems, split_words(texts)
         # Words are numbered as they first occur, so a new one is where the highest number rises.
         kinds = pa.array(words.hashes).dictionary_encode().indices.to_numpy()
         highest = np.maximum.accumulate(kinds)
         distinct = words.strings(np.searchsorted(highest, np.arange(kinds.max(initial=-1) + 1)))
-        numbers = terms.numbers(_stem_hashes(distinct, language).to_numpy())
-        stop = _are_stop_words(distinct, self._main_language).to_numpy()
-        used, places = np.unique(numbers, return_inverse=True)
-        spelled = "".join(f"{token(number)} " for number in used.tolist()).encode()
-        tokens = np.where(stop, 0, np.frombuffer(spelled, np.uint64)[places])[kinds]
-        kept = tokens != 0
-        bounds = (
-            words.bounds - np.searchsorted(np.flatnonzero(~kept), words.bounds)
-        ) * _TOKEN_BYTES
-        return list(strings(tokens[kept].view(np.uint8), bounds).to_pylist())
+        hashes = _stem_hashes(distinct, language).to_numpy()
+        kept = ~_are_stop_words(distinct, self._main_language).to_numpy()
+        terms = np.searchsorted(stems, hashes)
+        asked = kept & (np.searchsorted(stems, hashes, "right") > terms)
+        words_of_texts = _ones(kinds, words.bounds, len(distinct))
+        terms_of_words = _ones(terms[asked], bounds_of(asked), len(stems))
+        return words_of_texts @ terms_of_words, words_of_texts @ kept
+
+
+def _ones(columns: NDArray[np.integer], bounds: NDArray[np.int64], width: int) -> csr_array:
+    places = (columns.astype(np.int32, copy=False), bounds.astype(np.int32))
+    return csr_array((np.ones(len(columns), np.int32), *places), (len(bounds) - 1, width))
