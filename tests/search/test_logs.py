@@ -97,6 +97,25 @@ def test_mapped_columns_take_the_place_of_ours(tmp_path):
     assert sums(log) == ({"owl": 2}, {A: 1})
 
 
+@pytest.mark.parametrize("form", ["csv", "ndjson", "parquet"])
+@pytest.mark.parametrize(
+    ("name", "without"),
+    [("count", ({"red fox": 2, "owl": 1}, SUMS[1])), ("clicks", (SUMS[0], {A: 2, B: 1}))],
+)
+def test_numbers_under_an_unknown_heading_need_a_decision(tmp_path, form, name, without):
+    getattr(TABLE.rename({name: "Hits"}), f"write_{form}")(tmp_path / "table")
+    content = (tmp_path / "table").read_bytes()
+    with pytest.raises(UserError, match=f"'Hits' holds whole numbers, and no column .* {name}"):
+        read(tmp_path, content)
+    assert sums(read(tmp_path, content, columns={name: "hits"})) == SUMS
+    assert sums(read(tmp_path, content, columns={name: ""})) == without
+
+
+def test_ids_times_and_ranks_are_not_taken_for_counts(tmp_path):
+    text = ",user_id,sessionId,ts,Item Rank,score,query\n0,7,8,1700000000,1,0.5,owl\n"
+    assert sums(read(tmp_path, text)) == ({"owl": 1}, {})
+
+
 def test_sums_do_not_depend_on_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(sheets, "BLOCK", 8000)
     rng = random.Random(0)
@@ -112,6 +131,9 @@ def test_sums_do_not_depend_on_memory(tmp_path, monkeypatch):
     ("text", "message"),
     [
         ("term,count\nowl,3\n", "header with the columns query"),
+        ("March\nquery;Volume\nowl;1.200\nfox;n/a\nelk;3\n", "'Volume' holds whole numbers"),
+        ("query,n\nowl,1.2E+03\nfox,4E+00\n", "'n' holds whole numbers"),
+        ("query,\nowl,3\n", "a column with no heading holds whole numbers"),
         ("query,count\nowl,3\nfox,secret\n", "line 3: count is text"),
         ("query,count\nowl,3\nfox,NaN\n", "line 3: count is text"),
         ("query,count\nTotal,7\nowl,3\nfox,4\n", "line 2: this looks like the total"),

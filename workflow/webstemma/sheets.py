@@ -12,7 +12,8 @@ import io
 import itertools
 import logging
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -106,7 +107,8 @@ class _Shape:
     header: str | None = None
 
 
-def _cells(line: str, separator: str) -> list[str]:
+def split_cells(line: str, separator: str) -> list[str]:
+    """As CSV or, if its quotes do not pair up, as typed."""
     try:
         return next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:
@@ -117,7 +119,7 @@ def _shape(file: Path, names: Names, required: Collection[str], header: Header) 
     lines = first_lines(file)
     headers = []
     for (number, line), separator in itertools.product(enumerate(lines, 1), SEPARATORS):
-        cells = _cells(line, separator) if header != "absent" else []
+        cells = split_cells(line, separator) if header != "absent" else []
         distinct = list(dict.fromkeys(cell.strip().casefold() for cell in cells))
         if (found := find_columns(distinct, names, file)) and found.keys() >= set(required):
             headers.append(((len(found), -number, len(cells)), cells, separator, number))
@@ -135,7 +137,7 @@ def _shape(file: Path, names: Names, required: Collection[str], header: Header) 
     if len(names) == 1:  # a comma may be a part of the value, unless it closes every line
         separator = next((s for s in SEPARATORS if all(t.endswith(s) for t in filled)), "\t")
     else:
-        separator = max(SEPARATORS, key=lambda s: sum(len(_cells(t, s)) > 1 for t in filled))
+        separator = max(SEPARATORS, key=lambda s: sum(len(split_cells(t, s)) > 1 for t in filled))
     return _Shape(separator, {name: place for place, name in enumerate(names)}, len(names))
 
 
@@ -188,7 +190,7 @@ def _record(
     """The cells that start on a line, and the number of lines that they take."""
     # Logs with tabs hold queries as typed, stray quotes and all, so there a line is a row.
     if separator == "\t":
-        return _cells(lines[place], separator), 1
+        return split_cells(lines[place], separator), 1
 
     def onward() -> Iterator[str]:
         yield from map(lines.__getitem__, range(place, len(lines)))
@@ -242,9 +244,25 @@ def load_sheet(file: Path, names: Names, header: Header = "required") -> pl.Data
     return pl.concat([empty, *read_sheet(file, names, header=header)])
 
 
+def first_cells(file: Path, names: Names, required: Collection[str]) -> list[tuple[str, list[str]]]:
+    """Every heading, wanted or not, with the first cells below it."""
+    shape = _shape(file, names, required, "required")
+    with open_text(file) as stream:
+        lines = itertools.islice(stream, shape.header_line - 1, shape.header_line + HEAD_LINES)
+        rows = [split_cells(line.rstrip("\n"), shape.separator) for line in lines]
+    return [(top.strip(), cells) for top, *cells in itertools.zip_longest(*rows, fillvalue="")]
+
+
 _THOUSANDS = r"[,.'’\s]"
 _GROUPED = rf"^[1-9][0-9]{{0,2}}(?:{_THOUSANDS}[0-9]{{3}})+(?:[.,]0{{1,2}})?$"
 _LARGEST = 10**12
+
+
+def look_like_counts(cells: Iterable[str]) -> bool:
+    """Whether most of the filled cells do. Ten digits in a row are a time or an id."""
+    filled = [text for cell in cells if (text := unicodedata.normalize("NFKC", cell).strip())]
+    count = re.compile(rf"[0-9]{{1,9}}(?:[.,]0+)?|[0-9][.,]?[0-9]*[eE]\+?0?[0-8]|{_GROUPED}")
+    return 2 * sum(bool(count.fullmatch(text)) for text in filled) > len(filled)
 
 
 def whole_numbers(rows: pl.DataFrame, column: str, file: Path, unit: str = "line") -> pl.Series:

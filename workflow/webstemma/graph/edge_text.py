@@ -1,6 +1,5 @@
 """Read a text edge list, as people and programs write them."""
 
-import csv
 import itertools
 import re
 from collections import Counter
@@ -11,7 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from webstemma.errors import UserError
-from webstemma.sheets import HEAD_LINES, find_columns, open_text
+from webstemma.sheets import HEAD_LINES, find_columns, open_text, split_cells
 
 HEADINGS = {
     "src": [
@@ -67,10 +66,7 @@ class _Layout:
 def _cells(line: str, separator: str) -> list[str]:
     if separator == _SPACE:
         line = line.replace("\t", " ")
-    try:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error:
-        cells = line.split(separator)
+    cells = split_cells(line, separator)
     while cells and not cells[-1].strip():
         cells.pop()
     return [cell.strip() for cell in cells]

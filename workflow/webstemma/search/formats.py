@@ -1,12 +1,13 @@
 """Blocks of rows from CSV, TSV, JSON Lines or Parquet, told apart by content and not by name."""
 
 import gzip
+import itertools
 import json
 import re
 import shutil
 import tempfile
 from collections.abc import Collection, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -17,8 +18,10 @@ import pyarrow.parquet as pq
 from webstemma.errors import UserError
 from webstemma.sheets import (
     BLOCK,
+    HEAD_LINES,
     Names,
     find_columns,
+    first_cells,
     first_lines,
     open_bytes,
     open_text,
@@ -33,11 +36,33 @@ def is_parquet(file: Path) -> bool:
         return stream.read(4) == b"PAR1"
 
 
+def _is_json(file: Path) -> bool:
+    return "".join(first_lines(file)).lstrip().startswith(("{", "[{", "[\n"))
+
+
+def first_values(
+    file: Path, names: Names, required: Collection[str]
+) -> list[tuple[str, list[str]]]:
+    """Like `sheets.first_cells`, for any of the formats."""
+    if is_parquet(file):
+        with _open_parquet(file) as table:
+            kinds = (pa.types.is_nested, pa.types.is_temporal)
+            flat = [f.name for f in table.schema_arrow if not any(k(f.type) for k in kinds)]
+            batches = itertools.islice(table.iter_batches(HEAD_LINES, columns=flat), 1)
+            records = [record for batch in batches for record in batch.to_pylist()]
+    elif _is_json(file):
+        records = [record for line in first_lines(file) if (record := _json_object(line))]
+    else:
+        return first_cells(file, names, required)
+    keys = dict.fromkeys(key for record in records for key in record)
+    return [(key, [str(r[key]) for r in records if r.get(key) is not None]) for key in keys]
+
+
 def read_rows(file: Path, names: Names, required: Collection[str]) -> Iterator[pl.DataFrame]:
     """Like `sheets.read_sheet`, for any of the formats. `line` is a Parquet file's row."""
     if is_parquet(file):
         blocks = _parquet(file, names)
-    elif "".join(first_lines(file)).lstrip().startswith(("{", "[{", "[\n")):
+    elif _is_json(file):
         blocks = _json_lines(file, names, required)
     else:
         yield from read_sheet(file, names, required)
@@ -56,22 +81,27 @@ def _nested(file: Path, column: str) -> UserError:
     return UserError(f"{file}: {column} holds lists or records. Give each its own row")
 
 
-def _parquet(file: Path, names: Names) -> Iterator[pl.DataFrame]:
+@contextmanager
+def _open_parquet(file: Path) -> Iterator[pq.ParquetFile]:
     with open_bytes(file) as stream, tempfile.TemporaryFile() as unpacked:
         source: IO[bytes] = stream
         if isinstance(stream, gzip.GzipFile):  # Parquet is read from its end
             shutil.copyfileobj(stream, source := unpacked)
         try:
-            table = pq.ParquetFile(source, buffer_size=BLOCK, pre_buffer=False)
-            headings = table.schema_arrow.names
-            found = {headings[at]: name for name, at in find_columns(headings, names, file).items()}
-            first = 1
-            for batch in table.iter_batches(_PARQUET_ROWS, columns=list(found), use_threads=False):
-                line = pl.int_range(first, first + len(batch), eager=True).alias("line")
-                yield line.to_frame().hstack(pl.DataFrame(batch).rename(found))
-                first += len(batch)
+            yield pq.ParquetFile(source, buffer_size=BLOCK, pre_buffer=False)
         except (pa.ArrowException, OSError):
             raise UserError(f"{file} is cut off or damaged. Copy it again") from None
+
+
+def _parquet(file: Path, names: Names) -> Iterator[pl.DataFrame]:
+    with _open_parquet(file) as table:
+        headings = table.schema_arrow.names
+        found = {headings[at]: name for name, at in find_columns(headings, names, file).items()}
+        first = 1
+        for batch in table.iter_batches(_PARQUET_ROWS, columns=list(found), use_threads=False):
+            line = pl.int_range(first, first + len(batch), eager=True).alias("line")
+            yield line.to_frame().hstack(pl.DataFrame(batch).rename(found))
+            first += len(batch)
 
 
 def _json_lines(file: Path, names: Names, required: Collection[str]) -> Iterator[pl.DataFrame]:
@@ -121,17 +151,15 @@ def _records(file: Path, texts: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
         records = pl.read_ndjson(texts["text"].str.join().item().encode(), schema=schema)
         if len(records) == len(texts):
             return records
+    broken = (line for line, text in texts.iter_rows() if _json_object(text) is None)
     raise UserError(
-        f"{file}, line {_first_broken(texts)}: not a JSON object. "
+        f"{file}, line {next(broken, texts['line'][0])}: not a JSON object. "
         "JSON Lines has one whole object on each line"
     )
 
 
-def _first_broken(texts: pl.DataFrame) -> int:
-    for line, text in texts.iter_rows():
-        try:
-            if not isinstance(json.loads(text), dict):
-                return int(line)
-        except (ValueError, RecursionError):
-            return int(line)
-    return int(texts["line"][0])
+def _json_object(text: str) -> dict[str, object] | None:
+    with suppress(ValueError, RecursionError):
+        if isinstance(record := json.loads(text), dict):
+            return record
+    return None

@@ -9,8 +9,15 @@ import polars as pl
 
 from webstemma.config.search import LogColumn
 from webstemma.errors import UserError
-from webstemma.search.formats import is_parquet, read_rows
-from webstemma.sheets import first_lines, read_sheet, whole_numbers
+from webstemma.search.formats import first_values, is_parquet, read_rows
+from webstemma.sheets import (
+    Names,
+    find_columns,
+    first_lines,
+    look_like_counts,
+    read_sheet,
+    whole_numbers,
+)
 
 PLAIN, AOL, ORCAS, CONSOLE, SESSIONS = "plain", "AOL", "ORCAS", "Search Console", "user and time"
 
@@ -26,6 +33,11 @@ _NAMES: dict[str, list[str]] = {
 }
 _ORCAS_NAMES: dict[str, list[str]] = {name: [] for name in ("qid", "query", "did", "url")}
 _ORCAS_ROW = re.compile(r'"?\d+"?([\t,;]).*\1"?D\d+"?\1"?https?://')
+_NO_COUNT = re.compile(
+    r"(?i:.*(?:[\W_]id|rank|position)|[uqs]?id|user(?:id)?|session(?:id)?|time(?:stamp)?|date"
+    r"|year|month|week|day|hour|status|#|no\.?|row|index|unnamed: 0|__index_level_0__)|.*[a-z]I[Dd]"
+)
+"""Headings of numbers that count nothing."""
 _TOTAL = r"^(?:totals?|grand total|sum):?$"
 _NO_URL = r"(?i)^(?:-|\\N|n/?a|nan|none|null)$"
 # New in each run and never stored, so that not even a temporary file can be traced to a user.
@@ -56,8 +68,12 @@ def read_log(file: Path, columns: Mapping[LogColumn, str]) -> Iterator[tuple[str
         for name, others in _NAMES.items()
         if name not in columns and name.casefold() not in taken
     }
+    unsettled = [name for name in ("count", "clicks") if name not in columns]
+    columns = {name: heading for name, heading in columns.items() if heading}
     names |= {heading: [] for heading in columns.values()}
     required = list(dict.fromkeys([columns.get("query", "query"), *columns.values()]))
+    if not {"user", "impressions"} & columns.keys():
+        _refuse_unknown_counts(file, names, required, unsettled, "url" in columns)
     counted, totals = 0, dict[float, int]()
     for found in read_rows(file, names, required):
         mapped = {name: pl.col(heading) for name, heading in columns.items()}
@@ -77,6 +93,31 @@ def read_log(file: Path, columns: Mapping[LogColumn, str]) -> Iterator[tuple[str
             f"{file}, {unit} {line}: this looks like the total of the other rows, not like a "
             "query. Remove the row or, if it is a query, split it in two"
         )
+
+
+def _refuse_unknown_counts(
+    file: Path, names: Names, required: list[str], unsettled: list[str], has_urls: bool
+) -> None:
+    """A row would count as one request or one click, whatever such a column says."""
+    has, unknown = set[str](), []
+    for place, (heading, values) in enumerate(first_values(file, names, required)):
+        has |= (wanted := find_columns([heading], names, file).keys())
+        replaced = find_columns([heading], _NAMES, file)  # by a mapped column
+        numbers_the_rows = not place and not heading
+        known = wanted or replaced or numbers_the_rows or _NO_COUNT.fullmatch(heading)
+        if not known and look_like_counts(values):
+            unknown.append(heading)
+    if not unknown or has & {"impressions", "AnonID"}:
+        return
+    for name in unsettled:
+        if name not in has and (name == "count" or has_urls or "url" in has):
+            which = f"the column {unknown[0]!r}" if unknown[0] else "a column with no heading"
+            unit = "request" if name == "count" else "click"
+            raise UserError(
+                f"{file}: {which} holds whole numbers, and no column is named {name}. If they are "
+                f"the {unit}s, name it so, or give the log `columns: {{{name}: HEADING}}`. "
+                f'If a row is one {unit}, give it `columns: {{{name}: ""}}`'
+            )
 
 
 def _checked_urls(rows: pl.DataFrame, where: str) -> pl.DataFrame:
