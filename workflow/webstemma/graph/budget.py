@@ -6,6 +6,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import polars as pl
+
 from webstemma.errors import UserError
 
 LIBRARIES = 400 * 10**6
@@ -54,3 +56,12 @@ def arc_capacity(memory: int, nodes: int, name_bytes: int = 0) -> int:
             f"Set memory to at least {needed}MB"
         )
     return min(MOST_ITEMS, (usable(memory) - fixed) // ARC_BYTES)
+
+
+def room_for(names: pl.Series, memory: int, scratch: Path) -> Room:
+    """What is left beside the nodes' names. Strings take a few copies and the index over them."""
+    if names.dtype.is_integer():
+        name_bytes = 8 * len(names)
+    else:
+        name_bytes = 4 * int(names.str.len_bytes().cast(pl.Int64).sum()) + 150 * len(names)
+    return Room(arc_capacity(memory, len(names), name_bytes), scratch)

@@ -17,6 +17,7 @@ from webstemma.sheets import find_columns
 
 DENSE_IDS = 1 << 26
 """Ids from 0 up to this are ticked off in an array. Any others are collected as a set."""
+_ENDS = list(enumerate(HEADINGS))
 
 
 @dataclass(frozen=True)
@@ -129,9 +130,6 @@ def _columns(file: Path) -> tuple[str, str]:
             "Save both as integers, or both as strings"
         )
     return source, target
-
-
-_ENDS = list(enumerate(HEADINGS))
 
 
 def open_edges(given: Path, nodes: int | None, scratch: Path) -> Edges:

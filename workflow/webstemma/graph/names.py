@@ -60,13 +60,6 @@ class Integers:
         return self._table.take(ids.astype(np.intp, copy=False))
 
 
-def name_bytes(names: pl.Series) -> int:
-    """For strings, that is a few copies and the index over them."""
-    if names.dtype.is_integer():
-        return 8 * len(names)
-    return 4 * int(names.str.len_bytes().cast(pl.Int64).sum()) + 150 * len(names)
-
-
 def numbered(names: pl.Series) -> Ids:
     """Equal numbers for equal names."""
     return (names.rank("dense") - 1).to_numpy().astype(np.int32)

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -11,8 +10,8 @@ from webstemma.config.genealogy import Identity
 from webstemma.corpus.landing import Landing
 from webstemma.graph import bowtie, split_merge
 from webstemma.graph.arcs import Ids, Pairs
-from webstemma.graph.budget import Room, arc_capacity
-from webstemma.graph.names import REGION_NAME, Names, name_bytes, numbered
+from webstemma.graph.budget import Room, room_for
+from webstemma.graph.names import REGION_NAME, Names, numbered
 from webstemma.graph.pagerank import pagerank
 from webstemma.graph.partition import NO_SITE_ARCS, partition, site_arcs, summed
 from webstemma.graph.store import Graph, build
@@ -24,10 +23,6 @@ log = logging.getLogger(__name__)
 
 NO_SITE = "(no site)"
 """Stands for the site of a document whose URL is not http(s)."""
-
-
-def _room(study: Study, urls: pl.Series, scratch: Path) -> Room:
-    return Room(arc_capacity(study.memory, len(urls), name_bytes(urls)), scratch)
 
 
 def _arcs(study: Study, snapshot: str, identity: Identity, urls: pl.Series) -> Iterator[Pairs]:
@@ -45,7 +40,7 @@ def rank_and_split(study: Study, snapshot: str, identity: Identity) -> None:
     documents = pages.with_columns(pl.col("site").fill_null(NO_SITE)).sort("url").collect()
     urls, links = documents["url"], row_count(study.scan(LINKS, snapshot))
     with study.scratch() as scratch, study.replacing(study.folder(GRAPH_WORK, snapshot)) as work:
-        room = _room(study, urls, scratch)
+        room = room_for(urls, study.memory, scratch)
         graph = build(len(urls), _arcs(study, snapshot, identity, urls), links, room)
         log.info("%d links make %d arcs, without self-loops and repeats.", links, len(graph))
         graph.save(work)
@@ -87,7 +82,7 @@ def merge(study: Study, snapshot: str, path_samples: int) -> None:
         ).with_columns(REGION_NAME, snapshot=pl.lit(snapshot), level=pl.lit(level))
 
     with study.scratch() as scratch, study.writer(BOWTIE, snapshot) as writer:
-        room = _room(study, documents["url"], scratch)
+        room = room_for(documents["url"], study.memory, scratch)
         graph = Graph.open(study.folder(GRAPH_WORK, snapshot))
         labels = split_merge.merge(graph, split_merge.solved_parts(study, snapshot), room)
         places = bowtie.regions(graph, labels, room)

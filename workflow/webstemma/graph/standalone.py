@@ -14,9 +14,9 @@ from webstemma.corpus import urls
 from webstemma.errors import UserError
 from webstemma.graph import bowtie, split_merge
 from webstemma.graph.arcs import BLOCK, Ids
-from webstemma.graph.budget import ARC_BYTES, Room, arc_capacity, usable
+from webstemma.graph.budget import ARC_BYTES, arc_capacity, room_for, usable
 from webstemma.graph.edges import Edges, open_edges
-from webstemma.graph.names import REGION_NAME, Integers, Names, name_bytes, numbered
+from webstemma.graph.names import REGION_NAME, Integers, Names, numbered
 from webstemma.graph.pagerank import pagerank
 from webstemma.graph.partition import partition
 from webstemma.graph.store import Graph, build
@@ -43,15 +43,11 @@ def solve(given: Path, out: Path, nodes: int | None, memory: int) -> str:
         return (results / SUMMARY).read_text(encoding="utf-8")
 
 
-def _room(memory: int, names: pl.Series, scratch: Path) -> Room:
-    return Room(arc_capacity(memory, len(names), name_bytes(names)), scratch)
-
-
 def _solved_in_memory(edges: Edges, memory: int, results: Path) -> bool:
     if edges.count * ARC_BYTES > usable(memory):
         return False
     names = edges.names()
-    room = _room(memory, names.sorted, results)
+    room = room_for(names.sorted, memory, results)
     if edges.count > room.arcs:
         return False
     graph = build(len(names.sorted), edges.arcs(names), edges.count, room)
@@ -92,7 +88,7 @@ def _sites(names: Names | Integers) -> Ids | None:
 def rank_and_split(study: Study, snapshot: str, edges: Edges) -> None:
     names = edges.names()
     with study.scratch() as scratch, study.replacing(study.folder(GRAPH_WORK, snapshot)) as work:
-        room = _room(study.memory, names.sorted, scratch)
+        room = room_for(names.sorted, study.memory, scratch)
         graph = build(len(names.sorted), edges.arcs(names), edges.count, room)
         graph.save(work)
         names.sorted.to_frame("node").write_ipc(work / "names")
@@ -106,7 +102,7 @@ def merge(study: Study, snapshot: str, edges: Edges) -> None:
     work = study.folder(GRAPH_WORK, snapshot)
     graph, ids = Graph.open(work), pl.read_ipc(work / "names")["node"]
     with study.scratch() as scratch:
-        room = _room(study.memory, ids, scratch)
+        room = room_for(ids, study.memory, scratch)
         labels = split_merge.merge(graph, split_merge.solved_parts(study, snapshot), room)
         places = bowtie.regions(graph, labels, room)
     arcs = _arcs_text(edges, graph)

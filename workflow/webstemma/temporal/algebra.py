@@ -62,9 +62,14 @@ def values(rows: pl.LazyFrame) -> list[str]:
     return [name for name in columns if name not in aside]
 
 
+def valid_in(start: pl.Expr, end: pl.Expr) -> pl.Expr:
+    """Whether a row is valid at some instant from `start` up to `end`."""
+    return (end > START) & (start < END) & (start < end)
+
+
 def _within(rows: pl.LazyFrame, start: pl.Expr, end: pl.Expr) -> pl.LazyFrame:
     until = pl.min_horizontal(END, end)
-    return rows.filter(end > START, start < END, start < end).with_columns(
+    return rows.filter(valid_in(start, end)).with_columns(
         valid_from=pl.max_horizontal(START, start), valid_to=pl.when(until < _FOREVER).then(until)
     )
 

@@ -6,7 +6,7 @@ from webstemma.corpus import urls
 from webstemma.errors import UserError
 from webstemma.tables import temporal as tables
 from webstemma.temporal import algebra
-from webstemma.temporal.algebra import END, START, VALIDITY
+from webstemma.temporal.algebra import START, VALIDITY
 from webstemma.temporal.periods import Period
 from webstemma.temporal.views import Views, as_pages, is_among
 
@@ -30,7 +30,7 @@ def wayback(versions: pl.LazyFrame, period: Period, mode: str) -> pl.LazyFrame:
     if mode not in MODES:
         raise UserError(f"'{mode}' is not a way to choose a version. Use: {', '.join(MODES)}")
     start, end = period.edges
-    valid = (end > START) & (start < END) & (start < end)
+    valid = algebra.valid_in(start, end)
     seen = (end > START) & (start <= _LAST_SEEN)
     before, after = (start - _LAST_SEEN).dt.total_microseconds(), START - end
     distance = pl.when(end > START).then(before).otherwise(after.dt.total_microseconds())

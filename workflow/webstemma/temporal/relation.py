@@ -64,14 +64,14 @@ class Relation:
 
     def where(self, condition: Scalar) -> Self:
         """Select: the rows that satisfy a condition."""
-        return self._keeping_order(self.rows.filter(self._scalar(condition)))
+        return replace(self, rows=self.rows.filter(self._scalar(condition)))
 
     def during(self, when: When) -> Self:
         """Temporal select: the part of each row that lies in a period."""
         if not algebra.is_temporal(self.rows) and "at" in algebra.names(self.rows):
             return self.where(pl.col("at").is_between(*period(when).edges, closed="left"))
         self._need("during", *VALIDITY)
-        return self._keeping_order(algebra.during(self.rows, period(when)))
+        return replace(self, rows=algebra.during(self.rows, period(when)))
 
     def at(self, when: When) -> Self:
         """A snapshot: like `during`, but blocks get the importance and place that they had then."""
@@ -94,15 +94,15 @@ class Relation:
 
     def select(self, *columns: Scalar) -> Self:
         """Plain project: exactly these columns."""
-        return self._keeping_order(self.rows.select(map(self._scalar, columns)))
+        return replace(self, rows=self.rows.select(map(self._scalar, columns)))
 
     def project(self, *columns: Scalar) -> Self:
         """Temporal project: these columns and the validity."""
-        return self._keeping_order(algebra.project(self.rows, [*map(self._scalar, columns)]))
+        return replace(self, rows=algebra.project(self.rows, [*map(self._scalar, columns)]))
 
     def plain(self) -> Self:
         """Drop the validity, so that the operators that follow take their plain form."""
-        return self._keeping_order(self.rows.drop(VALIDITY, strict=False))
+        return replace(self, rows=self.rows.drop(VALIDITY, strict=False))
 
     def distinct(self) -> Self:
         """Remove duplicates; with a validity, the duplicates at each instant."""
@@ -128,7 +128,7 @@ class Relation:
         self._need_pages_or_blocks("text")
         if self._has("content"):
             return self  # blocks have theirs
-        return self._keeping_order(self.archive.views.with_text(self.rows))
+        return replace(self, rows=self.archive.views.with_text(self.rows))
 
     def join(self, other: "Relation", on: str | Sequence[str], when: str | None = None) -> Self:
         """Pairs that agree on some columns while both are valid, or `when` in Allen's relation."""
@@ -221,9 +221,6 @@ class Relation:
 
     def _of(self, rows: pl.LazyFrame) -> Self:
         return replace(self, rows=rows, ordered=False)
-
-    def _keeping_order(self, rows: pl.LazyFrame) -> Self:
-        return replace(self, rows=rows)
 
     def _sorted(self) -> pl.LazyFrame:
         if self.ordered:

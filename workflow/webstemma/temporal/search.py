@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from webstemma.temporal import algebra
-from webstemma.temporal.algebra import END, START
+from webstemma.temporal.algebra import START
 from webstemma.temporal.fulltext import BLOCK, PAGE, Matcher, Selection, sought
 from webstemma.temporal.index import idf
 from webstemma.temporal.periods import FOREVER, Period
@@ -20,7 +20,7 @@ HALF_LIFE = timedelta(days=365)
 def search(views: Views, wanted: Selection, in_block: bool, period: Period) -> pl.LazyFrame:
     """The matching page versions that were valid in the period, best first."""
     start, end = period.edges
-    valid = views.timeline.select((end > START) & (start < END) & (start < end)).to_series()
+    valid = views.timeline.select(algebra.valid_in(start, end)).to_series()
     in_period = pl.lit(valid).gather(pl.col("version"))
     match = Matcher(views.index)
     witnesses = match(wanted, BLOCK if in_block else PAGE).filter(in_period)
