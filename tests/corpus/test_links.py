@@ -14,9 +14,7 @@ bases = st.sampled_from([None, "../", "//c.example/d/e?f", "javascript:"])
 @given(st.lists(st.tuples(st.sampled_from(ADDRESSES), bases, hrefs), min_size=1, max_size=6))
 def test_sharing_the_work_changes_no_target(pages):
     schema = {"address": pl.String, "base": pl.String, "hrefs": pl.List(pl.String)}
-    assert resolve_links(pl.DataFrame(pages, schema, orient="row")).select(
-        "page", "target"
-    ).rows() == [
+    assert resolve_links(pl.DataFrame(pages, schema, orient="row")).frame().rows() == [
         (number, resolve(href, (base and resolve(base, address)) or address))
         for number, (address, base, links) in enumerate(pages)
         for href in links

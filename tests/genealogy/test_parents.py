@@ -1,3 +1,4 @@
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,7 @@ from hypothesis import strategies as st
 from xxhash import xxh3_64_intdigest
 
 from webstemma.config.genealogy import Method
-from webstemma.genealogy.parents import best_parents
+from webstemma.genealogy.parents import Shingles, best_parents
 from webstemma.study import Study
 
 SCHEMA = {"instance": pl.UInt64, "shingle": pl.UInt64}
@@ -19,7 +20,9 @@ def name(number):
 
 def search(old, new, count):
     order = pl.Series([name(number) for number in range(count)], dtype=pl.UInt64)
-    return best_parents(Study(Path("unused")), old.lazy(), new.lazy(), order, Method())
+    sides = (Shingles([side], len(side)) for side in (old, new))
+    with tempfile.TemporaryDirectory() as folder:
+        return best_parents(Study(Path(folder)), *sides, order, Method())
 
 
 def frame(sets):

@@ -1,4 +1,4 @@
-from webstemma.tables.passages import PASSAGES
+from webstemma.tables.passages import PASSAGES, SEEDS, TEMPLATE_SPANS
 
 
 rule passages:
@@ -6,11 +6,32 @@ rule passages:
         parts(PASSAGES),
 
 
+rule seeds:
+    """Sample each page's runs of words, and find the site templates among them."""
+    input:
+        DOCUMENTS.path(),
+    output:
+        directory(SEEDS.path()),
+        directory(TEMPLATE_SPANS.path()),
+    log:
+        "results/logs/seeds/{snapshot}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(),
+        runtime=runtime,
+    params:
+        call=call("genealogy.passages_seeds:write_seeds", template_pages=METHOD.template_pages),
+    shell:
+        JOB
+
+
 rule shared_passages:
     """Find the runs of text that a snapshot's new pages share with the old one's."""
     input:
         lambda w: parts(CAPTURES, STUDY.known_by(w.old)),
-        lambda w: parts(DOCUMENTS, [w.old, w.new]),
+        lambda w: [p for t in (DOCUMENTS, SEEDS, TEMPLATE_SPANS) for p in parts(t, [w.old, w.new])],
     output:
         directory(PASSAGES.path()),
     log:
@@ -26,7 +47,6 @@ rule shared_passages:
             "genealogy.passages:write_passages",
             earlier=lambda w: STUDY.known_by(w.old),
             identity=IDENTITY,
-            template_pages=METHOD.template_pages,
             min_words=STUDY.passages.min_words,
         ),
     shell:

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
@@ -78,6 +78,15 @@ class Study:
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
+    @contextmanager
+    def spilled(self, frames: Iterable[pl.DataFrame]) -> Iterator["Spill"]:
+        """The same frames, kept on disk, for work that reads them more than once."""
+        with self.scratch() as folder:
+            spill = Spill(folder)
+            for frame in frames:
+                spill.add(frame)
+            yield spill
+
     def partition_count(self, working_bytes: int) -> int:
         """Into how many pieces to cut work of this size, leaving half the budget for the rest."""
         return max(1, math.ceil(2 * working_bytes / self.memory))
@@ -89,19 +98,33 @@ class Study:
             return
         with self.scratch() as folder:
             piece = (key.hash() % count).alias("piece")
-            frame.sink_parquet(
-                pl.PartitionBy(folder, key=piece, include_key=False),
-                compression="lz4",
-                row_group_size=1 << 16,
-                mkdir=True,
-            )
+            frame.sink_ipc(pl.PartitionBy(folder, key=piece, include_key=False), mkdir=True)
             for number in range(count):
-                files = sorted(folder.glob(f"piece={number}/*.parquet"))
+                files = sorted(folder.glob(f"piece={number}/*"))
                 yield (
-                    pl.scan_parquet(files, glob=False, hive_partitioning=False)
+                    pl.scan_ipc(files, glob=False, hive_partitioning=False)
                     if files
                     else frame.clear()
                 ).collect()
+
+
+@dataclass
+class Spill:
+    folder: Path
+    files: list[Path] = field(default_factory=list)
+    rows: int = 0
+
+    def add(self, frame: pl.DataFrame) -> None:
+        self.files.append(self.folder / f"{len(self.files)}.arrow")
+        frame.write_ipc(self.files[-1])
+        self.rows += len(frame)
+
+    def __iter__(self) -> Iterator[pl.DataFrame]:
+        return (pl.scan_ipc(file, glob=False).collect() for file in self.files)
+
+    def scan(self) -> pl.LazyFrame:
+        """There must be a frame, if only an empty one."""
+        return pl.scan_ipc(self.files, glob=False)
 
 
 @dataclass

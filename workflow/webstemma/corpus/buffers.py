@@ -38,6 +38,11 @@ def bounds_of(counts: Integers) -> Integers:
     return np.concatenate(([0], np.cumsum(counts, dtype=np.int64)))
 
 
+def ranges(starts: Integers, counts: Integers) -> Integers:
+    """So many numbers from each start on, end to end."""
+    return np.repeat(starts - bounds_of(counts)[:-1], counts) + np.arange(counts.sum())
+
+
 def _arrow(values: pa.Array | pl.Series | NDArray[np.generic]) -> pa.Array:
     """By way of Polars, since pyarrow would first spend a fifth of a second importing pandas."""
     return pl.Series(values).rechunk().to_arrow(compat_level=pl.CompatLevel.newest())

@@ -4,7 +4,6 @@ import polars as pl
 import polars_hash  # noqa: F401 (adds the nchash namespace)
 
 from webstemma.config.genealogy import Comparison
-from webstemma.corpus.navigation import content
 
 SENTENCE = r"[^ .][^.]{0,148}.?"
 """Ends at a period, or at its 150th character."""
@@ -16,12 +15,6 @@ def stable_hash(text: pl.Expr) -> pl.Expr:
     """The same on every machine and in every version, which Polars' own hash is not."""
     hashed: pl.Expr = text.nchash.xxh3_64()  # type: ignore[attr-defined]
     return hashed
-
-
-def compared_text(documents: pl.DataFrame, comparison: Comparison) -> pl.Series:
-    if comparison.navigation == "keep":
-        return documents["text"]
-    return content(documents["text"], documents["navigation"])
 
 
 def instance(text: pl.Expr, comparison: Comparison) -> pl.Expr:

@@ -1,19 +1,28 @@
 """The documents table: each URL's page in a snapshot, as plain text."""
 
+from collections.abc import Iterator
+
+import numpy as np
 import polars as pl
 
 from webstemma.config.genealogy import Comparison
 from webstemma.corpus.captures import document_captures
-from webstemma.corpus.compared import compared_text, instance
+from webstemma.corpus.compared import instance, stable_hash
+from webstemma.corpus.navigation import content
 from webstemma.corpus.payloads import with_payloads
 from webstemma.study import Study
 from webstemma.tables.corpus import DOCUMENTS
 
+BATCH_BYTES = 2 * 10**6
+"""So little text that its words stay in the processor's cache."""
+
 
 def to_documents(pages: pl.DataFrame, comparison: Comparison) -> pl.DataFrame:
-    compared = compared_text(pages, comparison).to_frame()
+    own = content(pages["text"], pages["navigation"])
+    compared = pl.lit(own if comparison.navigation == "drop" else pages["text"])
     return pages.with_columns(
-        compared.select(instance=instance(pl.col("text"), comparison)),
+        instance=instance(compared, comparison),
+        content_hash=stable_hash(pl.lit(own)),
         text_bytes=pl.col("text").str.len_bytes(),
     )
 
@@ -22,3 +31,21 @@ def write_documents(study: Study, snapshot: str, comparison: Comparison) -> None
     captures = document_captures(study, snapshot).collect()
     chunks = with_payloads(study, captures, ["title", "language", "text", "navigation"])
     study.write(DOCUMENTS, snapshot, (to_documents(chunk, comparison) for chunk in chunks))
+
+
+def text_batches(documents: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """A chunk of documents in slices of about `BATCH_BYTES`."""
+    batch = np.cumsum(documents["text"].str.len_bytes().to_numpy(), dtype=np.int64) // BATCH_BYTES
+    starts = np.flatnonzero(np.diff(batch, prepend=-1)).tolist()
+    for start, end in zip(starts, [*starts[1:], len(documents)], strict=False):
+        yield documents.slice(start, end - start)
+
+
+def numbered_texts(study: Study, snapshot: str, numbers: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """Chunks of the `text`, `navigation` and `number` of the documents with a `url` in `numbers`."""
+    urls = study.scan(DOCUMENTS, snapshot).select("url").collect()
+    in_order = urls.join(numbers, on="url", how="left", maintain_order="left")["number"]
+    for chunk in study.chunks(DOCUMENTS, snapshot, columns=["text", "navigation"]):
+        own, in_order = in_order[: len(chunk)], in_order[len(chunk) :]
+        if len(wanted := chunk.with_columns(own).drop_nulls("number")):
+            yield wanted

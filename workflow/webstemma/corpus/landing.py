@@ -1,10 +1,12 @@
 """Where a URL leads in a snapshot, by the study's URL rules and through redirects."""
 
+import numpy as np
 import polars as pl
 
 from webstemma.config.genealogy import Identity
 from webstemma.corpus.captures import IS_DOCUMENT
 from webstemma.corpus.urls import page_key
+from webstemma.numbering import numbered
 
 MOST_REDIRECTS = 20
 """As in the Fetch standard."""
@@ -32,8 +34,7 @@ class Landing:
             .with_row_index("answer")
             .collect()
         )
-        self._by_address = answers.select("address", "answer")
-        self._by_key = answers.group_by("key").agg(by_key=pl.col("answer").min())
+        self._by_address, self._by_key = numbered(answers["address"]), numbered(answers["key"])
 
         onward = self._answer(answers["redirect"]).fill_null(answers["answer"])
         end = answers["answer"]
@@ -44,17 +45,12 @@ class Landing:
         self._ends = answers.select("document", "status")[end]
 
     def _answer(self, addresses: pl.Series) -> pl.Series:
-        found = addresses.to_frame("address").join(
-            self._by_address, on="address", how="left", maintain_order="left"
-        )
-        if not self.canonical:
-            return found["answer"]
-        return (
-            found.with_columns(key=page_key(pl.when(pl.col("answer").is_null()).then("address")))
-            .join(self._by_key, on="key", how="left", maintain_order="left")
-            .select(pl.coalesce("answer", "by_key"))
-            .to_series()
-        )
+        found = self._by_address.find(addresses.hash())
+        if self.canonical and len(others := np.flatnonzero(found < 0)):
+            keys = addresses.gather(others).to_frame().select(page_key(pl.first())).to_series()
+            by_key = self._by_key.find(keys.hash())
+            found[others[by_key >= 0]] = self._by_key.firsts[by_key[by_key >= 0]]
+        return pl.Series(found).replace(-1, None).cast(pl.UInt32)
 
     def __call__(self, addresses: pl.Series) -> pl.DataFrame:
         """For each address (see `urls.resolve`), in order: `document` and the last `status`.
@@ -62,10 +58,6 @@ class Landing:
         `document` is the URL of the document that a browser ends at. Both are null for an
         address that was not crawled.
         """
-        distinct = addresses.unique().to_frame("address")
-        ends = self._ends.select(pl.all().gather(self._answer(distinct["address"])))
-        return (
-            addresses.to_frame("address")
-            .join(distinct.hstack(ends), on="address", how="left", maintain_order="left")
-            .drop("address")
-        )
+        distinct = numbered(addresses)
+        answers = self._answer(addresses.gather(distinct.firsts)).gather(distinct.numbers)
+        return self._ends.select(pl.all().gather(answers))

@@ -1,57 +1,74 @@
 """The links table: where each document's links lead, resolved as a browser does."""
 
 import logging
+from collections.abc import Iterator
+from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from webstemma.corpus.captures import document_captures
+from webstemma.corpus.landing import Landing
 from webstemma.corpus.payloads import with_payloads
 from webstemma.corpus.urls import resolve
+from webstemma.numbering import Numbering, Numbers, numbered, paired
 from webstemma.study import Study
 from webstemma.tables.corpus import LINKS
 
 log = logging.getLogger(__name__)
 
+_WHOLE, _FOLDER, _ORIGIN, _NOTHING = range(4)
+"""How much of its base a reference depends on."""
 
-def resolve_links(pages: pl.DataFrame, column: str = "hrefs") -> pl.DataFrame:
-    """One row for each reference in a list column, in order: `page` (its row) and `target`.
 
-    `pages` has `address` and `base`. A target that is not an http(s) URL is null.
-    """
+class Links(NamedTuple):
+    """A site's pages repeat the same links, so each is two numbers."""
+
+    pages: Numbers
+    numbers: Numbers
+    targets: pl.Series
+    """By number. One that is not an http(s) URL is null."""
+
+    def frame(self) -> pl.DataFrame:
+        return pl.DataFrame({"page": self.pages, "target": self.targets.gather(self.numbers)})
+
+
+def resolve_links(pages: pl.DataFrame, column: str = "hrefs") -> Links:
+    """The references in a list column, in order. `pages` also has `address` and `base`."""
     own = zip(pages["address"].to_list(), pages["base"].to_list(), strict=True)
     base = pl.Series(
         [(tag and resolve(tag, address)) or address for address, tag in own], dtype=pl.String
     )
-    # A site's pages repeat the same links, and most depend on only a part of their base.
-    # Cutting the base down to that part leaves few distinct pairs to resolve.
-    origin = base.str.extract(r"^([^/]*//[^/]*/)")
-    anywhere = pl.repeat("http://unused/", len(base), eager=True)
-    bases = pl.concat([base, base.str.extract(r"^([^?]*/)"), origin, anywhere])
-    links = (
-        pages.select(href=column)
-        .with_row_index("page")
-        .explode("href", empty_as_null=False, keep_nulls=False)
-        .with_columns(pl.col("href").str.replace(r"(?s)#.+", "#"))
-    )
-    href = pl.col("href")
+    # Cutting the base down to the part that counts leaves few distinct pairs to resolve.
+    folder, origin = base.str.extract(r"^([^?]*/)"), base.str.extract(r"^([^/]*//[^/]*/)")
+    bases = pl.concat([base, folder, origin, base.clear(len(base))])
+
+    written = pages[column].explode(empty_as_null=False, keep_nulls=False)
+    page = np.arange(len(pages), dtype=np.int32).repeat(pages[column].list.len().fill_null(0))
+    distinct, href = numbered(written), pl.first()
     part = (
         pl.when(href.str.starts_with("https://") | href.str.starts_with("http://"))
-        .then(3)
+        .then(_NOTHING)
         .when(href.str.starts_with("/"))
-        .then(2)
+        .then(_ORIGIN)
         .when(href.str.contains(r"^[A-Za-z0-9._]") & ~href.str.contains(":", literal=True))
-        .then(1)
-        .otherwise(0)
+        .then(_FOLDER)
+        .otherwise(_WHOLE)
     )
-    distinct_bases = bases.unique().sort()
-    numbers = pl.lit(bases.rank("dense") - 1)
-    links = links.with_columns(base=numbers.gather(part * len(base) + pl.col("page")))
-    pairs = links.select("href", "base").unique()
-    targets = map(resolve, pairs["href"].to_list(), distinct_bases.gather(pairs["base"]).to_list())
-    pairs = pairs.with_columns(target=pl.Series(list(targets), dtype=pl.String))
-    return links.join(pairs, on=["href", "base"], how="left", maintain_order="left").select(
-        "page", "target"
+    hrefs, parts = (
+        written.gather(distinct.firsts)
+        .to_frame()
+        .select(href.str.replace(r"(?s)#.+", "#"), part=part)
     )
+    own_base = parts.to_numpy().take(distinct.numbers) * len(base) + page
+    keys = hrefs.hash().to_numpy().take(distinct.numbers), bases.hash().to_numpy().take(own_base)
+    pairs = Numbering(paired(*keys))
+    targets = map(
+        resolve,
+        hrefs.gather(distinct.numbers[pairs.firsts]).to_list(),
+        bases.gather(own_base[pairs.firsts]).to_list(),
+    )
+    return Links(page, pairs.numbers, pl.Series("target", list(targets), pl.String))
 
 
 def write_links(study: Study, snapshot: str) -> None:
@@ -59,7 +76,7 @@ def write_links(study: Study, snapshot: str) -> None:
     others = 0
     with study.writer(LINKS, snapshot) as writer:
         for pages in with_payloads(study, captures.collect(), ["base", "hrefs"]):
-            links = resolve_links(pages)
+            links = resolve_links(pages).frame()
             others += links["target"].null_count()
             links = links.drop_nulls()
             writer.add(
@@ -68,3 +85,19 @@ def write_links(study: Study, snapshot: str) -> None:
                 )
             )
     log.info("Left out %d links that are not http(s), such as mailto: and javascript:.", others)
+
+
+def landed_links(
+    study: Study, snapshot: str, landing: Landing, urls: pl.Series
+) -> Iterator[tuple[Links, pl.DataFrame]]:
+    """The table's links, and for each of their targets its `status` and its `document`.
+
+    Pages and documents are places in `urls`, which has all of the snapshot's; -1 is none.
+    """
+    documents = numbered(urls)
+    for chunk in study.chunks(LINKS, snapshot, columns=["url", "target"]):
+        distinct, runs = numbered(chunk["target"]), chunk["url"].rle().struct.unnest()
+        pages = documents.find(runs["value"].hash()).repeat(runs["len"])
+        ends = landing(targets := chunk["target"].gather(distinct.firsts))
+        ends = ends.with_columns(document=documents.find(ends["document"].hash()))
+        yield Links(pages, distinct.numbers, targets), ends

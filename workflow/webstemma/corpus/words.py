@@ -13,6 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from webstemma.corpus.buffers import lists, stretches, utf8
+from webstemma.corpus.navigation import content_edges
 from webstemma.kernels import kernel
 
 _GAP, _LETTER, _ALONE = 0, 1, 2
@@ -52,17 +53,18 @@ class Words:
 
     def character_edges(self) -> NDArray[np.int64]:
         """`edges` as characters of each word's own text."""
-        continuations = np.flatnonzero((self.data & 0xC0) == 0x80)
-        origins = self.text_starts - np.searchsorted(continuations, self.text_starts)
-        characters = self.edges - np.searchsorted(continuations, self.edges)
-        characters -= np.repeat(origins[:-1], 2 * np.diff(self.bounds))
-        return np.asarray(characters)
+        return _in_characters(self.data, self.text_starts, self.bounds, self.edges)
 
 
-def split_words(texts: pl.Series) -> Words:
-    """Needs about six bytes of memory for each byte of text, so give it a chunk at a time."""
+def split_words(texts: pl.Series, navigation: pl.Series | None = None) -> Words:
+    """Without the menus, if given. Takes six times the text's memory, so give it a batch."""
     data, text_starts = utf8(texts)
-    return Words(*_split(data, text_starts, *_character_tables()), data, text_starts)
+    if navigation is None:
+        spans, by_text = text_starts.repeat(2)[1:-1], np.arange(len(text_starts))
+    else:
+        spans, by_text = content_edges(text_starts, navigation)
+    bounds, hashes, edges = _split(data, spans, *_character_tables())
+    return Words(bounds[by_text], hashes, edges, data, text_starts)
 
 
 def word_lists(texts: pl.Series) -> pl.Series:
@@ -87,16 +89,16 @@ def _character_tables() -> tuple[NDArray[np.uint8], NDArray[np.uint32]]:
 @kernel
 def _split(
     data: NDArray[np.uint8],
-    text_starts: NDArray[np.int64],
+    spans: NDArray[np.int64],
     kinds: NDArray[np.uint8],
     lower: NDArray[np.uint32],
 ) -> tuple[NDArray[np.int64], NDArray[np.uint64], NDArray[np.int64]]:
-    most = len(data) // 2 + len(text_starts)
+    most = len(data) // 2 + len(spans) + 1
     hashes, edges = np.empty(most, np.uint64), np.empty(2 * most, np.int64)
-    bounds = np.zeros(len(text_starts), np.int64)
+    bounds = np.zeros(len(spans) // 2 + 1, np.int64)
     count = 0
-    for text in range(len(text_starts) - 1):
-        position, end, previous = text_starts[text], text_starts[text + 1], _GAP
+    for span in range(len(spans) // 2):
+        position, end, previous = spans[2 * span], spans[2 * span + 1], _GAP
         word, start = _SEED, position
         while position < end:
             code, width = np.int64(data[np.uintp(position)]), 1
@@ -121,5 +123,24 @@ def _split(
             position += width
         hashes[count], edges[2 * count + 1] = word, end
         count += int(previous != _GAP)
-        bounds[text + 1] = count
+        bounds[span + 1] = count
     return bounds, hashes[:count], edges[: 2 * count]
+
+
+@kernel
+def _in_characters(
+    data: NDArray[np.uint8],
+    text_starts: NDArray[np.int64],
+    bounds: NDArray[np.int64],
+    edges: NDArray[np.int64],
+) -> NDArray[np.int64]:
+    characters, before = np.empty(len(edges), np.int64), np.empty(len(data) + 1, np.int32)
+    for text in range(len(bounds) - 1):
+        start, count = text_starts[text], 0
+        for at, byte in enumerate(data[start : text_starts[text + 1]]):
+            before[at] = count
+            count += int(byte & 0xC0 != 0x80)
+        before[text_starts[text + 1] - start] = count
+        for edge in range(2 * bounds[text], 2 * bounds[text + 1]):
+            characters[edge] = before[np.uintp(edges[edge] - start)]
+    return characters

@@ -6,35 +6,50 @@ that the long lists of holders are seldom walked: once no unseen instance can be
 only those already seen are looked up in them.
 """
 
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
 from webstemma.config.genealogy import Method
 from webstemma.corpus.buffers import Integers, bounds_of
 from webstemma.kernels import kernel
-from webstemma.study import Study, row_count
+from webstemma.numbering import Numbering, paired, pile_count, piles
+from webstemma.study import Study
 
-_BYTES_PER_SHINGLE = 70
+_PILES_A_MERGE = 64
+
+
+class Shingles(NamedTuple):
+    """Frames of `instance` and `shingle`, of which there is at least one."""
+
+    frames: Iterable[pl.DataFrame]
+    most_rows: int
 
 
 def best_parents(
-    study: Study, old: pl.LazyFrame, new: pl.LazyFrame, order: pl.Series, method: Method
+    study: Study, old: Shingles, new: Shingles, order: pl.Series, method: Method
 ) -> pl.DataFrame:
-    """From rows of `instance` and `shingle`: child, parent, shared and each one's shingles.
+    """Each child, its parent, how many shingles they have `shared`, and how many each has.
 
     Of equally good parents, the one that comes first in `order` wins.
     """
-    count = study.partition_count(_BYTES_PER_SHINGLE * (row_count(old) + row_count(new)))
-    pieces = (study.partitions(side, pl.col("shingle"), count) for side in (old, new))
-    reduced = [_reduce(*piece) for piece in zip(*pieces, strict=True)]
-    holders, weights, old_sizes, new_sizes = (pl.concat(r[k] for r in reduced) for k in range(4))
+    old_sizes: list[pl.DataFrame] = []
+    new_sizes: list[pl.DataFrame] = []
+    count = pile_count(study, max(old.most_rows, new.most_rows))
+    dealt = (
+        piles(study, _counted(side.frames, sizes), "shingle", count)
+        for side, sizes in ((old, old_sizes), (new, new_sizes))
+    )
+    holders, weights = _merged(_reduce(*pile) for pile in zip(*dealt, strict=True))
 
     ranks = order.to_frame("instance").with_row_index("rank")
-    holders = holders.unique().join(ranks, on="instance").sort("term", "rank")
+    holders = holders.join(ranks, on="instance").sort("term", "rank")
     terms = holders.group_by("term", maintain_order=True).agg(length=pl.len().cast(pl.Int64))
     terms = terms.with_columns(first=pl.col("length").cum_sum() - pl.col("length"))
-    weights = weights.group_by("instance", "term").sum().join(terms, on="term")
-    weights = weights.sort("instance", "length", "term")
+    weights = weights.join(terms, on="term").sort("instance", "length", "term")
     children = (
         weights.group_by("instance", maintain_order=True)
         .agg(terms=pl.len())
@@ -59,21 +74,44 @@ def best_parents(
     )
 
 
-def _reduce(old: pl.DataFrame, new: pl.DataFrame) -> tuple[pl.DataFrame, ...]:
-    """Who holds each term, how many of its shingles each child has, and both sides' sizes."""
-    common = old.filter(pl.col("shingle").is_in(new["shingle"].implode()))
+def _counted(frames: Iterable[pl.DataFrame], sizes: list[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    for frame in frames:
+        sizes.append(frame["instance"].rle().struct.unnest())
+        yield frame
+
+
+def _total(sizes: list[pl.DataFrame], name: str) -> pl.DataFrame:
+    return pl.concat(sizes).group_by(instance="value").agg(pl.sum("len").alias(name))
+
+
+def _reduce(old: pl.DataFrame, new: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Who holds each term, and how many of its shingles each child has."""
+    wanted = Numbering(new["shingle"])
+    held = wanted.find(old["shingle"])
+    rows = np.flatnonzero(held >= 0)
+    holders, held = old["instance"].to_numpy()[rows], held[rows]
     # Instances are hashes, so their sum, which wraps around, names a set of them.
-    terms = common.group_by("shingle").agg(term=pl.col("instance").sum())
-    return (
-        common.join(terms.unique("term"), on="shingle").select("term", "instance"),
-        new.join(terms, on="shingle").group_by("instance", "term").len(),
-        old.group_by("instance").len(),
-        new.group_by("instance").len(),
-    )
+    terms = np.zeros(len(wanted), np.uint64)
+    np.add.at(terms, held, holders)
+    stands_for_term = np.zeros(len(wanted), bool)
+    stands_for_term[Numbering(terms).firsts] = True
+    rows = np.flatnonzero(stands_for_term[held])
+    holding = pl.DataFrame({"term": terms[held[rows]], "instance": holders[rows]})
+
+    rows = np.flatnonzero(terms[wanted.numbers])
+    children, own = new["instance"].to_numpy()[rows], terms[wanted.numbers[rows]]
+    pairs = Numbering(paired(children, own))
+    weights = {"instance": children[pairs.firsts], "term": own[pairs.firsts], "len": pairs.counts}
+    return holding, pl.DataFrame(weights)
 
 
-def _total(sizes: pl.DataFrame, name: str) -> pl.DataFrame:
-    return sizes.group_by("instance").agg(pl.col("len").sum().alias(name))
+def _merged(reduced: Iterator[tuple[pl.DataFrame, ...]]) -> tuple[pl.DataFrame, ...]:
+    """A term comes again in pile after pile, so they are merged as they come."""
+    merged = next(reduced)
+    while more := list(itertools.islice(reduced, _PILES_A_MERGE)):
+        holders, weights = (pl.concat(frames) for frames in zip(merged, *more, strict=True))
+        merged = holders.unique(), weights.group_by("instance", "term").sum()
+    return merged
 
 
 def _integers(column: pl.Series) -> Integers:

@@ -2,75 +2,87 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from webstemma.config.genealogy import Identity
+from webstemma.corpus.buffers import Integers, bounds_of, ranges
 from webstemma.genealogy.members import live_pages
 from webstemma.genealogy.passages_align import grow
-from webstemma.genealogy.passages_index import WORD_BYTES, WordIndex
-from webstemma.study import Study, row_count
+from webstemma.genealogy.passages_seeds import numbered_pages
+from webstemma.genealogy.passages_words import WORD_BYTES, WordFile
+from webstemma.numbering import Column, Numbering, Numbers, numbered, paired, pile_count, piles
+from webstemma.study import Spill, Study, row_count
 from webstemma.tables import pair_name
-from webstemma.tables.passages import PASSAGES
+from webstemma.tables.passages import PASSAGES, SEEDS
 
 HOLDERS = 4
 """A seed leads to its first few old pages, and to the first few on the new page's own site. So
 text on 20,000 old and 20,000 new pages costs 80,000 comparisons, not 400 million."""
 
-_BYTES_PER_SEED, _BYTES_PER_MATCH = 100, 300
+_BYTES_PER_MATCH = 300
 _LIBRARY_BYTES = 300 * 10**6
 
 
-def _matches(study: Study, olds: WordIndex, news: WordIndex, folder: Path) -> pl.LazyFrame:
-    """The seeds that both sides hold: child, child_word, parent, parent_word."""
-    sites = pl.Enum(pl.concat([olds.pages["site"], news.pages["site"]]).unique().drop_nulls())
-    old_site, new_site = (
-        pl.lit(side.pages["site"].cast(sites).to_physical()).gather("number").alias("site")
-        for side in (olds, news)
+def _seeds(study: Study, snapshot: str, wanted: pl.Series, count: int) -> Iterator[pl.DataFrame]:
+    is_wanted = wanted.to_numpy()
+    chunks = study.chunks(SEEDS, snapshot)
+    own = (chunk.filter(is_wanted.take(chunk["number"].to_numpy())) for chunk in chunks)
+    return piles(study, own, "shingle", count)
+
+
+def _first_equal(keys: Column, others: Column) -> tuple[Integers, Integers]:
+    """Each row of `keys` with each of the first few rows of `others` that equal it."""
+    distinct = Numbering(others)
+    order, found = np.argsort(distinct.numbers, kind="stable"), distinct.find(keys)
+    rows = np.flatnonzero(found >= 0)
+    found = found[rows]
+    counts = distinct.counts[found].clip(max=HOLDERS)
+    return rows.repeat(counts), order[ranges(bounds_of(distinct.counts)[found], counts)]
+
+
+def _matches(
+    old: pl.DataFrame, new: pl.DataFrame, old_sites: Numbers, new_sites: Numbers
+) -> pl.DataFrame:
+    """The seeds of a pile that both sides hold: child, child_word, parent, parent_word."""
+    wanted = Numbering(new["shingle"])
+    held = wanted.find(old["shingle"])
+    rows = np.flatnonzero(held >= 0)
+    parents, held = old["number"].to_numpy()[rows], held[rows]
+    # Each page's first place for each seed, in the order of seeds and then of pages.
+    _, first = np.unique(held.astype(np.int64) << 32 | parents, return_index=True)
+    rows, parents, held = rows[first], parents[first], held[first]
+    children, by_site = new["number"].to_numpy(), paired(held, old_sites[parents])
+    seed, holder = _first_equal(wanted.numbers, held)
+    own_seed, own_holder = _first_equal(paired(wanted.numbers, new_sites[children]), by_site)
+    further = own_holder - np.searchsorted(held, held[own_holder]) >= HOLDERS
+    seed, holder = np.append(seed, own_seed[further]), np.append(holder, own_holder[further])
+    return pl.DataFrame(
+        {
+            "child": children[seed],
+            "child_word": new["position"].to_numpy()[seed],
+            "parent": parents[holder],
+            "parent_word": old["position"].to_numpy()[rows[holder]],
+        }
     )
-    count = study.partition_count(_BYTES_PER_SEED * (row_count(olds.seeds) + row_count(news.seeds)))
-    pieces = (study.partitions(side.seeds, pl.col("shingle"), count) for side in (olds, news))
-    rank, files = pl.int_range(pl.len()), list[Path]()
-    for old, new in zip(*pieces, strict=True):
-        holders = (
-            old.filter(pl.col("shingle").is_in(new["shingle"].implode()))
-            .sort("number", "position")
-            .unique(["shingle", "number"], keep="first", maintain_order=True)
-            .select("shingle", old_site, parent="number", parent_word="position")
-            .with_columns(first=rank.over("shingle") < HOLDERS)
-            .filter(rank.over("shingle", "site") < HOLDERS)
-            .lazy()
-        )
-        seeds = new.select("shingle", new_site, child="number", child_word="position").lazy()
-        found = (
-            seeds.join(holders.filter("first"), on="shingle"),
-            seeds.join(holders.filter(~pl.col("first")), on=["shingle", "site"]),
-        )
-        files.append(folder / f"matches-{len(files)}.arrow")
-        columns = ("child", "child_word", "parent", "parent_word")
-        pl.concat(side.select(columns) for side in found).sink_ipc(files[-1])
-    return pl.scan_ipc(files, glob=False)
 
 
-def _by_child(
-    study: Study, matches: pl.LazyFrame, olds: WordIndex, news: WordIndex
-) -> Iterator[pl.DataFrame]:
+def _by_child(study: Study, matches: Spill, olds: WordFile, news: WordFile) -> Iterator[pl.DataFrame]:
     """Pieces of the matches that fit in memory together with the words of their pages."""
     words = int(olds.lengths.sum())
     if study.partition_count(4 * WORD_BYTES * words) > 1:  # each piece loads its parents anew
-        parents = matches.select("child", "parent").unique()
+        parents = matches.scan().select("child", "parent").unique()
         words = (
             parents.select(pl.lit(pl.Series(olds.lengths)).gather("parent").sum()).collect().item()
         )
-    words += int(news.lengths[news.pages["wanted"].to_numpy()].sum())
-    count = study.partition_count(_BYTES_PER_MATCH * row_count(matches) + 2 * WORD_BYTES * words)
-    return study.partitions(matches, pl.col("child"), count)
+    words += int(news.lengths.sum())
+    count = study.partition_count(_BYTES_PER_MATCH * matches.rows + 2 * WORD_BYTES * words)
+    return piles(study, matches, "child", count)
 
 
 def _passages(
-    matches: pl.DataFrame, olds: WordIndex, news: WordIndex, min_words: int
+    matches: pl.DataFrame, olds: WordFile, news: WordFile, min_words: int
 ) -> pl.DataFrame:
     matches = matches.sort("child", "parent", "child_word")
     rows, columns = {}, []
@@ -116,22 +128,27 @@ def _passages(
 
 
 def write_passages(
-    study: Study,
-    old: str,
-    new: str,
-    earlier: list[str],
-    identity: Identity,
-    template_pages: int,
-    min_words: int,
+    study: Study, old: str, new: str, earlier: list[str], identity: Identity, min_words: int
 ) -> None:
     """`earlier` names the snapshots whose URLs are not new: `old`, and maybe those before it."""
     study = replace(study, memory=max(study.memory - _LIBRARY_BYTES, study.memory // 4))
+    old_pages, new_pages = numbered_pages(study, old), numbered_pages(study, new)
     known = live_pages(study, earlier, identity).select("page").unique().collect()["page"]
-    is_new = ~pl.col("url" if identity.urls == "exact" else "key").is_in(known.implode())
-    with study.scratch() as folder, study.writer(PASSAGES, pair_name(old, new)) as writer:
-        olds = WordIndex(study, old, folder / "old", template_pages, pl.col("is_original"))
-        news = WordIndex(study, new, folder / "new", template_pages, is_new)
-        for matches in _by_child(study, _matches(study, olds, news, folder), olds, news):
-            if len(matches):
-                found = _passages(matches, olds, news, min_words)
-                writer.add(found.with_columns(old=pl.lit(old), new=pl.lit(new)))
+    is_new = ~new_pages["url" if identity.urls == "exact" else "key"].is_in(known.implode())
+    sites = numbered(pl.concat([old_pages["site"], new_pages["site"]])).numbers
+    old_sites, new_sites = np.split(sites, [len(old_pages)])
+
+    count = pile_count(study, max(row_count(study.scan(SEEDS, name)) for name in (old, new)))
+    seeds = _seeds(study, old, old_pages["is_original"], count), _seeds(study, new, is_new, count)
+    found = (_matches(*pile, old_sites, new_sites) for pile in zip(*seeds, strict=True))
+    with study.spilled(found) as matches, study.writer(PASSAGES, pair_name(old, new)) as writer:
+
+        def words(snapshot: str, pages: pl.DataFrame, role: str) -> WordFile:
+            numbers = matches.scan().select(pl.col(role).unique()).collect()[role].to_numpy()
+            return WordFile(study, snapshot, pages, numbers, matches.folder / role)
+
+        olds, news = words(old, old_pages, "parent"), words(new, new_pages, "child")
+        for piece in _by_child(study, matches, olds, news):
+            if len(piece):
+                passages = _passages(piece, olds, news, min_words)
+                writer.add(passages.with_columns(old=pl.lit(old), new=pl.lit(new)))

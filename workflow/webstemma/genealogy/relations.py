@@ -4,18 +4,23 @@ import polars as pl
 
 from webstemma.config.genealogy import Method
 from webstemma.genealogy.members import instances_among, live_pages, members
-from webstemma.genealogy.parents import best_parents
-from webstemma.study import Study
+from webstemma.genealogy.parents import Shingles, best_parents
+from webstemma.numbering import Numbering
+from webstemma.study import Study, row_count
 from webstemma.tables import pair_name
 from webstemma.tables.genealogy import CLASSES, CLUSTERS, COUNTED, MIRRORS, RELATIONS, SHINGLES
 
 
-def own_shingles(study: Study, snapshot: str, instances: pl.Series | None = None) -> pl.LazyFrame:
-    """The shingles that can make a relation, of all instances or of some."""
-    shingles = study.scan(SHINGLES, snapshot).filter(~pl.col("template"))
-    if instances is not None:
-        shingles = shingles.filter(pl.col("instance").is_in(instances.implode()))
-    return shingles.select("instance", "shingle")
+def own_shingles(study: Study, snapshot: str, instances: pl.Series) -> Shingles:
+    """Those of some instances that can make a relation."""
+    wanted = Numbering(instances)
+
+    def own(chunk: pl.DataFrame) -> pl.DataFrame:
+        rows = (wanted.find(chunk["instance"]) >= 0) & ~chunk["template"].to_numpy()
+        return chunk.drop("template").filter(rows)
+
+    chunks = study.chunks(SHINGLES, snapshot, columns=["instance", "shingle", "template"])
+    return Shingles(map(own, chunks), row_count(study.scan(SHINGLES, snapshot)))
 
 
 def _instances(
@@ -101,7 +106,8 @@ def write_relations(study: Study, old: str, new: str, earlier: list[str], method
         known_site=instances_among(new_members, before, on="owner"),
     )
     born = own_shingles(study, new, news.filter(~pl.col("coexistent"))["instance"])
-    found = best_parents(study, own_shingles(study, old), born, olds["instance"], method)
+    parents = olds["instance"]
+    found = best_parents(study, own_shingles(study, old, parents), born, parents, method)
     relations = (
         _scoped(found, old_members, new_members, study.scan(MIRRORS, old, new))
         .join(olds.rename("parent_{}".format), left_on="parent", right_on="parent_instance")

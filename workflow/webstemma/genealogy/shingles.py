@@ -1,17 +1,18 @@
 """Shingles: the hashes of runs of words or sentences that stand for a text."""
 
-from pathlib import Path
-
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from webstemma.config.genealogy import Shingling
-from webstemma.corpus.buffers import bounds_of
-from webstemma.corpus.compared import SENTENCE, compared_text, stable_hash
+from webstemma.corpus.buffers import Integers, bounds_of
+from webstemma.corpus.compared import SENTENCE, stable_hash
+from webstemma.corpus.documents import numbered_texts, text_batches
+from webstemma.corpus.navigation import content
 from webstemma.corpus.words import split_words
 from webstemma.genealogy.templates import Templates
 from webstemma.kernels import kernel
+from webstemma.numbering import Keys, Numbering, paired
 from webstemma.study import Study
 from webstemma.tables.corpus import DOCUMENTS
 from webstemma.tables.genealogy import SHINGLES
@@ -45,23 +46,26 @@ def hash_runs(
     return texts[:count], firsts[:count], hashes[:count]
 
 
-def shingle(texts: pl.Series, shingling: Shingling) -> pl.DataFrame:
-    """The distinct shingles of each text: `text` (its number) and `shingle`."""
+def _units(documents: pl.DataFrame, shingling: Shingling) -> tuple[Keys, Integers]:
+    """The hashes of the words or sentences that are compared, and the bounds of each text's."""
+    texts = documents["text"]
+    menus = documents["navigation"] if shingling.navigation == "drop" else None
     if shingling.unit == "word":
-        words = split_words(texts)
-        units, bounds = words.hashes, words.bounds
-    else:
-        sentences = texts.str.extract_all(SENTENCE)
-        flat = sentences.explode(empty_as_null=False).to_frame("sentence")
-        units = flat.select(stable_hash(pl.col("sentence"))).to_series().to_numpy(writable=True)
-        bounds = bounds_of(sentences.list.len().to_numpy())
-    text, _, hashes = hash_runs(units, bounds, shingling.shingle_size, shingling.keep_one_in)
-    # Sorting each text's few hundred shingles is much quicker than hashing them all.
-    for own in np.split(hashes, np.flatnonzero(text[1:] != text[:-1]) + 1):
-        own.sort()
-    first = np.ones(len(text), np.bool_)
-    first[1:] = (hashes[1:] != hashes[:-1]) | (text[1:] != text[:-1])
-    return pl.DataFrame({"text": text[first], "shingle": hashes[first]})
+        words = split_words(texts, menus)
+        return words.hashes, words.bounds
+    sentences = (texts if menus is None else content(texts, menus)).str.extract_all(SENTENCE)
+    flat = sentences.explode(empty_as_null=False).to_frame("sentence")
+    units = flat.select(stable_hash(pl.col("sentence"))).to_series().to_numpy(writable=True)
+    return units, bounds_of(sentences.list.len().to_numpy())
+
+
+def _shingles(documents: pl.DataFrame, shingling: Shingling) -> pl.DataFrame:
+    """Each document's `number` with each of its distinct shingles."""
+    units = _units(documents, shingling)
+    text, _, hashes = hash_runs(*units, shingling.shingle_size, shingling.keep_one_in)
+    first = Numbering(paired(text, hashes)).firsts
+    numbers = documents["number"].to_numpy()
+    return pl.DataFrame({"number": numbers.take(text.take(first)), "shingle": hashes.take(first)})
 
 
 def write_shingles(study: Study, snapshot: str, shingling: Shingling) -> None:
@@ -74,24 +78,19 @@ def write_shingles(study: Study, snapshot: str, shingling: Shingling) -> None:
         .with_row_index("number")
         .collect()
     )
-    numbers = instances.select("url", "number")
-    with study.scratch() as folder, study.writer(SHINGLES, snapshot) as writer:
-        files: list[Path] = []
-        for chunk in study.chunks(DOCUMENTS, snapshot, columns=["url", "text", "navigation"]):
-            documents = chunk.join(numbers, on="url", maintain_order="left")
-            found = shingle(compared_text(documents, shingling), shingling)
-            files.append(folder / f"{len(files)}.arrow")
-            found.select("shingle", number=pl.lit(documents["number"]).gather("text")).write_ipc(
-                files[-1]
-            )
+    found = (
+        pl.concat(_shingles(batch, shingling) for batch in text_batches(chunk))
+        for chunk in numbered_texts(study, snapshot, instances["url", "number"])
+    )
+    with study.spilled(found) as shingles, study.writer(SHINGLES, snapshot) as writer:
         templates = Templates(instances)
-        if shingling.templates == "ignore":
-            templates.learn(study, pl.scan_ipc(files, glob=False), shingling.template_pages)
-        for file in files:
+        if shingling.templates == "ignore" :
+            templates.learn(study, shingles, shingles.rows, shingling.template_pages)
+        for chunk in shingles:
             writer.add(
-                pl.scan_ipc(file, glob=False).with_columns(
+                chunk.with_columns(
                     snapshot=pl.lit(snapshot),
-                    instance=pl.lit(instances["instance"]).gather("number"),
-                    template=templates.holds(),
+                    instance=instances["instance"].gather(chunk["number"]),
+                    template=templates.holds(chunk),
                 )
             )

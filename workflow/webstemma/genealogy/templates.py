@@ -5,11 +5,16 @@ versions. So we count works. The versions of a page are one work, and a template
 many works share.
 """
 
+from collections.abc import Iterable
+
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from webstemma.corpus.compared import stable_hash
 from webstemma.genealogy.works import works
-from webstemma.study import Study, row_count
+from webstemma.numbering import Keys, Numbering, paired, pile_count, piles
+from webstemma.study import Study
 
 SMALL_SITE_WORKS, SMALL_SITE_SHARE = 3, 0.75
 """On a small site, a template is on at least so many works, and on this share of them."""
@@ -17,52 +22,60 @@ SMALL_SITE_WORKS, SMALL_SITE_SHARE = 3, 0.75
 BARE_SHARE = 0.02
 """A lone page with less text of its own is no sign of a template: the others may have copied it."""
 
-_WITNESSES = pl.col("witness").drop_nulls().n_unique()
-
 
 class Templates:
     """The templates of a snapshot's sites. Shingles come as rows of `number` and `shingle`."""
 
-    def __init__(self, instances: pl.DataFrame) -> None:
-        self.instances = instances
-        sites = instances.select(stable_hash(pl.col("site"))).to_series()
-        self._in_site = (pl.col("shingle") ^ pl.lit(sites).gather("number")).alias("in_site")
-        self._known = pl.Series([], dtype=pl.UInt64)
+    def __init__(self, pages: pl.DataFrame, counted: pl.Series | None = None) -> None:
+        """Row i is page i. Only those that are `counted`, by default all, show the templates."""
+        self._pages = pages.with_columns(counted=True if counted is None else counted)
+        self._sites = pages.select(stable_hash(pl.col("site"))).to_series().to_numpy()
+        self._known = Numbering(pl.Series([], dtype=pl.UInt64))
 
-    def holds(self) -> pl.Expr:
-        return self._in_site.is_in(self._known.implode())
+    def holds(self, shingles: pl.DataFrame) -> NDArray[np.bool_]:
+        return self._known.find(self._in_site(shingles)) >= 0
 
-    def learn(self, study: Study, shingles: pl.LazyFrame, template_pages: int) -> None:
-        rows = shingles.select("number", self._in_site)
-        count = study.partition_count(80 * row_count(shingles))
-        with study.scratch() as folder:
-            tallies = []
-            for piece, part in enumerate(study.partitions(rows, pl.col("in_site"), count)):
-                part = part.with_columns(holders=pl.len().over("in_site"))
-                own = (pl.col("holders") == 1).sum()
-                tallies.append(part.group_by("number").agg(own=own, all=pl.len()))
-                repeated = pl.col("holders") >= min(SMALL_SITE_WORKS, template_pages)
-                part.filter(repeated).drop("holders").write_ipc(folder / f"{piece}.arrow")
-            pages = self._works(pl.concat(tallies).group_by("number").sum())
-            needed = (pl.col("witnesses") * SMALL_SITE_SHARE).clip(SMALL_SITE_WORKS)
-            found = [
-                pl.scan_ipc(file, glob=False)
-                .select("in_site", *(pl.lit(column).gather("number") for column in pages))
-                .group_by("in_site")
-                .agg(pl.col("work").n_unique(), _WITNESSES, pl.first("witnesses"))
-                .filter((pl.col("work") >= template_pages) | (pl.col("witness") >= needed))
-                .collect()["in_site"]
-                for file in folder.iterdir()
-            ]
-        self._known = pl.concat(found)
+    def learn(self, study: Study, shingles: Iterable[pl.DataFrame], rows: int, template_pages: int) -> None:
+        """From about so many rows, in which each page's shingles are distinct."""
+        own, total = np.zeros((2, len(self._pages)), np.int64)
 
-    def _works(self, tallies: pl.DataFrame) -> pl.DataFrame:
-        pages = self.instances.join(tallies, on="number", how="left", maintain_order="left")
-        pages = pages.with_columns(own_share=(pl.col("own") / pl.col("all")).fill_null(1))
+        def repeated(piece: pl.DataFrame) -> pl.DataFrame:
+            """Also counts each page's shingles, and those that no other page has."""
+            numbers, in_site = piece["number"].to_numpy(), self._in_site(piece)
+            distinct = Numbering(in_site)
+            holders = distinct.counts.take(distinct.numbers)
+            np.add.at(total, numbers, 1)
+            np.add.at(own, numbers, (holders == 1).astype(np.int64))
+            enough = np.flatnonzero(holders >= min(SMALL_SITE_WORKS, template_pages))
+            return pl.DataFrame({"number": numbers[enough], "in_site": in_site[enough]})
+
+        pieces = piles(study, shingles, "shingle", pile_count(study, rows))
+        with study.spilled(map(repeated, pieces)) as candidates:
+            pages = self._works(np.where(total, own / total.clip(1), 1))
+            found = [_on_many_works(piece, pages, template_pages) for piece in candidates]
+        if found:
+            self._known = Numbering(np.concatenate(found))
+
+    def _in_site(self, shingles: pl.DataFrame) -> Keys:
+        return shingles["shingle"].to_numpy() ^ self._sites.take(shingles["number"].to_numpy())
+
+    def _works(self, own_share: NDArray[np.float64]) -> pl.DataFrame:
+        """Each page's `work`, whether it `is_witness`, and how many `witnesses` its site has."""
+        pages = self._pages.with_columns(own_share=own_share).filter("counted")
         work = pl.col("work")
-        bare = (pl.col("own_share") < BARE_SHARE) & work.is_unique()
-        return (
-            pages.with_columns(works(pages).rank("dense"))
-            .with_columns(witness=pl.when(~bare).then(work))
-            .select(work, "witness", witnesses=_WITNESSES.over("site"))
+        is_witness = (pl.col("own_share") >= BARE_SHARE) | work.is_duplicated()
+        found = pages.with_columns(works(pages).rank("dense")).select(
+            work, is_witness=is_witness, witnesses=work.filter(is_witness).n_unique().over("site")
         )
+        return found[self._pages["counted"].cum_sum().clip(1) - 1]
+
+
+def _on_many_works(rows: pl.DataFrame, pages: pl.DataFrame, template_pages: int) -> Keys:
+    numbers, in_site = rows["number"].to_numpy(), rows["in_site"].to_numpy()
+    work, is_witness, witnesses = (column.to_numpy() for column in pages)
+    one_a_work = Numbering(paired(work.take(numbers), in_site)).firsts
+    numbers, in_site = numbers[one_a_work], in_site[one_a_work]
+    distinct = Numbering(in_site)
+    needed = (witnesses[numbers[distinct.firsts]] * SMALL_SITE_SHARE).clip(SMALL_SITE_WORKS)
+    many = (distinct.counts >= template_pages) | (distinct.sums(is_witness[numbers]) >= needed)
+    return np.asarray(in_site[distinct.firsts[many]])

@@ -8,6 +8,7 @@ import polars as pl
 
 from webstemma.config.genealogy import Identity
 from webstemma.corpus.landing import Landing
+from webstemma.corpus.links import landed_links
 from webstemma.graph import bowtie, split_merge
 from webstemma.graph.arcs import Ids, Pairs
 from webstemma.graph.budget import Room, room_for
@@ -26,12 +27,12 @@ NO_SITE = "(no site)"
 
 
 def _arcs(study: Study, snapshot: str, identity: Identity, urls: pl.Series) -> Iterator[Pairs]:
-    landing, names = Landing(study.scan(CAPTURES, snapshot), identity), Names(urls)
-    outside = 0
-    for links in study.chunks(LINKS, snapshot, columns=["url", "target"]):
-        arcs = links.with_columns(landing(links["target"])["document"]).drop_nulls("document")
-        outside += len(links) - len(arcs)
-        yield names.numbers(arcs["url"]), names.numbers(arcs["document"])
+    landing, outside = Landing(study.scan(CAPTURES, snapshot), identity), 0
+    for links, ends in landed_links(study, snapshot, landing, urls):
+        targets = ends["document"].to_numpy().take(links.numbers)
+        inside = np.flatnonzero(targets >= 0)
+        outside += len(targets) - len(inside)
+        yield links.pages[inside], targets[inside]
     log.info("Left out %d links that lead to no document of the snapshot.", outside)
 
 

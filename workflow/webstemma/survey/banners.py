@@ -1,7 +1,5 @@
 """The words with which many of a site's pages begin or end, though no markup calls them a menu."""
 
-from pathlib import Path
-
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -13,13 +11,12 @@ BANNER_PAGES, BANNER_WORDS = 10, 3
 """A banner is on at least this many pages, and has at least this many words."""
 
 
-def banner_words(study: Study, folder: Path, sites: pl.Series) -> pl.DataFrame:
+def banner_words(study: Study, fringes: pl.LazyFrame, sites: pl.Series) -> pl.DataFrame:
     """Each `group`'s count of each `word` that is `in_banners`.
 
-    The folder has the `fringes` of `count_words`, and `sites` has each group's site.
+    The `fringes` are those of `count_words`, and `sites` has each group's site.
     """
     numbers = sites.rank("dense").to_numpy()
-    fringes = pl.scan_ipc(sorted(folder.iterdir()), glob=False)
     fringes = fringes.with_columns(outermost=pl.col("words").arr.first())
     found = [
         _repeated(piece, numbers[piece["group"]]) for piece in pieces(study, fringes, "outermost")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from webstemma.numbering import Numbering, summed
 from webstemma.study import Study
 from webstemma.survey.formulas import keyness, ratio
 from webstemma.survey.pieces import best, pieces
@@ -41,18 +42,23 @@ def _side_by_side(
     study: Study, rows: pl.LazyFrame, item: str, steps: pl.DataFrame
 ) -> Iterator[pl.DataFrame]:
     """For each `step` and item: its `old_count` and `new_count`, and the two `_total`s."""
-    rows = rows.select("site", "snapshot", item, pl.col("count").cast(pl.Int64))
-    sample = ["site", "snapshot"]
-    totals = rows.group_by(sample).agg(pl.sum("count")).collect()
+    sample = pl.struct("site", "snapshot").hash()
+    rows = rows.select(item, pl.col("count").cast(pl.Int64), sample=sample)
+    totals = rows.group_by("sample").agg(pl.sum("count")).collect()
+    # A sample is the old side of at most one step, and the new side of at most one.
+    old, new = (
+        Numbering(steps.select(pl.struct("site", snapshot=side).hash()).to_series())
+        for side in ("old", "new")
+    )
 
     def paired(counts: pl.DataFrame, *keys: str) -> pl.DataFrame:
-        sides = (
-            counts.lazy()
-            .join(steps.lazy().select("step", "site", snapshot=side), on=sample)
-            .select("step", *keys, old_count=old, new_count=new)
-            for side, old, new in (("old", pl.col("count"), 0), ("new", 0, pl.col("count")))
-        )
-        return pl.concat(sides, how="vertical_relaxed").group_by("step", *keys).sum().collect()
+        count, nothing = pl.col("count"), pl.lit(0, pl.Int64)
+        sides = [
+            counts.select(*keys, step=old.find(counts["sample"]), old_count=count, new_count=nothing),
+            counts.select(*keys, step=new.find(counts["sample"]), old_count=nothing, new_count=count),
+        ]
+        both = pl.concat(sides).filter(pl.col("step") >= 0).cast({"step": pl.UInt32})
+        return summed(both, ["step", *keys], ["old_count", "new_count"])
 
     totals = paired(totals).rename({"old_count": "old_total", "new_count": "new_total"})
     for piece in pieces(study, rows, item):

@@ -1,6 +1,6 @@
 """Count the words and sentences of pages, by group, making a string only of each distinct word."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -16,8 +16,7 @@ _NEVER = 2**31 - 1
 FRINGE_WORDS = 32
 
 
-@dataclass(frozen=True)
-class Counts:
+class Counts(NamedTuple):
     words: pl.DataFrame
     """A row for each `group` and `word` (its hash): its `form`, its `count`, its count in the
     `content` outside menus, the `pages` whose content has it, and the `least` that one has it."""

@@ -72,7 +72,7 @@ def measure_images(study: Study, snapshot: str) -> pl.DataFrame:
     )
 
     def shown(pages: pl.DataFrame) -> pl.DataFrame:
-        media = resolve_links(pages, "media").drop_nulls()
+        media = resolve_links(pages, "media").frame().drop_nulls()
         return media.select("target", site=pages["site"].gather(media["page"])).unique()
 
     images = map(shown, _payloads(study, snapshot, "base", "media"))

@@ -5,34 +5,24 @@ from collections.abc import Iterable, Iterator, Sequence
 import polars as pl
 
 from webstemma.study import Study, row_count
-from webstemma.tables.corpus import DOCUMENTS
 
 ROW_BYTES = 600
 """What a row of a site, a word and its counts takes while it is grouped and joined."""
+PIECE_ROWS, MOST_PIECES = 150_000, 64
+"""Pieces that fit in the processor's cache are quicker."""
 
 
 def pieces(study: Study, rows: pl.LazyFrame, key: str) -> Iterator[pl.DataFrame]:
     """At least one piece, each within `memory`. Rows with the same key stay together."""
-    return study.partitions(rows, pl.col(key), study.partition_count(row_count(rows) * ROW_BYTES))
+    size = row_count(rows)
+    count = max(study.partition_count(size * ROW_BYTES), min(size // PIECE_ROWS, MOST_PIECES))
+    return study.partitions(rows, pl.col(key), count)
 
 
 def regrouped(study: Study, frames: Iterable[pl.DataFrame], key: str) -> Iterator[pl.DataFrame]:
     """The `pieces` of a stream of frames, of which there must be at least one."""
-    with study.scratch() as folder:
-        files = []
-        for number, frame in enumerate(frames):
-            files.append(folder / f"{number}.arrow")
-            frame.write_ipc(files[-1])
-        yield from pieces(study, pl.scan_ipc(files, glob=False), key)
-
-
-def document_batches(study: Study, snapshot: str, *columns: str) -> Iterator[pl.DataFrame]:
-    """A snapshot's documents with their text and menus, a row group of a file at a time."""
-    for file in study.files(DOCUMENTS, snapshot):
-        rows = pl.scan_parquet(file, glob=False).select("text", "navigation", *columns)
-        step = DOCUMENTS.row_group_size or 1
-        for start in range(0, row_count(rows), step):
-            yield rows.slice(start, step).collect()
+    with study.spilled(frames) as spill:
+        yield from pieces(study, spill.scan(), key)
 
 
 def best(rows: pl.DataFrame, by: str, tie: str, within: Sequence[str], count: int) -> pl.DataFrame:

@@ -1,7 +1,6 @@
 """Each site's links, and how many clicks its pages are from its home page."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -11,13 +10,13 @@ from scipy.sparse.csgraph import dijkstra
 from webstemma.config.genealogy import Identity
 from webstemma.corpus import urls
 from webstemma.corpus.captures import document_captures
-from webstemma.corpus.compared import stable_hash
 from webstemma.corpus.landing import Landing
-from webstemma.corpus.navigation import content
-from webstemma.study import Study, row_count
+from webstemma.corpus.links import landed_links
+from webstemma.numbering import Numbering, numbered, paired
+from webstemma.study import Spill, Study, row_count
 from webstemma.survey.formulas import ratio
-from webstemma.survey.pieces import document_batches, regrouped
-from webstemma.tables.corpus import CAPTURES, LINKS
+from webstemma.survey.pieces import regrouped
+from webstemma.tables.corpus import CAPTURES, DOCUMENTS
 from webstemma.tables.survey import OUTSIDE, PAGES
 
 EDGE_BYTES = 80
@@ -28,17 +27,11 @@ def measure_structure(study: Study, snapshot: str, identity: Identity) -> pl.Dat
     landing = Landing(study.scan(CAPTURES, snapshot), identity)
     documents = _documents(study, snapshot, landing)
     homes = _homes(study.scan(CAPTURES, snapshot), documents, landing)
-    with study.scratch() as folder:
-        links = _measure_links(study, snapshot, documents, landing, folder)
-        distances = _distances(study, sorted(folder.iterdir()), len(documents), homes["node"])
+    with study.spilled([]) as edges:
+        links = _measure_links(study, snapshot, documents, landing, edges)
+        distances = _distances(study, edges.scan(), len(documents), homes["node"])
 
-    # Without menus, since a new year in a footer would otherwise change every page of a site.
-    versions = pl.concat(
-        chunk.select(
-            "url", version=stable_hash(pl.lit(content(chunk["text"], chunk["navigation"])))
-        )
-        for chunk in document_batches(study, snapshot, "url")
-    )
+    versions = study.scan(DOCUMENTS, snapshot).select("url", version="content_hash").collect()
     pages = (
         documents.with_columns(distance=distances)
         .filter(pl.col("node") == pl.int_range(pl.len()))
@@ -106,41 +99,40 @@ def _homes(captures: pl.LazyFrame, documents: pl.DataFrame, landing: Landing) ->
 
 
 def _measure_links(
-    study: Study, snapshot: str, documents: pl.DataFrame, landing: Landing, edge_folder: Path
+    study: Study, snapshot: str, documents: pl.DataFrame, landing: Landing, edges: Spill
 ) -> pl.DataFrame:
-    """Count each site's links, write its outside sites, and leave its own edges in the folder."""
+    """Count each site's links, write its outside sites, and add its own `edges`."""
     counts = []
-    sources = documents.lazy().select("url", "site", source="node")
-    ends = documents.select(document="url", end_site="site", end="node")
-    status, internal = pl.col("status"), pl.col("site") == pl.col("target_site")
+    sites = numbered(documents["site"]).numbers
+    nodes = documents["node"].fill_null(-1).cast(pl.Int32).to_numpy()
+    count, status = pl.col("count"), pl.col("status")
+    internal = pl.col("site") == pl.col("target_site")
 
     def outside() -> Iterator[pl.DataFrame]:
-        for number, chunk in enumerate(study.chunks(LINKS, snapshot, columns=["url", "target"])):
-            targets = chunk.select(pl.col("target").unique())
-            targets = (
-                targets.hstack(landing(targets["target"]))
-                .with_columns(target_site=urls.site(pl.col("target")))
-                .join(ends, on="document", how="left")
-            )
-            links = chunk.lazy().join(sources, on="url").join(targets.lazy(), on="target")
-            sums, edges, external = pl.collect_all(
-                [
-                    links.group_by("site").agg(
-                        links=pl.len(),
-                        internal_links=internal.sum(),
-                        external_links=(~internal).sum(),
-                        link_errors=(status >= 400).sum(),
-                        uncrawled_links=status.null_count(),
-                    ),
-                    links.filter(pl.col("site") == pl.col("end_site"))
-                    .select(pl.col("source", "end").cast(pl.Int32))
-                    .drop_nulls(),
-                    links.filter(~internal).group_by("site", "target_site").len("count"),
+        for links, ends in landed_links(study, snapshot, landing, documents["url"]):
+            site, end = sites.take(links.pages), ends["document"].to_numpy().take(links.numbers)
+            own = np.flatnonzero((end >= 0) & (site == sites.take(end)))
+            found = pl.DataFrame({"source": nodes[links.pages[own]], "end": nodes[end[own]]})
+            edges.add(found.filter(pl.col("source") >= 0, pl.col("end") >= 0))
+
+            pairs = Numbering(paired(site, links.numbers))
+            tally = (
+                ends.with_columns(target_site=urls.site(pl.lit(links.targets)))[
+                    links.numbers[pairs.firsts]
                 ]
+                .with_columns(documents["site"].gather(links.pages[pairs.firsts]))
+                .with_columns(count=pairs.counts.astype(np.int64))
             )
-            counts.append(sums.cast({pl.UInt32: pl.Int64}))
-            edges.write_ipc(edge_folder / f"{number:06}.arrow")
-            yield external
+            counts.append(
+                tally.group_by("site").agg(
+                    links=count.sum(),
+                    internal_links=(count * internal).sum(),
+                    external_links=(count * ~internal).sum(),
+                    link_errors=(count * (status >= 400)).sum(),
+                    uncrawled_links=(count * status.is_null()).sum(),
+                )
+            )
+            yield tally.filter(~internal).group_by("site", "target_site").agg(count.sum())
 
     ranked = (
         piece.group_by("site", "target_site")
@@ -153,9 +145,8 @@ def _measure_links(
     return pl.concat(counts).group_by("site").sum()
 
 
-def _distances(study: Study, files: list[Path], size: int, homes: pl.Series) -> pl.Series:
+def _distances(study: Study, edges: pl.LazyFrame, size: int, homes: pl.Series) -> pl.Series:
     """The fewest clicks to each node, or null. Edges that do not fit at once are swept in turns."""
-    edges = pl.scan_ipc(files, glob=False)
     total = row_count(edges)
     turns = study.partition_count(total * EDGE_BYTES)
     step = total // turns + 1

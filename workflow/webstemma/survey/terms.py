@@ -70,26 +70,33 @@ def unspaced_terms(pages: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
 
 
 @functools.cache
-def stop_words(language: str | None) -> list[str]:
+def stop_words(language: str | None) -> frozenset[str]:
     """A language's own, and the English ones, since pages in any language quote English."""
     # The collected English list also holds words with content, such as "web" and "research".
     english = (RESOURCES / "survey" / "english_stop_words.txt").read_text(encoding="utf-8").split()
-    return english if language in {"en", None} else [*english, *stopwordsiso.stopwords(language)]
+    return frozenset(english).union([] if language in {"en", None} else stopwordsiso.stopwords(language))
 
 
-def stems(words: pl.DataFrame, language: str | None) -> pl.DataFrame:
-    """The rows whose `form` can be a topic in this language, with its `stem`."""
+def stems(words: pl.DataFrame) -> pl.DataFrame:
+    """Each row's `form` and, if it can be a topic in the row's `language`, its `stem`."""
     form = pl.col("form")
     # Spellings that the splitter takes for one word must not depend on which came first.
     one_spelling = form.str.replace_many({"i\u0307": "i", "ς": "σ"}).str.replace("σ$", "ς")
-    terms = words.with_columns(one_spelling).filter(
-        form.str.len_chars().is_between(2, LONGEST_TERM),
-        form.str.contains(r"\p{L}"),
-        ~form.is_in(stop_words(language)),
-    )
+    words = words.with_columns(one_spelling).with_row_index("row")
+    terms = words.filter(form.str.len_chars().is_between(2, LONGEST_TERM), form.str.contains(r"\p{L}"))
+    rows, found = [words["row"].clear()], list[str | None]()
+    for (language,), own in terms.partition_by("language", as_dict=True).items():
+        forms, stop = own["form"].to_list(), stop_words(language)
+        stemmed = zip(forms, _stemmed(forms, language), strict=True)
+        rows.append(own["row"])
+        found += [None if word in stop else stem for word, stem in stemmed]
+    stem = words["form"].clear(len(words)).scatter(pl.concat(rows), pl.Series(found, dtype=pl.String))
+    return words.select(form, stem=stem)
+
+
+def _stemmed(forms: list[str], language: str | None) -> list[str]:
     try:
         stemmer = Stemmer.Stemmer(language or "", 0)  # every word is distinct, so no cache
     except KeyError:
-        return terms.with_columns(stem=form)
-    stemmed = stemmer.stemWords(terms["form"].to_list())
-    return terms.with_columns(stem=pl.Series(stemmed, dtype=pl.String))
+        return forms
+    return list(stemmer.stemWords(forms))

@@ -2,34 +2,34 @@
 
 import functools
 from collections.abc import Iterator
-from pathlib import Path
 
 import polars as pl
 
+from webstemma.corpus.documents import text_batches
 from webstemma.corpus.language import languages
-from webstemma.study import Study
+from webstemma.numbering import Numbering, paired, summed
+from webstemma.study import Spill, Study
 from webstemma.survey.banners import banner_words
 from webstemma.survey.counting import count_words
 from webstemma.survey.formulas import coleman_liau, vocabulary
-from webstemma.survey.pieces import document_batches, regrouped
+from webstemma.survey.pieces import regrouped
 from webstemma.survey.terms import UNSPACED_LANGUAGES, stems, unspaced_terms
+from webstemma.tables.corpus import DOCUMENTS
 from webstemma.tables.survey import TERMS, WORDS
 
-BATCH_BYTES = 4 * 10**6
-"""Of text. Small enough for the counting to stay in the processor's cache."""
 TEMPLATE_PAGES, TEMPLATE_SHARE = 10, 0.8
 """A word on this many of a site's pages, and this share of them, comes with its template."""
 
-_SUMS = pl.col("count", "content", "pages")
 _IN_TEMPLATE = pl.col("pages") >= (TEMPLATE_SHARE * pl.col("size")).clip(TEMPLATE_PAGES)
 
 
 class _Reading:
     """The counts of each batch of pages, by group: the pages of one site in one language."""
 
-    def __init__(self, study: Study, snapshot: str, folder: Path) -> None:
-        self._study, self._folder = study, folder
-        self._chunks = document_batches(study, snapshot, "site", "language")
+    def __init__(self, study: Study, snapshot: str, fringes: Spill) -> None:
+        self._study, self._fringes = study, fringes
+        columns = ["site", "language", "text", "navigation"]
+        self._chunks = study.chunks(DOCUMENTS, snapshot, columns=columns)
         self._numbers: dict[tuple[str, str | None], int] = {}
         self._pages: list[pl.DataFrame] = []
 
@@ -37,19 +37,18 @@ class _Reading:
         for chunk in self._chunks:
             names = zip(chunk["site"], languages(chunk["language"], chunk["text"]), strict=True)
             numbers = [self._numbers.setdefault(name, len(self._numbers)) for name in names]
-            size = pl.col("text").str.len_bytes().cast(pl.Int64)
             chunk = chunk.with_columns(group=pl.Series(numbers, dtype=pl.Int32)).sort("group")
-            batches = chunk.with_columns(batch=size.cum_sum() // BATCH_BYTES)
-            for pages in batches.partition_by("batch"):
-                counts = count_words(pages)
-                self._pages.append(pages.select("group", size=size > 0, sentences=counts.sentences))
-                counts.fringes.write_ipc(self._folder / f"{len(self._pages)}.arrow")
-                yield pl.concat([counts.words, unspaced_terms(pages, counts.words)])
+            words, sentences, fringes = zip(*map(count_words, text_batches(chunk)), strict=True)
+            has_text = pl.col("text") != ""
+            self._pages.append(chunk.select("group", size=has_text, sentences=pl.concat(sentences)))
+            self._fringes.add(pl.concat(fringes))
+            yield pl.concat([counted := pl.concat(words), unspaced_terms(chunk, counted)])
 
     @functools.cached_property
     def banners(self) -> pl.DataFrame:
-        return banner_words(self._study, self._folder, self.groups()["site"])
+        return banner_words(self._study, self._fringes.scan(), self.groups["site"])
 
+    @functools.cached_property
     def groups(self) -> pl.DataFrame:
         """Row i is group i, of `size` pages with text. An untold language is the site's."""
         schema = {"site": pl.String, "language": pl.String}
@@ -69,18 +68,17 @@ def measure_text(study: Study, snapshot: str) -> pl.DataFrame:
     spectra, lengths = [], []
     named = pl.lit(snapshot).alias("snapshot")
     with (
-        study.scratch() as folder,
+        study.spilled([]) as fringes,
         study.writer(WORDS, snapshot) as words,
         study.writer(TERMS, snapshot) as terms,
     ):
-        reading = _Reading(study, snapshot, folder)
+        reading = _Reading(study, snapshot, fringes)
         for piece in regrouped(study, reading, "word"):
-            groups = reading.groups()
-            piece = piece.group_by("group", "word").agg(
-                _SUMS.cast(pl.Int64).sum(), pl.min("least"), pl.first("form")
-            )
+            groups = reading.groups
+            piece = summed(piece, ["group", "word"], ["count", "content", "pages"], ["least"])
             piece = piece.hstack(groups.select("site", "language", "size")[piece["group"]])
-            by_site = piece.group_by("site", "word").agg(pl.sum("count", "pages"), pl.min("least"))
+            by_site = piece.select("site", "word", "count", "pages", "least")
+            by_site = summed(by_site, ["site", "word"], ["count", "pages"], ["least"])
             sizes = groups.group_by("site").agg(pl.sum("size"))
             templates = by_site.filter(pl.col("pages") >= TEMPLATE_PAGES).join(sizes, on="site")
             found = _terms(piece, templates.filter(_IN_TEMPLATE), reading.banners)
@@ -109,7 +107,7 @@ def measure_text(study: Study, snapshot: str) -> pl.DataFrame:
 
 def _terms(
     words: pl.DataFrame, site_templates: pl.DataFrame, banners: pl.DataFrame
-) -> pl.LazyFrame:
+) -> pl.DataFrame:
     """Each site's stems and forms, without its menus, banners, template or language's template."""
     repeats = pl.when(_IN_TEMPLATE).then("least").otherwise(pl.col("site_least").fill_null(0))
     # A banner on most pages is also a template, and must not be taken away twice.
@@ -121,20 +119,15 @@ def _terms(
         .select("site", "language", "word", "form", count=count)
         .filter(pl.col("count") > 0)
     )
-    stemmed = [
-        rows.lazy()
-        .drop("form")
-        .join(stems(rows.select("word", "form").unique("word"), language).lazy(), on="word")
-        for (language,), rows in words.partition_by("language", as_dict=True).items()
-    ]
-    if not stemmed:
-        return TERMS.empty().lazy()
+    distinct = Numbering(paired(words["language"].hash(), words["word"]))
+    stemmed = stems(words["language", "form"][distinct.firsts])[distinct.numbers]
+    terms = words.drop("language", "form").hstack(stemmed).drop_nulls("stem")
     # A name that a site uses in several languages would have several stems. The commonest wins.
-    terms = pl.concat(stemmed).collect()
-    is_shared = (terms["site"].hash() ^ terms["word"]).is_duplicated()
+    in_site = Numbering(paired(terms["site"].hash(), terms["word"]))
+    is_shared = in_site.counts[in_site.numbers] > 1
     merged = (
         terms.filter(is_shared)
         .sort(-pl.col("count"), "stem")
         .with_columns(pl.col("stem").first().over("site", "word"))
     )
-    return pl.concat([terms.filter(~is_shared), merged]).lazy()
+    return pl.concat([terms.filter(~is_shared), merged])

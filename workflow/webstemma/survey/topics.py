@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from webstemma.numbering import numbered, summed
 from webstemma.study import Study
 from webstemma.survey.formulas import keyness
 from webstemma.survey.pieces import best, pieces
@@ -40,8 +41,9 @@ def write_topics(study: Study, snapshot: str, count: int) -> None:
 
     chosen = dict.fromkeys(("frequent", "distinctive"), pl.DataFrame())
     for piece in pieces(study, terms.drop("form"), "stem"):
-        stems = piece.group_by("site", "stem").agg(ours.sum()).join(totals, on="site")
-        stems = stems.with_columns(elsewhere=ours.sum().over("stem") - ours)
+        stems = summed(piece, ["site", "stem"], ["count"]).join(totals, on="site")
+        alike = numbered(stems["stem"])
+        stems = stems.with_columns(elsewhere=pl.Series(alike.sums(stems["count"])[alike.numbers]) - ours)
         stems = stems.with_columns(keyness=against_others)
         for kind, so_far in chosen.items():
             chosen[kind] = choose(pl.concat([so_far, choose(stems, kind)]), kind)

@@ -109,6 +109,7 @@ DOCUMENTS = Table(
         "text": pl.String,
         "instance": HASH,
         "navigation": pl.List(pl.UInt32),  # start, end, start, end, ... in bytes of `text`
+        "content_hash": HASH,  # of the text without its navigation, under any method
         "key": pl.String,
         "language": pl.String,  # as declared
         "bytes": pl.Int64,

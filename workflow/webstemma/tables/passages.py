@@ -1,8 +1,8 @@
-"""The table of copied passages."""
+"""Copied passages, and the seeds that they grow from."""
 
 import polars as pl
 
-from webstemma.tables import Table
+from webstemma.tables import HASH, Table
 
 PASSAGES = Table(
     "passages",
@@ -22,4 +22,20 @@ PASSAGES = Table(
         "parent_site": pl.String,
         "child_site": pl.String,
     },
+)
+
+# `number` is a document's place among those of its snapshot, by URL. The rest count its words.
+SEEDS = Table(
+    "seeds",
+    "snapshot",
+    {"number": pl.UInt32, "position": pl.UInt32, "shingle": HASH},
+    public=False,
+    compression="uncompressed",
+)
+
+TEMPLATE_SPANS = Table(
+    "template_spans",
+    "snapshot",
+    {"number": pl.UInt32, "start": pl.UInt32, "end": pl.UInt32},
+    public=False,
 )

@@ -72,12 +72,12 @@ class _Parts:
         self.text_bytes += int(texts["text"].str.len_bytes().cast(pl.Int64).sum())
         yield "texts", texts
 
-        links = resolve_links(pages)
+        links = resolve_links(pages).frame()
         self.other_links += links["target"].null_count()
         own = [links["target"], segments.labels(), segments.positions("link_starts")]
         yield "links", owners[links["page"]].hstack(own).drop_nulls("target")
 
-        media = resolve_links(pages, "media")
+        media = resolve_links(pages, "media").frame()
         written = pages["media"].explode(empty_as_null=False, keep_nulls=False)
         own = [media["target"].fill_null(written).alias("media")]  # data: has no address
         yield "media", owners[media["page"]].hstack([*own, segments.positions("media_starts")])

@@ -1,0 +1,105 @@
+"""A snapshot's seeds of passages, and the stretches of its pages that are site templates."""
+
+import numpy as np
+import polars as pl
+
+from webstemma.corpus.buffers import Integers
+from webstemma.corpus.documents import numbered_texts, text_batches
+from webstemma.corpus.navigation import menu_edges
+from webstemma.corpus.words import Words, split_words
+from webstemma.genealogy.passages_align import SEED_WORDS
+from webstemma.genealogy.shingles import hash_runs
+from webstemma.genealogy.templates import Templates
+from webstemma.numbering import Numbering, paired
+from webstemma.study import Study
+from webstemma.tables.corpus import DOCUMENTS
+from webstemma.tables.passages import SEEDS, TEMPLATE_SPANS
+
+KEEP_ONE_IN = 3
+"""Thirty copied words hold 25 shingles, so all of them are dropped 4 times in 100,000."""
+
+TEMPLATE_WORDS = 16
+"""Repeated text shorter than this is a stock phrase, which a passage may well hold."""
+
+_MENU_WORDS = 30
+"""Two seeds that are further apart have a menu between them."""
+
+
+def numbered_pages(study: Study, snapshot: str) -> pl.DataFrame:
+    """The documents in the order of their URLs. Of a site's duplicates, the first `is_original`."""
+    return (
+        study.scan(DOCUMENTS, snapshot)
+        .select("url", "key", "site", "title", "instance")
+        .sort("url")
+        .with_row_index("number")
+        .collect()
+        .with_columns(
+            is_original=pl.col("instance").is_null()
+            | pl.struct("site", "instance").is_first_distinct()
+        )
+    )
+
+
+def menu_words(words: Words, navigation: pl.Series) -> Integers:
+    """Start, end, ... of the menus, as numbers of words."""
+    return np.searchsorted(words.edges[::2], menu_edges(words.text_starts, navigation)[0])
+
+
+def _seeds(documents: pl.DataFrame) -> pl.DataFrame:
+    words = split_words(documents["text"])
+    text, position, shingle = hash_runs(words.hashes, words.bounds, SEED_WORDS, KEEP_ONE_IN)
+    menus, first = menu_words(words, documents["navigation"]), words.bounds.take(text) + position
+    in_menu = np.repeat(
+        np.arange(len(menus) + 1) % 2 == 1, np.diff(menus, prepend=0, append=len(words.hashes))
+    )
+    rows = np.flatnonzero(~(in_menu[first] | in_menu[first + SEED_WORDS - 1]))
+    text, shingle = text[rows], shingle[rows]
+    is_first = np.zeros(len(rows), bool)
+    is_first[Numbering(paired(text, shingle)).firsts] = True
+    number = documents["number"].to_numpy().take(text)
+    return pl.DataFrame(
+        {"number": number, "position": position[rows], "shingle": shingle, "is_first": is_first}
+    )
+
+
+def _template_spans(seeds: pl.DataFrame) -> pl.DataFrame:
+    """Seeds are a sample, so a template reaches from the first of a run of them to the last."""
+    row, position = pl.col("row"), pl.col("position").cast(pl.Int64)
+    apart = (row.diff() > 1) | (position.diff() > _MENU_WORDS)
+    starts = pl.col("number").ne_missing(pl.col("number").shift()) | apart
+    ends = starts.shift(-1, fill_value=True)
+    return (
+        seeds.with_row_index("row")
+        .filter("template")
+        .select(
+            pl.col("number").filter(starts),
+            start=position.filter(starts),
+            end=position.filter(ends) + SEED_WORDS,
+        )
+        .filter(pl.col("end") - pl.col("start") >= TEMPLATE_WORDS)
+    )
+
+
+def write_seeds(study: Study, snapshot: str, template_pages: int) -> None:
+    pages = numbered_pages(study, snapshot)
+    is_original = pages["is_original"].to_numpy()
+    found = (
+        pl.concat(map(_seeds, text_batches(chunk)))
+        for chunk in numbered_texts(study, snapshot, pages["url", "number"])
+    )
+
+    def distinct(seeds: pl.DataFrame) -> pl.DataFrame:
+        counts = seeds["is_first"].to_numpy() & is_original.take(seeds["number"].to_numpy())
+        return seeds.select("number", "shingle").filter(counts)
+
+    with (
+        study.spilled(found) as spill,
+        study.writer(SEEDS, snapshot) as seeds,
+        study.writer(TEMPLATE_SPANS, snapshot) as spans,
+    ):
+        templates = Templates(pages, pages["is_original"])
+        templates.learn(study, map(distinct, spill), spill.rows, template_pages)
+        for chunk in spill:
+            chunk = chunk.with_columns(template=templates.holds(chunk))
+            spans.add(_template_spans(chunk))
+            seeds.add(chunk.filter(~pl.col("template")))
