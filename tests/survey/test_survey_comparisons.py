@@ -16,7 +16,6 @@ from webstemma.errors import UserError
 from webstemma.report import survey_maps
 from webstemma.report.figures import Canvas
 from webstemma.report.survey_figures import draw_figures
-from webstemma.survey import text
 from webstemma.survey.discs import place
 from webstemma.survey.equality import plane
 from webstemma.survey.featured import featured_sites, file_name
@@ -68,7 +67,7 @@ def test_lexical_equality_matches_brute_force(study):
 
 
 def test_results_do_not_depend_on_memory_batches_or_order(study, tmp_path, monkeypatch):
-    monkeypatch.setattr(text, "BATCH_BYTES", 700)
+    monkeypatch.setattr("webstemma.corpus.documents.BATCH_BYTES", 700)
     monkeypatch.setattr("webstemma.corpus.payloads.CHUNK_BYTES", 4000)
     backwards = {name: dict(reversed(pages.items())) for name, pages in crawls().items()}
     cramped = surveyed(tmp_path, backwards, memory=150_000)

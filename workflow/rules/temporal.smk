@@ -30,7 +30,7 @@ rule temporal_model:
         "results/logs/temporal_model.log",
     conda:
         ENVIRONMENT
-    threads: 4
+    threads: SNAPSHOT_THREADS
     resources:
         mem_mb=memory(),
         runtime=runtime,

@@ -38,7 +38,8 @@ def piles(
             columns = {column.name: column.to_numpy() for column in frame}
             pile = (columns[key] % count).astype(np.min_scalar_type(count))
             order = np.argsort(pile, kind="stable")
-            rows = np.rec.fromarrays([c.take(order) for c in columns.values()], names=[*columns])
+            layout = np.dtype([(name, column.dtype) for name, column in columns.items()])
+            rows = np.rec.fromarrays([column.take(order) for column in columns.values()], layout)
             sizes = np.bincount(pile, minlength=count) * rows.itemsize
             edges.append(np.cumsum([file.tell(), *sizes]))
             file.write(rows.data)
@@ -46,7 +47,7 @@ def piles(
         for number in range(count if edges else 0):
             spans = (own[number : number + 2].tolist() for own in edges)
             data = b"".join(os.pread(file.fileno(), end - start, start) for start, end in spans)
-            found = np.frombuffer(data, rows.dtype)
+            found = np.frombuffer(data, layout)
             yield pl.DataFrame({name: np.ascontiguousarray(found[name]) for name in columns})
 
 
@@ -81,7 +82,7 @@ def summed(
     rows: pl.DataFrame, keys: Sequence[str], sums: Sequence[str], minima: Sequence[str] = ()
 ) -> pl.DataFrame:
     """The first row of each group, with the group's sums and minima of some whole numbers."""
-    groups = Numbering(functools.reduce(paired, (rows[key].hash() for key in keys)))
+    groups = Numbering(functools.reduce(paired, (_as_keys(rows[key].hash()) for key in keys)))
     totals = {name: groups.sums(rows[name]) for name in sums}
     for name in minima:
         totals[name] = (values := rows[name].to_numpy().astype(np.int64))[groups.firsts]

@@ -1,8 +1,10 @@
 """A study's results folder: the edge where stages read and write their tables."""
 
 import math
+import os
 import shutil
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -106,6 +108,19 @@ class Study:
                     if files
                     else frame.clear()
                 ).collect()
+
+    def sorted_out(self, frames: Iterable[pl.DataFrame], by: str) -> Iterator[pl.DataFrame]:
+        """All rows with one value of a column at a time, from the lowest. There may be hundreds."""
+        places = defaultdict(list)
+        with self.scratch() as folder, (folder / "rows").open("w+b") as file:
+            for frame in frames:
+                for value, rows in frame.partition_by(by, as_dict=True).items():
+                    start = file.tell()
+                    places[value].append((start, file.write(rows.write_ipc(None).getbuffer())))
+            file.flush()
+            for _, own in sorted(places.items()):
+                parts = (os.pread(file.fileno(), size, start) for start, size in own)
+                yield pl.concat(map(pl.read_ipc, parts))
 
 
 @dataclass

@@ -34,7 +34,7 @@ def lists(counts: Integers, values: pa.Array | pl.Series | NDArray[np.generic]) 
     return pl.Series(pa.LargeListArray.from_arrays(_arrow(bounds_of(counts)), _arrow(values)))
 
 
-def bounds_of(counts: Integers) -> Integers:
+def bounds_of(counts: NDArray[np.integer]) -> Integers:
     return np.concatenate(([0], np.cumsum(counts, dtype=np.int64)))
 
 

@@ -42,7 +42,7 @@ def text_batches(documents: pl.DataFrame) -> Iterator[pl.DataFrame]:
 
 
 def numbered_texts(study: Study, snapshot: str, numbers: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """Chunks of the `text`, `navigation` and `number` of the documents with a `url` in `numbers`."""
+    """In chunks: `text`, `navigation` and `number` of the documents with a `url` in `numbers`."""
     urls = study.scan(DOCUMENTS, snapshot).select("url").collect()
     in_order = urls.join(numbers, on="url", how="left", maintain_order="left")["number"]
     for chunk in study.chunks(DOCUMENTS, snapshot, columns=["text", "navigation"]):

@@ -68,7 +68,9 @@ def _matches(
     )
 
 
-def _by_child(study: Study, matches: Spill, olds: WordFile, news: WordFile) -> Iterator[pl.DataFrame]:
+def _by_child(
+    study: Study, matches: Spill, olds: WordFile, news: WordFile
+) -> Iterator[pl.DataFrame]:
     """Pieces of the matches that fit in memory together with the words of their pages."""
     words = int(olds.lengths.sum())
     if study.partition_count(4 * WORD_BYTES * words) > 1:  # each piece loads its parents anew

@@ -35,7 +35,9 @@ class Templates:
     def holds(self, shingles: pl.DataFrame) -> NDArray[np.bool_]:
         return self._known.find(self._in_site(shingles)) >= 0
 
-    def learn(self, study: Study, shingles: Iterable[pl.DataFrame], rows: int, template_pages: int) -> None:
+    def learn(
+        self, study: Study, shingles: Iterable[pl.DataFrame], rows: int, template_pages: int
+    ) -> None:
         """From about so many rows, in which each page's shingles are distinct."""
         own, total = np.zeros((2, len(self._pages)), np.int64)
 
@@ -57,7 +59,9 @@ class Templates:
             self._known = Numbering(np.concatenate(found))
 
     def _in_site(self, shingles: pl.DataFrame) -> Keys:
-        return shingles["shingle"].to_numpy() ^ self._sites.take(shingles["number"].to_numpy())
+        sites = self._sites.take(shingles["number"].to_numpy())
+        keys: Keys = shingles["shingle"].to_numpy() ^ sites
+        return keys
 
     def _works(self, own_share: NDArray[np.float64]) -> pl.DataFrame:
         """Each page's `work`, whether it `is_witness`, and how many `witnesses` its site has."""

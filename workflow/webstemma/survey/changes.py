@@ -54,8 +54,12 @@ def _side_by_side(
     def paired(counts: pl.DataFrame, *keys: str) -> pl.DataFrame:
         count, nothing = pl.col("count"), pl.lit(0, pl.Int64)
         sides = [
-            counts.select(*keys, step=old.find(counts["sample"]), old_count=count, new_count=nothing),
-            counts.select(*keys, step=new.find(counts["sample"]), old_count=nothing, new_count=count),
+            counts.select(
+                *keys, step=old.find(counts["sample"]), old_count=count, new_count=nothing
+            ),
+            counts.select(
+                *keys, step=new.find(counts["sample"]), old_count=nothing, new_count=count
+            ),
         ]
         both = pl.concat(sides).filter(pl.col("step") >= 0).cast({"step": pl.UInt32})
         return summed(both, ["step", *keys], ["old_count", "new_count"])

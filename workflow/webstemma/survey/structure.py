@@ -102,7 +102,7 @@ def _measure_links(
     study: Study, snapshot: str, documents: pl.DataFrame, landing: Landing, edges: Spill
 ) -> pl.DataFrame:
     """Count each site's links, write its outside sites, and add its own `edges`."""
-    counts = []
+    counts: list[pl.DataFrame] = []
     sites = numbered(documents["site"]).numbers
     nodes = documents["node"].fill_null(-1).cast(pl.Int32).to_numpy()
     count, status = pl.col("count"), pl.col("status")

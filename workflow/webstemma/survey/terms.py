@@ -74,7 +74,9 @@ def stop_words(language: str | None) -> frozenset[str]:
     """A language's own, and the English ones, since pages in any language quote English."""
     # The collected English list also holds words with content, such as "web" and "research".
     english = (RESOURCES / "survey" / "english_stop_words.txt").read_text(encoding="utf-8").split()
-    return frozenset(english).union([] if language in {"en", None} else stopwordsiso.stopwords(language))
+    return frozenset(english).union(
+        [] if language in {"en", None} else stopwordsiso.stopwords(language)
+    )
 
 
 def stems(words: pl.DataFrame) -> pl.DataFrame:
@@ -83,14 +85,18 @@ def stems(words: pl.DataFrame) -> pl.DataFrame:
     # Spellings that the splitter takes for one word must not depend on which came first.
     one_spelling = form.str.replace_many({"i\u0307": "i", "ς": "σ"}).str.replace("σ$", "ς")
     words = words.with_columns(one_spelling).with_row_index("row")
-    terms = words.filter(form.str.len_chars().is_between(2, LONGEST_TERM), form.str.contains(r"\p{L}"))
+    terms = words.filter(
+        form.str.len_chars().is_between(2, LONGEST_TERM), form.str.contains(r"\p{L}")
+    )
     rows, found = [words["row"].clear()], list[str | None]()
     for (language,), own in terms.partition_by("language", as_dict=True).items():
         forms, stop = own["form"].to_list(), stop_words(language)
         stemmed = zip(forms, _stemmed(forms, language), strict=True)
         rows.append(own["row"])
         found += [None if word in stop else stem for word, stem in stemmed]
-    stem = words["form"].clear(len(words)).scatter(pl.concat(rows), pl.Series(found, dtype=pl.String))
+    stem = (
+        words["form"].clear(len(words)).scatter(pl.concat(rows), pl.Series(found, dtype=pl.String))
+    )
     return words.select(form, stem=stem)
 
 

@@ -43,7 +43,9 @@ def write_topics(study: Study, snapshot: str, count: int) -> None:
     for piece in pieces(study, terms.drop("form"), "stem"):
         stems = summed(piece, ["site", "stem"], ["count"]).join(totals, on="site")
         alike = numbered(stems["stem"])
-        stems = stems.with_columns(elsewhere=pl.Series(alike.sums(stems["count"])[alike.numbers]) - ours)
+        stems = stems.with_columns(
+            elsewhere=pl.Series(alike.sums(stems["count"])[alike.numbers]) - ours
+        )
         stems = stems.with_columns(keyness=against_others)
         for kind, so_far in chosen.items():
             chosen[kind] = choose(pl.concat([so_far, choose(stems, kind)]), kind)

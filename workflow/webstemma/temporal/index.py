@@ -55,7 +55,10 @@ def _records(rows: pl.DataFrame, dtype: np.dtype[np.void]) -> bytes:
 def write_index(
     folder: Path, pieces: Iterable[tuple[pl.DataFrame, pl.DataFrame]], memory: int
 ) -> None:
-    """Each piece is distinct texts in the order of `content`, and the blocks that hold them."""
+    """Each piece is distinct texts, and the blocks that hold them.
+
+    Indexing is much quicker if the texts of a site come together, since they share their words.
+    """
     schema = tantivy.SchemaBuilder()
     schema.add_text_field("text", tokenizer_name="words")
     schema.add_unsigned_field("number", fast=True)
@@ -71,10 +74,13 @@ def write_index(
         for texts, holders in pieces:
             holders = holders.sort("content")
             first_text = text_file.tell() // _TEXT.itemsize
-            texts = texts.with_columns(count=holders["content"].rle().struct["len"]).with_columns(
+            held = holders["content"].rle().struct.unnest().select(count="len")
+            held = held.with_columns(
+                first=count.cum_sum() - count + holder_file.tell() // _HOLDER.itemsize
+            )
+            texts = texts.hstack(held[texts["content"].rank("ordinal") - 1]).with_columns(
                 start=size.cum_sum() - size + characters.tell(),
                 end=size.cum_sum() + characters.tell(),
-                first=count.cum_sum() - count + holder_file.tell() // _HOLDER.itemsize,
             )
             text_file.write(_records(texts, _TEXT))
             holder_file.write(_records(holders, _HOLDER))

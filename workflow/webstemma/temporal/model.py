@@ -1,161 +1,89 @@
-"""The job that builds the versioned model and its index."""
+"""The job that builds the versioned model and its index, a few thousand histories at a time."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
-from pathlib import Path
 
 import polars as pl
 
 from webstemma.config.genealogy import Identity
 from webstemma.corpus.landing import Landing
-from webstemma.corpus.links import resolve_links
 from webstemma.corpus.payloads import with_payloads
-from webstemma.corpus.urls import site
-from webstemma.study import Study, row_count
-from webstemma.tables import WHOLE, Table
+from webstemma.numbering import Numbering
+from webstemma.study import Spill, Study
+from webstemma.tables import WHOLE
 from webstemma.tables import temporal as tables
-from webstemma.tables.corpus import CAPTURES, PAYLOADS
+from webstemma.tables.corpus import CAPTURES
 from webstemma.temporal import timeline
+from webstemma.temporal.histories import PAYLOAD_COLUMNS, Histories, Targets
 from webstemma.temporal.index import write_index
-from webstemma.temporal.segment import Segments
-from webstemma.temporal.tracking import runs, with_frames
 
 log = logging.getLogger(__name__)
 
-_PAYLOAD_COLUMNS = [
-    *("title", "base", "text", "outline_kinds", "outline_depths", "outline_starts", "outline_ends"),
-    *("hrefs", "link_starts", "link_ends", "media", "media_starts"),
-]
-_OF_FRAMES = (tables.FRAMES, tables.BLOCKS, tables.IMPORTANCES, tables.MEDIA, tables.BLOCK_LINKS)
-_ROW_BYTES = 400
-"""What a block or a link takes while it is joined and sorted."""
+_PILE_BYTES, _MOST_PILES = 30 * 10**6, 512
+"""Of HTML. More piles are made only for want of memory."""
+_BYTES_PER_BYTE = 15
+"""What following a page through time takes, for its size."""
+_HOLDER_BYTES = 100
+_OF_PAGES = [table for table in tables.MODEL if table not in (tables.TEXTS, tables.STATUSES)]
 
 
 def write_model(study: Study, snapshots: list[str], identity: Identity) -> None:
     captures = study.scan(CAPTURES, *snapshots)
     study.write(tables.STATUSES, WHOLE, timeline.statuses(captures))
-    seen = timeline.observations(captures, identity)
-    with study.scratch() as folder:
-        parts = _Parts(study, seen, folder)
-        seen = timeline.without_mere_beginnings(seen, parts.scan("blocks"))
-        versions = timeline.versions(seen, parts.scan("copies").collect())
-        study.write(tables.VERSIONS, WHOLE, versions)
-        pages = seen.filter(~pl.col("gone")).select(document="url", target_page="page").unique()
-        history = _History(versions, Landing(captures, identity), pages)
-        _write_histories(study, parts, history)
+    with study.spilled([]) as texts, study.spilled([]) as holders:
+        _write_histories(study, captures, identity, texts, holders)
         with study.replacing(study.results / tables.INDEX) as index:
-            write_index(index, _distinct_texts(study, parts, versions), study.memory)
-    log.info("%d versions of %d pages.", len(versions), versions["page"].n_unique())
+            write_index(index, _distinct_texts(study, texts, holders), study.memory)
 
 
-class _Parts:
-    """The blocks, texts, links and media of every copy, kept on disk."""
-
-    def __init__(self, study: Study, seen: pl.DataFrame, folder: Path) -> None:
-        self.folder, self.text_bytes, self.other_links = folder, 0, 0
-        copies = seen.drop_nulls("copy").unique("copy")
-        nothing = copies.clear().hstack(_no_payloads())
-        chunks = with_payloads(study, copies, _PAYLOAD_COLUMNS) if len(copies) else [nothing]
-        for number, pages in enumerate(chunks):
-            for name, rows in self._split(pages):
-                rows.write_parquet(folder / f"{name}-{number}.parquet", compression="lz4")
-        log.info("Left out %d links that are not http(s).", self.other_links)
-
-    def _split(self, pages: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
-        segments, owners = Segments(pages), pages.select("page", "copy")
-        blocks = segments.blocks()
-        blocks = blocks.hstack(owners[blocks["row"]]).drop("row")
-        yield "blocks", blocks.drop("text")
-
-        texts = blocks.select("content", "text").unique("content")
-        self.text_bytes += int(texts["text"].str.len_bytes().cast(pl.Int64).sum())
-        yield "texts", texts
-
-        links = resolve_links(pages).frame()
-        self.other_links += links["target"].null_count()
-        own = [links["target"], segments.labels(), segments.positions("link_starts")]
-        yield "links", owners[links["page"]].hstack(own).drop_nulls("target")
-
-        media = resolve_links(pages, "media").frame()
-        written = pages["media"].explode(empty_as_null=False, keep_nulls=False)
-        own = [media["target"].fill_null(written).alias("media")]  # data: has no address
-        yield "media", owners[media["page"]].hstack([*own, segments.positions("media_starts")])
-
-        shapes = blocks.group_by("copy").agg(
-            shape=pl.struct("position", "content", "dewey").hash().bitwise_xor()
-        )
-        references = pl.col("hrefs", "media", "link_starts", "link_ends", "media_starts").hash()
-        signature = pl.struct("title", "base", "shape", references).hash()
-        yield "copies", pages.join(shapes, on="copy").select("copy", "title", signature=signature)
-
-    def scan(self, name: str) -> pl.LazyFrame:
-        return pl.scan_parquet(sorted(self.folder.glob(f"{name}-*.parquet")), glob=False)
-
-
-def _no_payloads() -> pl.DataFrame:
-    return PAYLOADS.empty().select(_PAYLOAD_COLUMNS)
-
-
-class _History:
-    """Turns the parts of some pages' copies into rows with a validity."""
-
-    def __init__(self, versions: pl.DataFrame, landing: Landing, pages: pl.DataFrame) -> None:
-        self.versions, self.landing, self.pages = versions, landing, pages
-
-    def tables(
-        self, blocks: pl.DataFrame, links: pl.DataFrame, media: pl.DataFrame
-    ) -> Iterator[tuple[Table, pl.DataFrame]]:
-        versions = self.versions
-        blocks = with_frames(blocks.join(versions.select("copy", "version", "step"), on="copy"))
-        yield tables.FRAMES, runs(blocks, versions)
-        yield tables.BLOCKS, runs(blocks, versions, "content")
-        yield tables.IMPORTANCES, runs(blocks, versions, "position", "dewey", "importance")
-
-        frames = blocks.select("copy", "position", "version", "step", "frame")
-        media, links = (rows.join(frames, on=["copy", "position"]) for rows in (media, links))
-        yield tables.MEDIA, runs(media, versions, "media")
-        yield tables.BLOCK_LINKS, self._aimed(runs(links, versions, "label", "target"))
-
-    def _aimed(self, links: pl.DataFrame) -> pl.DataFrame:
-        targets = links.select("target").unique()
-        targets = (
-            targets.with_columns(self.landing(targets["target"])["document"])
-            .join(self.pages, on="document", how="left")
-            .select("target", "target_page", target_site=site(pl.col("target")))
-        )
-        links = links.join(targets, on="target", maintain_order="left")
-        own = self.versions.select("address", "site")[links["version"]]
-        return links.with_columns(
-            type=pl.when(pl.col("target") == own["address"])
-            .then(pl.lit("interior"))
-            .when(pl.col("target_site") == own["site"])
-            .then(pl.lit("local"))
-            .otherwise(pl.lit("global"))
-        )
-
-
-def _write_histories(study: Study, parts: _Parts, history: _History) -> None:
-    kinds = [parts.scan(name) for name in ("blocks", "links", "media")]
-    count = study.partition_count(_ROW_BYTES * sum(map(row_count, kinds)))
+def _write_histories(
+    study: Study, captures: pl.LazyFrame, identity: Identity, texts: Spill, holders: Spill
+) -> None:
+    seen, counts = timeline.observations(captures, identity), Counter[str]()
+    targets = Targets(Landing(captures, identity), seen)
     with ExitStack() as stack:
-        writers = {table: stack.enter_context(study.writer(table)) for table in _OF_FRAMES}
-        pieces = (study.partitions(rows, pl.col("page"), count) for rows in kinds)
-        for piece in zip(*pieces, strict=True):
-            for table, rows in history.tables(*piece):
+        writers = {table: stack.enter_context(study.writer(table)) for table in _OF_PAGES}
+        for own, copies in _piles(study, seen):
+            histories = Histories(own, copies, first_version=counts["versions"])
+            for table, rows in histories.tables(targets):
                 writers[table].add(rows)
+            texts.add(histories.texts())
+            holders.add(histories.holders())
+            counts += histories.counts()
+    log.info("Left out %d cut-off captures that show nothing new.", counts["beginnings"])
+    log.info("Left out %d links that are not http(s).", counts["other_links"])
+    log.info("%d versions of %d pages.", counts["versions"], counts["pages"])
+
+
+def _piles(study: Study, seen: pl.DataFrame) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+    """The observations of some pages in a row, and their copies with the payloads."""
+    copies = seen.filter(pl.col("copy").is_first_distinct()).drop_nulls("copy")
+    size = pl.col("bytes").clip(1000)
+    total = copies.select(size.sum()).item()
+    count = min(total // _PILE_BYTES, _MOST_PILES)
+    count = max(count, study.partition_count(total * _BYTES_PER_BYTE))
+    copies = copies.select(
+        *("page", "copy", "url", "address", "^payload_.*$"),
+        pile=(size.cum_sum() - size) // (total // count + 1),
+    ).with_columns(pl.min("pile").over("page"))
+    for own in study.sorted_out(with_payloads(study, copies, PAYLOAD_COLUMNS), "pile"):
+        own = own.sort("copy")
+        start = seen["page"].search_sorted(own["page"][0], "left")
+        yield seen[start : seen["page"].search_sorted(own["page"][-1], "right")], own
 
 
 def _distinct_texts(
-    study: Study, parts: _Parts, versions: pl.DataFrame
+    study: Study, texts: Spill, holders: Spill
 ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
     """Write each text once, and pass it on with the blocks that hold it."""
-    blocks = parts.scan("blocks").join(versions.lazy().select("copy", "version"), on="copy")
-    kinds = [parts.scan("texts"), blocks.select("content", "version", "position", "importance")]
-    count = study.partition_count(3 * parts.text_bytes + _ROW_BYTES * row_count(blocks))
+    text_bytes = sum(file.stat().st_size for file in texts.files)
+    count = study.partition_count(3 * text_bytes + _HOLDER_BYTES * holders.rows)
     with study.writer(tables.TEXTS) as writer:
-        pieces = (study.partitions(rows, pl.col("content"), count) for rows in kinds)
-        for texts, holders in zip(*pieces, strict=True):
-            texts = texts.unique("content").join(holders, on="content", how="semi").sort("content")
-            writer.add(texts)
-            yield texts, holders
+        spills = (texts, holders) if texts.files else ()
+        pieces = (study.partitions(spill.scan(), pl.col("content"), count) for spill in spills)
+        for own_texts, own_holders in zip(*pieces, strict=True):
+            own_texts = own_texts[Numbering(own_texts["content"]).firsts]
+            writer.add(own_texts.sort("content"))
+            yield own_texts, own_holders

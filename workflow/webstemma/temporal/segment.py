@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from webstemma.corpus.buffers import Integers, stretches, utf8
 from webstemma.corpus.compared import stable_hash
 from webstemma.corpus.elements import HEADING, PARAGRAPH
+from webstemma.numbering import Numbering
 from webstemma.tables.temporal import MOST_BLOCKS
 
 DEEPEST = 12
@@ -58,7 +59,7 @@ class Segments:
         cuts, depths = cuts[wanted], depths[wanted]
         number = np.arange(len(cuts))
         wanted = number - np.maximum.accumulate(np.where(depths == 0, number, 0)) < MOST_BLOCKS
-        return cuts[wanted], depths[wanted], np.isin(cuts[wanted], starts[heading])
+        return cuts[wanted], depths[wanted], Numbering(starts[heading]).find(cuts[wanted]) >= 0
 
     def _block_at(self, offsets: Integers) -> Integers:
         return np.searchsorted(self._starts, offsets, side="right") - 1
@@ -89,10 +90,10 @@ class Segments:
             }
         ).with_columns(content=stable_hash(text), opening=stable_hash(text.str.head(32)))
 
-    def positions(self, column: str) -> pl.Series:
+    def positions(self, column: str) -> Integers:
         """For each item in a column of offsets, the position of its block in its page."""
         page, offsets = self._offsets(column)
-        return pl.Series("position", self._block_at(offsets) - self._first[page], pl.UInt32)
+        return self._block_at(offsets) - self._first[page]
 
     def labels(self) -> pl.Series:
         (page, starts), (_, ends) = self._offsets("link_starts"), self._offsets("link_ends")
@@ -119,7 +120,8 @@ def _number(depths: Integers, sizes: Integers) -> tuple[NDArray[np.bool_], pl.Se
         opens = opens | ((inner == shallowest) & (inner < _NEVER))
         count = np.cumsum(opens)
         levels[str(level)] = np.where(parted, count - count[first][group] + 1, 0)
-    numbers = pl.DataFrame(levels).filter(opens).select(pl.when(pl.all() > 0).then(pl.all()))
-    return opens, numbers.select(
-        pl.concat_str(pl.all(), separator=".", ignore_nulls=True)
-    ).to_series()
+    numbers = pl.DataFrame(levels).filter(opens)
+    distinct = Numbering(numbers.hash_rows())
+    parts = numbers[distinct.firsts].select(pl.when(pl.all() > 0).then(pl.all()))
+    ids = parts.select(pl.concat_str(pl.all(), separator=".", ignore_nulls=True))
+    return opens, ids.to_series().gather(distinct.numbers)

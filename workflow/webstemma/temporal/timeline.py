@@ -5,6 +5,7 @@ import logging
 import polars as pl
 
 from webstemma.config.genealogy import Identity
+from webstemma.corpus.captures import GONE_STATUSES
 
 log = logging.getLogger(__name__)
 
@@ -22,13 +23,13 @@ def observations(captures: pl.LazyFrame, identity: Identity) -> pl.DataFrame:
     """
     found = (
         captures.with_columns(
-            gone=pl.col("status").is_in([404, 410]).fill_null(False),
+            gone=pl.col("status").is_in(GONE_STATUSES).fill_null(False),
             key=pl.col("key" if identity.urls == "canonical" else "address"),
         )
         .filter(pl.col("address").is_not_null() & (_GONE | pl.col("payload_file").is_not_null()))
         .select(
             *("key", "url", "address", "site", "captured_at", "gone", "truncated", "source"),
-            *("offset", "payload", "payload_file", "payload_row"),
+            *("offset", "bytes", "payload", "payload_file", "payload_row"),
             text_only=pl.col("record_type") == "conversion",
         )
         .collect()
@@ -68,9 +69,7 @@ def without_mere_beginnings(seen: pl.DataFrame, blocks: pl.LazyFrame) -> pl.Data
         .join(earlier, on=["whole", "content"], how="anti")
     )
     stale = pairs.lazy().join(with_news, on=["copy", "whole"], how="anti").collect()
-    kept = seen.join(stale, on=["copy", "whole"], how="anti", maintain_order="left")
-    log.info("Left out %d cut-off captures that show nothing new.", len(seen) - len(kept))
-    return kept
+    return seen.join(stale, on=["copy", "whole"], how="anti", maintain_order="left")
 
 
 def versions(seen: pl.DataFrame, copies: pl.DataFrame) -> pl.DataFrame:

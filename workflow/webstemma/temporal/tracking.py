@@ -3,6 +3,9 @@
 import numpy as np
 import polars as pl
 
+from webstemma.corpus.buffers import Integers
+from webstemma.kernels import kernel
+from webstemma.numbering import Numbering, Numbers
 from webstemma.tables.temporal import MOST_BLOCKS
 
 
@@ -31,7 +34,7 @@ def _match(blocks: pl.DataFrame, old_key: pl.Expr, new_key: pl.Expr) -> pl.DataF
 
 
 def with_frames(blocks: pl.DataFrame) -> pl.DataFrame:
-    """Give a `frame` to the blocks of whole histories.
+    """Give a `frame` to the blocks of whole histories, which are in order.
 
     A block stays in the frame of one with the same text, or else the same first words, or else
     the same distance from the last block that stayed. So moving down the page changes nothing.
@@ -41,7 +44,6 @@ def with_frames(blocks: pl.DataFrame) -> pl.DataFrame:
         blocks.with_columns(
             place=pl.col("version").cast(pl.Int64) * MOST_BLOCKS + pl.col("position")
         )
-        .sort("place")
         .with_row_index("row")
         .with_columns(
             before=pl.lit(None, pl.UInt32),
@@ -66,20 +68,27 @@ def with_frames(blocks: pl.DataFrame) -> pl.DataFrame:
 
 
 def runs(facts: pl.DataFrame, versions: pl.DataFrame, *columns: str) -> pl.DataFrame:
-    """The first row of each stretch of versions in which a frame keeps these values."""
-    value = pl.struct("frame", *columns).hash()
-    facts = facts.sort("step", maintain_order=True)
-    order = facts.select("version", "step", value=value).with_row_index("row")
-    order = order.sort("value", maintain_order=True)
-    starts = (pl.col("value") != pl.col("value").shift()) | (pl.col("step").diff() > 1)
-    order = order.with_columns(starts=starts.fill_null(True))
-    spans = (
-        order.filter("starts")
-        .select("row", "version")
-        .with_columns(last=order["version"].filter(order["starts"].shift(-1, fill_value=True)))
-        .sort("row")
+    """The first row of each stretch of versions in which a frame keeps these values.
+
+    The facts are in the order of their steps.
+    """
+    values = Numbering(facts.select("frame", *columns).hash_rows())
+    first, last = _stretches(values.numbers, facts["step"].to_numpy(writable=True))
+    version = facts["version"].to_numpy()
+    return facts[first].with_columns(
+        versions["valid_from"].gather(version[first]),
+        *versions.select("valid_to", "last_seen")[version[last]],
     )
-    return facts[spans["row"]].with_columns(
-        versions["valid_from"].gather(spans["version"]),
-        *versions.select("valid_to", "last_seen")[spans["last"]],
-    )
+
+
+@kernel
+def _stretches(values: Numbers, steps: Integers) -> tuple[Integers, Integers]:
+    """The first and the last row of each."""
+    first, last = np.empty(len(values), np.int64), np.empty(len(values), np.int64)
+    latest, count = np.zeros(len(values), np.int64), 0  # each value's stretch, from 1
+    for row, value in enumerate(values):
+        if not latest[value] or steps[row] > steps[last[latest[value] - 1]] + 1:
+            first[count] = row
+            latest[value] = count = count + 1
+        last[latest[value] - 1] = row
+    return first[:count], last[:count]

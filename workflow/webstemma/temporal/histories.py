@@ -1,0 +1,138 @@
+"""From the captures of some pages to the model's rows, each with its validity."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from webstemma.corpus.buffers import Integers, bounds_of, ranges
+from webstemma.corpus.landing import Landing
+from webstemma.corpus.links import Links, resolve_links
+from webstemma.corpus.urls import site
+from webstemma.numbering import Numbering, numbered
+from webstemma.tables import Table
+from webstemma.tables import temporal as tables
+from webstemma.temporal import timeline
+from webstemma.temporal.segment import Segments
+from webstemma.temporal.tracking import runs, with_frames
+
+PAYLOAD_COLUMNS = [
+    *("title", "base", "text", "outline_kinds", "outline_depths", "outline_starts", "outline_ends"),
+    *("hrefs", "link_starts", "link_ends", "media", "media_starts"),
+]
+
+
+class Targets:
+    """The page of the model that an address leads to."""
+
+    def __init__(self, landing: Landing, seen: pl.DataFrame) -> None:
+        shown = seen.select("url", "page").filter(~seen["gone"])
+        self._landing, self._urls = landing, numbered(shown["url"])
+        self._pages = shown["page"].gather(self._urls.firsts).extend_constant(None, 1)
+
+    def __call__(self, addresses: pl.Series) -> pl.DataFrame:
+        page = self._pages.gather(self._urls.find(self._landing(addresses)["document"].hash()))
+        target = pl.col("target")
+        return addresses.to_frame("target").with_columns(target_page=page, target_site=site(target))
+
+
+class Histories:
+    """`seen` has all observations of some pages, and `copies` each of their copies, in order."""
+
+    def __init__(self, seen: pl.DataFrame, copies: pl.DataFrame, first_version: int) -> None:
+        self._copies, self._first_version = copies, first_version
+        self._segments, self._links = Segments(copies), resolve_links(copies)
+        blocks = self._segments.blocks()
+        blocks = blocks.with_columns(copies["copy"].gather(blocks["row"]))
+        kept = timeline.without_mere_beginnings(seen, blocks.lazy())
+        self._beginnings = len(seen) - len(kept)
+        self._versions = timeline.versions(kept, _signatures(copies, blocks))
+        self._rows = copies["copy"].search_sorted(self._versions["copy"]).to_numpy()
+        rows, version = self._of_versions(blocks["row"].to_numpy())
+        step = self._versions["step"].gather(version)
+        self._blocks = with_frames(
+            blocks.drop("row", "copy")[rows].with_columns(version=version, step=step)
+        )
+
+    def _of_versions(self, owners: Integers) -> tuple[Integers, Integers]:
+        """From the copy that each item is on: the items of each version in turn, and its number."""
+        counts = np.bincount(owners, minlength=len(self._copies))
+        rows = ranges(bounds_of(counts)[self._rows], counts[self._rows])
+        return rows, np.arange(len(self._rows)).repeat(counts[self._rows])
+
+    def _in_frames(self, links: Links, starts: str, **columns: pl.Series) -> pl.DataFrame:
+        """The links or media of each version, with the frames that they stand in."""
+        rows, version = self._of_versions(links.pages.astype(np.int64))
+        first_blocks = np.flatnonzero(self._blocks["position"].to_numpy() == 0)
+        block = first_blocks[version] + self._segments.positions(starts)[rows]
+        frames = self._blocks.select("version", "step", "frame")[block]
+        return frames.hstack(pl.DataFrame(columns)[rows])
+
+    def tables(self, targets: Targets) -> Iterator[tuple[Table, pl.DataFrame]]:
+        versions, blocks = self._versions, self._blocks
+        yield tables.VERSIONS, versions.with_columns(pl.col("version") + self._first_version)
+        for table, rows in (
+            (tables.FRAMES, runs(blocks, versions)),
+            (tables.BLOCKS, runs(blocks, versions, "content")),
+            (tables.IMPORTANCES, runs(blocks, versions, "position", "dewey", "importance")),
+            (tables.MEDIA, runs(self._media(), versions, "media")),
+            (tables.BLOCK_LINKS, self._block_links(targets)),
+        ):
+            yield (
+                table,
+                rows.with_columns(
+                    pl.col("version") + self._first_version,
+                    pl.col("frame") + self._first_version * tables.MOST_BLOCKS,
+                    page=versions["page"].gather(rows["version"]),
+                ),
+            )
+
+    def _media(self) -> pl.DataFrame:
+        media = resolve_links(self._copies, "media")
+        written = self._copies["media"].explode(empty_as_null=False, keep_nulls=False)
+        addresses = media.frame()["target"].fill_null(written)  # data: has none
+        return self._in_frames(media, "media_starts", media=addresses)
+
+    def _block_links(self, targets: Targets) -> pl.DataFrame:
+        links, distinct = self._links, numbered(self._links.targets)
+        ends = targets(links.targets.gather(distinct.firsts))
+        end = pl.Series(distinct.numbers.take(links.numbers))
+        rows = self._in_frames(links, "link_starts", label=self._segments.labels(), end=end)
+        rows = runs(rows, self._versions, "label", "end")
+        own = self._versions.select("address", "site")[rows["version"]]
+        kind = (
+            pl.when(pl.col("target") == pl.col("address"))
+            .then(pl.lit("interior"))
+            .when(pl.col("target_site") == pl.col("site"))
+            .then(pl.lit("local"))
+            .otherwise(pl.lit("global"))
+        )
+        return (
+            rows.hstack(ends[rows["end"]]).hstack(own).drop_nulls("target").with_columns(type=kind)
+        )
+
+    def texts(self) -> pl.DataFrame:
+        return self._blocks.select("content", "text")[Numbering(self._blocks["content"]).firsts]
+
+    def holders(self) -> pl.DataFrame:
+        version = (pl.col("version") + self._first_version).cast(pl.UInt32)
+        return self._blocks.select("content", version, "position", "importance")
+
+    def counts(self) -> Counter[str]:
+        is_other = self._links.targets.is_null().to_numpy()
+        return Counter(
+            versions=len(self._versions),
+            pages=self._versions["page"].n_unique(),
+            beginnings=self._beginnings,
+            other_links=int(is_other[self._links.numbers].sum()),
+        )
+
+
+def _signatures(copies: pl.DataFrame, blocks: pl.DataFrame) -> pl.DataFrame:
+    """Equal for the copies that show the same."""
+    hashes = blocks.select("position", "content", "dewey").hash_rows()
+    shapes = Numbering(blocks["row"]).sums(hashes)
+    references = pl.col("hrefs", "media", "link_starts", "link_ends", "media_starts").hash()
+    signature = pl.struct("title", "base", "shape", references).hash()
+    return copies.with_columns(shape=shapes).select("copy", "title", signature=signature)
