@@ -19,7 +19,7 @@ from webstemma.tables.graph import PAGERANK
 
 SNAPSHOT = "bench"
 LEAST_AGREEMENT = 0.75
-"""Not 1, since ties fall differently and Tantivy keeps a document's length in one byte."""
+"""Not 1, since ties fall differently and the two split words by different rules."""
 
 
 def generate(source: Study, folder: Path, documents: int, queries: int) -> None:

@@ -48,6 +48,17 @@ def test_each_way_to_the_original(tmp_path):
     assert {date.year for date in column(study, "captured_at", "2").values()} == {2021}
 
 
+def test_a_304_repeats_the_page_and_not_the_answer_to_a_later_post(tmp_path):
+    date = "2020-07-01T00:00:00Z"
+    posted = [
+        warc(b"POST / HTTP/1.1\r\n\r\n", kind="request", date=date),
+        warc(http("thanks for your comment"), date=date),
+    ]
+    unchanged = revisit(block=http(b"", "ETag: 1", status=304))
+    study = ingest_records(tmp_path, [*ORIGINALS, *posted], [unchanged])
+    assert column(study, "text", "2", DOCUMENTS) == {URL: "second"}
+
+
 def test_an_unresolved_revisit_is_alive_if_it_may_be_a_page(tmp_path):
     records = [
         OTHER,

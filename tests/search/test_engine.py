@@ -40,7 +40,7 @@ def test_the_top_is_that_of_bm25_by_brute_force(tmp_path, top, boosts, memory):
     def text(most):
         return " ".join(rng.choices(words, [1 / n for n in range(1, 61)], k=rng.randint(1, most)))
 
-    # Lengths up to 40 are exact. Such short texts also tie often.
+    # Such short texts often tie.
     entries = [
         (rng.choice(["en", "en", "es", "xx"]), text(12), rng.choice(boosts)) for _ in range(400)
     ]
@@ -53,9 +53,9 @@ def test_a_tie_of_any_size_goes_to_the_first_entries(tmp_path):
     assert search(tmp_path, [("en", "owl nest", 1.0)] * 500, ["owl nest"]) == [[0, 1, 2, 3, 4]]
 
 
-def test_long_lengths_are_rounded_down(tmp_path):
-    entries = [("en", "owl" + " x" * (length - 1), 1.0) for length in (104, 103, 96)]
-    assert search(tmp_path, entries, ["owl"], top=1) == [[1]]
+def test_of_long_texts_the_shortest_wins(tmp_path):
+    entries = [("en", "owl" + " x" * (length - 1), 1.0) for length in (104, 103, 102)]
+    assert search(tmp_path, entries, ["owl"], top=1) == [[2]]
 
 
 def test_entries_without_a_word_are_never_found(tmp_path):

@@ -17,6 +17,7 @@ rule documents:
         directory(DOCUMENTS.path(results="{results}")),
     log:
         "{results}/logs/documents/{snapshot}.log",
+    priority: early(3)
     conda:
         ENVIRONMENT
     threads: 1
@@ -37,6 +38,7 @@ rule links:
         directory(LINKS.path()),
     log:
         "results/logs/links/{snapshot}.log",
+    priority: early(1)
     conda:
         ENVIRONMENT
     threads: SNAPSHOT_THREADS

@@ -75,7 +75,7 @@ if STUDY.surface:
             runtime=A_DAY,
         params:
             call=call(
-                "report.surface_tables:surface_hosts",
+                "collect.surface_job:surface_hosts",
                 newest=STUDY.names[-1],
                 settings=STUDY.surface,
             ),

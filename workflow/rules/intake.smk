@@ -23,6 +23,7 @@ rule parse:
         [directory(table.path(results="{results}")) for table in (RECORDS, PAYLOADS, SPANS)],
     log:
         "{results}/logs/parse/{batch}.log",
+    priority: early(5)
     conda:
         ENVIRONMENT
     threads: 1
@@ -52,6 +53,7 @@ rule captures:
         [directory(table.path(results="{results}")) for table in (CAPTURES, LEDGER)],
     log:
         "{results}/logs/captures/{snapshot}.log",
+    priority: early(5)
     conda:
         ENVIRONMENT
     threads: SNAPSHOT_THREADS

@@ -15,6 +15,7 @@ rule seeds:
         directory(TEMPLATE_SPANS.path()),
     log:
         "results/logs/seeds/{snapshot}.log",
+    priority: early(1)
     conda:
         ENVIRONMENT
     threads: 1
@@ -36,6 +37,7 @@ rule shared_passages:
         directory(PASSAGES.path()),
     log:
         "results/logs/shared_passages/{old}+{new}.log",
+    priority: early(1)
     conda:
         ENVIRONMENT
     threads: SNAPSHOT_THREADS

@@ -13,6 +13,7 @@ rule shingles:
         directory(SHINGLES.path(results="{results}")),
     log:
         "{results}/logs/shingles/{snapshot}.log",
+    priority: early(2)
     conda:
         ENVIRONMENT
     threads: SNAPSHOT_THREADS
@@ -34,6 +35,7 @@ rule clusters:
         directory(MIRRORS.path()),
     log:
         "results/logs/clusters/{snapshot}.log",
+    priority: early(3)
     conda:
         ENVIRONMENT
     threads: SNAPSHOT_THREADS
@@ -56,6 +58,7 @@ rule relations:
         directory(CLASSES.path()),
     log:
         "results/logs/relations/{old}+{new}.log",
+    priority: early(2)
     conda:
         ENVIRONMENT
     threads: SNAPSHOT_THREADS

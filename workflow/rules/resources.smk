@@ -1,4 +1,4 @@
-# What a job asks a cluster for. It grows with the archives behind the job, and doubles on a retry.
+# What a job asks the scheduler for. It grows with the archives behind the job, and doubles on a retry.
 
 from webstemma.wiring import archive_mb
 
@@ -16,6 +16,11 @@ def memory(base_mb=2500, per_archive_mb=12):
         return min(MEMORY_MB, int(first) << (attempt - 1))
 
     return estimate
+
+
+def early(rank):
+    """A priority, so that no core idles at the end: long chains first, then large snapshots."""
+    return lambda wildcards: rank + 1 - 1 / (1 + archive_mb(PLAN, dict(wildcards.items())))
 
 
 def runtime(wildcards, attempt):

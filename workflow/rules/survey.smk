@@ -29,6 +29,7 @@ rule site_measures:
         [directory(table.path()) for table in SURVEYED],
     log:
         "results/logs/site_measures/{snapshot}.log",
+    priority: early(2)
     conda:
         ENVIRONMENT
     threads: SNAPSHOT_THREADS
@@ -50,6 +51,7 @@ rule site_comparisons:
         table_files("survey"),
     log:
         "results/logs/site_comparisons.log",
+    priority: early(2)
     conda:
         ENVIRONMENT
     threads: SNAPSHOT_THREADS

@@ -28,6 +28,7 @@ rule temporal_model:
         [directory(path) for path in TEMPORAL_MODEL],
     log:
         "results/logs/temporal_model.log",
+    priority: early(4)
     conda:
         ENVIRONMENT
     threads: SNAPSHOT_THREADS

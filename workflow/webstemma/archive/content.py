@@ -12,7 +12,7 @@ from webstemma.archive.framing import Frame
 from webstemma.archive.headers import Header, Response, http_date, read_response, record_date
 from webstemma.archive.packing import Fault
 
-HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
+HTML_TYPES = ("text/html", "application/xhtml+xml")
 PAGE_STATUSES = frozenset({200, 203})
 NOT_MODIFIED = 304
 MOST_TAGS = 10**6

@@ -87,7 +87,7 @@ def own_records(
     records: pl.LazyFrame, filters: RecordFilters, period: Period | None
 ) -> pl.LazyFrame:
     """Those that a snapshot answers for, each with a date if its file has any, and filtered."""
-    not_get = _other_answers(records).lazy().with_columns(not_get=pl.lit("not_get"))
+    records = with_other_answers(records)
     dated = pl.when(_OUTCOME != "not_capture").then(_DATE)
     firsts = records.group_by("source").agg(first=pl.coalesce(dated.min(), _DATE.min()))
     records = (
@@ -106,11 +106,16 @@ def own_records(
         .then(pl.lit("filtered_date"))
     )
     applies = pl.col("address").is_not_null() & (_OUTCOME != "damaged")
+    return records.with_columns(filtered=pl.coalesce("filtered", pl.when(applies).then(by_date)))
+
+
+def with_other_answers(records: pl.LazyFrame) -> pl.LazyFrame:
+    """The answer to a POST or the like tells nothing of its URL, so it loses its `address`."""
+    not_get = _other_answers(records).lazy().with_columns(not_get=pl.lit("not_get"))
     return (
         records.join(not_get, on=_PLACE, how="left")
         .with_columns(
-            filtered=pl.coalesce("filtered", pl.when(applies).then(by_date), "not_get"),
-            # Such an answer does not even tell whether the URL is alive, or where it leads.
+            filtered=pl.coalesce("filtered", "not_get"),
             address=pl.when(pl.col("not_get").is_null()).then("address"),
         )
         .drop("not_get")

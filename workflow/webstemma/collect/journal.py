@@ -14,11 +14,11 @@ from pathlib import Path
 from warcio.archiveiterator import ArchiveIterator
 from warcio.bufferedreaders import BufferedReader
 
+from webstemma.archive.content import HTML_TYPES
 from webstemma.archive.writer import write_response
 from webstemma.corpus.urls import resolve
 from webstemma.errors import UserError
 
-PAGE_TYPES = ("text/html", "application/xhtml+xml")
 LARGEST_BODY = 32 * 10**6
 ARCHIVE = "captures.warc.gz"
 LOOKUPS = "lookups.gz"
@@ -52,7 +52,7 @@ class Response:
 
     @property
     def is_html(self) -> bool:
-        return (self.header("Content-Type") or "text/html").lower().startswith(PAGE_TYPES)
+        return (self.header("Content-Type") or "text/html").lower().startswith(HTML_TYPES)
 
     @property
     def is_page(self) -> bool:

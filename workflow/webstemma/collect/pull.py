@@ -11,9 +11,10 @@ from urllib.parse import urlsplit
 
 from warcio.exceptions import ArchiveLoadFailed
 
+from webstemma.archive.content import HTML_TYPES
 from webstemma.collect.cdx import STAMP, Capture, list_captures, parse_stamp
 from webstemma.collect.client import Budget, Client, authority
-from webstemma.collect.journal import LOOKUPS, PAGE_TYPES, Journal, Response
+from webstemma.collect.journal import LOOKUPS, Journal, Response
 from webstemma.collect.outcome import Outcome
 from webstemma.collect.problems import Failed, Refused, Stopped
 from webstemma.collect.request import Order, Pull
@@ -62,7 +63,7 @@ def _is_revisit(capture: Capture) -> bool:
 
 def _may_be_page(capture: Capture, pull: Pull) -> bool:
     if not _is_revisit(capture):
-        return capture.status == "200" and capture.mime.startswith(PAGE_TYPES)
+        return capture.status == "200" and capture.mime.startswith(HTML_TYPES)
     guess = mimetypes.guess_type(capture.url.partition("?")[0])[0] or ""
     media = re.search(r"^(image|video|audio|font)/|css|javascript|pdf|zip", guess)
     # A revisit record holds no body, so only a replay can serve it.

@@ -15,7 +15,10 @@ class QueryLog(Files):
     files: Strings = ()
     """A folder, a file, a glob, or a list of them. `NAME: PATH` is short for this."""
     columns: dict[LogColumn, str] = {}  # noqa: RUF012 (Pydantic copies defaults)
-    """The log's own headings for query, count, url, clicks, impressions, user and time."""
+    """The log's own headings for query, count, url, clicks, impressions, user and time.
+
+    `""` says that the log has no such column.
+    """
     results: Strings = ()
     """Tables of `query`, `rank` and `url` from the real engine, to use instead of a replay."""
     demo: bool = False

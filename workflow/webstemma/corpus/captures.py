@@ -95,7 +95,7 @@ def _resolve_revisits(
     # Imported here, since every stage imports this module and few snapshots need these.
     from webstemma.archive.revisits import find_originals, with_originals
 
-    originals = find_originals(revisits, pl.concat(known))
+    originals = find_originals(revisits, ledger.with_other_answers(pl.concat(known)))
     unparsed = _IS_PAGE & pl.col("payload").is_null()
     if len(needed := originals.filter(unparsed)):
         from webstemma.corpus.parse import parse_late

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from webstemma.tables.genealogy import COUNTED, SCOPES
+from webstemma.tables.genealogy import COUNTED, PARENT_COMPONENTS, SCOPES, TREE_COMPONENTS
 
 PAIR = ["old", "new"]
 
@@ -123,7 +123,7 @@ def component_sizes(snapshots: list[str], components: pl.LazyFrame) -> pl.LazyFr
     counts = components.group_by("scope", "snapshot").agg(
         instances=pl.len(),
         EPP=pl.sum("was_parent"),
-        **{name: (pl.col("component") == name).sum() for name in ("OrP", "OlP", "CnP", "StC")},
+        **{name: (pl.col("component") == name).sum() for name in TREE_COMPONENTS},
     )
     between = pl.LazyFrame({"snapshot": snapshots[1:-1]}, {"snapshot": pl.String})
     return fill(_by_scope(between), counts, ["scope", "snapshot"])
@@ -131,12 +131,12 @@ def component_sizes(snapshots: list[str], components: pl.LazyFrame) -> pl.LazyFr
 
 def parent_shares(sizes: pl.LazyFrame) -> pl.LazyFrame:
     """Table 4."""
-    parents = pl.sum_horizontal("OrP", "OlP", "CnP")
+    parents = pl.sum_horizontal(PARENT_COMPONENTS)
     return sizes.select(
         "scope",
         "snapshot",
         parents=parents,
-        **{f"percent_{name}": percent(name, parents) for name in ("OrP", "OlP", "CnP")},
+        **{f"percent_{name}": percent(name, parents) for name in PARENT_COMPONENTS},
     )
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-import powerlaw
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import minimize_scalar
 from scipy.special import zeta
@@ -103,6 +102,8 @@ def fit_tail(values: ArrayLike, discrete: bool = True) -> TailFit:
     positive = _positive(values)
     if (xmin := _best_xmin(positive, discrete)) is None:
         return TailFit(len(positive))
+    import powerlaw  # slow to import, and drawing does not need it
+
     tail = positive[positive >= xmin]
     size = min(len(tail), MOST_VALUES)
     sample = tail[((np.arange(size) + 0.5) * len(tail) / size).astype(int)]

@@ -10,13 +10,11 @@ from webstemma.genealogy.statistics import percent
 from webstemma.graph.bowtie import is_giant
 from webstemma.study import Study, row_count
 from webstemma.tables import WHOLE
-from webstemma.tables.genealogy import COMPONENTS, SCOPES
+from webstemma.tables.genealogy import COMPONENTS, PARENT_COMPONENTS, SCOPES, TREE_COMPONENTS
 from webstemma.tables.graph import BOWTIE, PAGERANK, PATHS, REGIONS, SITE_LINKS
 
 LEVELS = ("page", "site")
-PARENTS, CHILDREN = ("OrP", "OlP", "CnP"), ("CnP", "StC", "child")
-KINDS = ("OrP", "OlP", "CnP", "StC")
-"""The components of the genealogical tree."""
+CHILDREN = ("CnP", "StC", "child")
 MEASURES = {"pagerank": 1e5 * pl.col("pagerank"), "connected": 100 * pl.col("connected")}
 """As the genealogy paper scales them."""
 DISTRIBUTIONS = {"SCC size": True, "in-degree": True, "out-degree": True, "PageRank": False}
@@ -132,7 +130,7 @@ def by_role(totals: pl.DataFrame, snapshots: list[str], measure: str) -> pl.Data
     rows = [
         (
             *(old, new, mean(old, SCOPES[0])),
-            *(mean(old, scope, PARENTS) for scope in SCOPES),
+            *(mean(old, scope, PARENT_COMPONENTS) for scope in SCOPES),
             *(mean(new, scope, CHILDREN) for scope in SCOPES),
         )
         for old, new in itertools.pairwise(snapshots)
@@ -147,7 +145,7 @@ def by_role(totals: pl.DataFrame, snapshots: list[str], measure: str) -> pl.Data
 def by_component(totals: pl.DataFrame, snapshots: list[str]) -> pl.DataFrame:
     """Figures 6 and 7. Only a snapshot between two others has every component."""
     keys = ["scope", "component", "snapshot"]
-    wanted = list(itertools.product(SCOPES, KINDS, snapshots[1:-1]))
+    wanted = list(itertools.product(SCOPES, TREE_COMPONENTS, snapshots[1:-1]))
     return (
         pl.DataFrame(wanted, dict.fromkeys(keys, pl.String), orient="row")
         .join(totals, on=keys, how="left", maintain_order="left")

@@ -16,7 +16,7 @@ from webstemma.report.bowtie_diagram import draw_bowtie
 from webstemma.report.figures import Canvas, say_empty
 from webstemma.report.tables import OURS
 from webstemma.study import Study
-from webstemma.tables.genealogy import SCOPES
+from webstemma.tables.genealogy import SCOPES, TREE_COMPONENTS
 from webstemma.tables.graph import REGIONS
 
 MARKERS = "os^vDP<>"
@@ -81,7 +81,7 @@ def _by_component(canvas: Canvas, column: str, label: str, top: float | None = N
         return figure
     between = table["snapshot"].unique(maintain_order=True)
     panels = figure.subplots(1, 2, sharey=True)
-    places, width = np.arange(len(statistics.KINDS)), 0.8 / len(between)
+    places, width = np.arange(len(TREE_COMPONENTS)), 0.8 / len(between)
     colors = canvas.colors(len(between))
     for axes, scope in zip(panels, SCOPES, strict=True):
         for number, snapshot in enumerate(between):
@@ -91,7 +91,7 @@ def _by_component(canvas: Canvas, column: str, label: str, top: float | None = N
             for empty in x[means.is_null().to_numpy()]:
                 axes.text(empty, 0, "×", ha="center", va="bottom", color="0.4", size="small")
         axes.set(title=f"{scope.capitalize()}-site", xlabel="Component")
-        axes.set_xticks(places, statistics.KINDS)
+        axes.set_xticks(places, TREE_COMPONENTS)
     panels[0].set(ylabel=label, ylim=(0, top))
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
     return figure

@@ -9,10 +9,9 @@ import numpy as np
 import polars as pl
 
 from webstemma.config.search import Bootstrap
-from webstemma.search.instances import PARENT_COMPONENTS
 from webstemma.search.intervals import Comparison, compare, match
 from webstemma.tables import Columns
-from webstemma.tables.genealogy import SCOPES
+from webstemma.tables.genealogy import PARENT_COMPONENTS, SCOPES, TREE_COMPONENTS
 
 PARENTS = "parents"
 MEASURES = ("pagerank", "queries", "requests", "clicks", "site clicks")
@@ -31,7 +30,7 @@ def groups(last: bool) -> dict[str, list[str]]:
     """Nobody knows yet which instances of the last snapshot are parents."""
     if last:
         return {"child": ["child"]}
-    return {PARENTS: PARENT_COMPONENTS} | {name: [name] for name in (*PARENT_COMPONENTS, "StC")}
+    return {PARENTS: [*PARENT_COMPONENTS]} | {name: [name] for name in TREE_COMPONENTS}
 
 
 def _finding(found: Comparison) -> str:

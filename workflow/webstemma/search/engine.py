@@ -34,13 +34,6 @@ class _Shard(NamedTuple):
     entries: pl.DataFrame
 
 
-def _rounded(lengths: NDArray[np.int32]) -> NDArray[np.int32]:
-    """As Tantivy keeps a length in one byte: what exceeds 24 has four significant bits."""
-    excess = np.maximum(lengths - 24, 0)
-    lost_bits = np.maximum(np.frexp(excess)[1] - 4, 0)
-    return np.asarray(lengths - excess % (1 << lost_bits))
-
-
 class Engine:
     """BM25 times each entry's boost."""
 
@@ -125,7 +118,7 @@ class Engine:
 def _weigh(shard: _Shard, mean_length: float) -> None:
     """Turn each count into all of its score but the word's rarity."""
     matrix, entries = sparse.load_npz(shard.file), shard.entries
-    norms = K1 * (1 - B + B * _rounded(entries["length"].to_numpy()) / mean_length)
+    norms = K1 * (1 - B + B * entries["length"].to_numpy() / mean_length)
     weights = matrix.data / (matrix.data + norms[matrix.indices])
     weights *= ((K1 + 1) * entries["boost"].to_numpy())[matrix.indices]
     matrix.data = weights.astype(np.float32)

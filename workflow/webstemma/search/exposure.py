@@ -12,6 +12,7 @@ from webstemma.config.search import LogColumn, Replay
 from webstemma.corpus import urls
 from webstemma.corpus.landing import Landing
 from webstemma.errors import UserError
+from webstemma.numbering import numbered
 from webstemma.search.formats import read_rows
 from webstemma.search.layouts import plain_query
 from webstemma.search.logs import Log
@@ -37,32 +38,31 @@ def _addresses(logged: pl.Series) -> pl.Series:
 
 def _clicks(
     source: Log, documents: pl.DataFrame, landing: Landing
-) -> tuple[pl.Series, dict[str, int | None]]:
+) -> tuple[pl.Series, dict[str, int]]:
     """Each document's clicks, or its site's if the log names only hosts."""
     if source.click_level is None:
         return pl.repeat(None, len(documents), dtype=pl.Int64, eager=True), {}
     key = "site" if source.click_level == "site" else "url"
-    matched, total = documents.select(key, clicks=pl.lit(0, pl.Int64)).unique(), 0
+    known, pages = numbered(documents[key]), numbered(documents["url"])
+    sums = np.zeros(len(known) + 1, np.int64)  # the last place takes what matches nothing
+    of_pages = np.append(known.numbers, -1)
     for piece in source.clicks:
         for rows in piece.iter_slices(1 << 16):
             addresses = _addresses(rows["url"])
-            ends = landing(addresses)["document"]
+            places = of_pages[pages.find(landing(addresses)["document"].hash())]
             if key == "site":  # a host that only redirects gives its clicks to where it leads
-                own = pl.select(urls.site(pl.lit(addresses))).to_series()
-                led = ends.replace_strict(documents["url"], documents["site"], default=None)
-                ends = own.zip_with(own.is_in(matched["site"].implode()), led.cast(pl.String))
-            found = rows.select(ends.alias(key), "clicks").join(matched, on=key, how="semi")
-            matched = pl.concat([matched, found]).group_by(key).sum()
-            total += int(rows["clicks"].sum())
-    clicks = documents.join(matched, on=key, how="left", maintain_order="left")["clicks"]
-    return clicks, {"clicks": total, "clicks_matched": int(matched["clicks"].sum())}
+                own = known.find(pl.select(urls.site(pl.lit(addresses))).to_series().hash())
+                places = np.where(own >= 0, own, places)
+            np.add.at(sums, places, rows["clicks"].to_numpy())
+    counts = {"clicks": int(sums.sum()), "clicks_matched": int(sums[:-1].sum())}
+    return pl.Series("clicks", sums[known.numbers]), counts
 
 
 def _supplied(
     files: list[Path], queries: pl.Series, top: int, landing: Landing
 ) -> Iterator[pl.DataFrame]:
     """Like `replay.index`, from an engine's own results. A `document` that is not there is null."""
-    numbered = queries.to_frame("text").with_row_index("query")
+    asked = queries.to_frame("text").with_row_index("query")
     kept = [pl.DataFrame(schema={"query": pl.UInt32, "document": pl.String, "url": pl.String})]
     for file in files:
         for rows in read_rows(file, _RESULT_NAMES, _RESULT_NAMES):
@@ -72,7 +72,7 @@ def _supplied(
                     f"{file}, line {wrong['line'][0]}: the rank is empty or 0. Count from 1"
                 )
             seen = rows.filter(ranks <= top).select("url", text=plain_query(pl.col("query")))
-            seen = seen.drop_nulls().join(numbered, on="text")
+            seen = seen.drop_nulls().join(asked, on="text")
             addresses = _addresses(seen["url"])
             documents = landing(addresses)["document"]
             kept.append(seen.select("query", documents, url=documents.fill_null(seen["url"])))

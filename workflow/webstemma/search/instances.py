@@ -5,11 +5,10 @@ import polars as pl
 from webstemma.study import Study
 from webstemma.tables import WHOLE
 from webstemma.tables.corpus import DOCUMENTS
-from webstemma.tables.genealogy import COMPONENTS, SCOPES
+from webstemma.tables.genealogy import COMPONENTS, PARENT_COMPONENTS, SCOPES
 from webstemma.tables.graph import PAGERANK
 from webstemma.tables.search import EXPOSURE
 
-PARENT_COMPONENTS = ["OrP", "OlP", "CnP"]
 ALL_DOCUMENTS, INTER_PARENTS = "all documents", "inter-site parents"
 
 

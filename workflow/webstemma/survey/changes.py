@@ -7,7 +7,7 @@ import polars as pl
 from webstemma.numbering import Numbering, summed
 from webstemma.study import Study
 from webstemma.survey.formulas import keyness, ratio
-from webstemma.survey.pieces import best, pieces
+from webstemma.survey.pieces import Best, pieces
 from webstemma.survey.topics import LEAST_KEYNESS, with_forms
 from webstemma.tables.survey import OUTSIDE, PAGES, SIGNALS, TAGS, TERMS, WORDS
 
@@ -148,9 +148,9 @@ def trends(study: Study, survey: pl.DataFrame, snapshots: list[str], count: int)
     steps, terms = site_steps(survey), study.scan(TERMS, *snapshots)
     signed = keyness(*map(pl.col, ("new_count", "new_total", "old_count", "old_total")))
     rose = pl.col("keyness") > 0
-    chosen = pl.DataFrame()
+    best = Best("keyness", "stem", ["step", "kind"], count)
     for piece in _side_by_side(study, terms, "stem", steps):
-        moved = (
+        best.add(
             piece.with_columns(keyness=signed)
             .filter(pl.col("keyness").abs() >= LEAST_KEYNESS)
             .with_columns(
@@ -158,11 +158,9 @@ def trends(study: Study, survey: pl.DataFrame, snapshots: list[str], count: int)
                 kind=pl.when(rose).then(pl.lit("rose")).otherwise(pl.lit("fell")),
             )
         )
-        both = pl.concat([chosen, moved], how="diagonal")
-        chosen = best(both, "keyness", "stem", ["step", "kind"], count)
     # The forms are those of the snapshot where the stem is the commoner.
     snapshot = pl.when(pl.col("kind") == "rose").then("new").otherwise("old")
-    chosen = chosen.join(steps, on="step").with_columns(snapshot=snapshot)
+    chosen = best.ranked().join(steps, on="step").with_columns(snapshot=snapshot)
     return with_forms(chosen, terms, ["site", "snapshot", "stem"]).sort(
         "site", "step", "kind", "rank"
     )

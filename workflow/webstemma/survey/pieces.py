@@ -1,9 +1,11 @@
 """Regroup rows that may not fit in memory, and keep the best of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 
 import polars as pl
 
+from webstemma.numbering import Numbering
 from webstemma.study import Study, row_count
 
 ROW_BYTES = 600
@@ -25,14 +27,31 @@ def regrouped(study: Study, frames: Iterable[pl.DataFrame], key: str) -> Iterato
         yield from pieces(study, spill.scan(), key)
 
 
-def best(rows: pl.DataFrame, by: str, tie: str, within: Sequence[str], count: int) -> pl.DataFrame:
-    """The `count` rows of each group that are highest `by` a column, with their `rank`."""
-    floors = rows.group_by(within).agg(floor=pl.col(by).top_k(count).min())
-    return (
-        rows.join(floors, on=within)
-        .filter(pl.col(by) >= pl.col("floor"))
-        .drop("floor")
-        .sort(*within, -pl.col(by), tie)
-        .with_columns(rank=pl.int_range(1, pl.len() + 1).over(within))
-        .filter(pl.col("rank") <= count)
-    )
+@dataclass
+class Best:
+    """Of all rows that are added, the `count` of each group that are highest `by` a column."""
+
+    by: str
+    tie: str
+    within: Sequence[str]
+    count: int
+    _rows: list[pl.DataFrame] = field(default_factory=list)
+
+    def add(self, rows: pl.DataFrame) -> None:
+        self._rows.append(rows)
+        # Ranking the kept rows again for every piece would cost more than all the pieces.
+        if sum(map(len, self._rows)) > 4 * len(self._rows[0]) + PIECE_ROWS:
+            self._rows = [self.ranked().drop("rank")]
+
+    def ranked(self) -> pl.DataFrame:
+        rows, by = pl.concat(self._rows), pl.col(self.by)
+        groups = Numbering(rows.select(self.within).hash_rows())
+        rows = rows.with_columns(group=groups.numbers)
+        floors = rows.group_by("group").agg(by.top_k(self.count).min()).sort("group")[self.by]
+        return (
+            rows.filter(by >= floors.gather(groups.numbers))
+            .sort("group", -by, self.tie)
+            .with_columns(rank=pl.int_range(1, pl.len() + 1).over("group"))
+            .filter(pl.col("rank") <= self.count)
+            .drop("group")
+        )

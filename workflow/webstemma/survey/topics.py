@@ -7,7 +7,7 @@ import polars as pl
 from webstemma.numbering import numbered, summed
 from webstemma.study import Study
 from webstemma.survey.formulas import keyness
-from webstemma.survey.pieces import best, pieces
+from webstemma.survey.pieces import Best, pieces
 from webstemma.tables.survey import TERMS, TOPICS
 
 LEAST_KEYNESS = 6.63
@@ -32,14 +32,7 @@ def write_topics(study: Study, snapshot: str, count: int) -> None:
     totals = terms.group_by("site").agg(total=pl.sum("count")).collect()
     ours, total = pl.col("count"), pl.col("total")
     against_others = keyness(ours, total, pl.col("elsewhere"), totals["total"].sum() - total)
-
-    def choose(stems: pl.DataFrame, kind: str) -> pl.DataFrame:
-        if kind == "frequent":
-            return best(stems, "count", "stem", ["site"], count)
-        apart = stems.filter(pl.col("keyness") >= LEAST_KEYNESS)
-        return best(apart, "keyness", "stem", ["site"], count)
-
-    chosen = dict.fromkeys(("frequent", "distinctive"), pl.DataFrame())
+    frequent, distinctive = (Best(by, "stem", ["site"], count) for by in ("count", "keyness"))
     for piece in pieces(study, terms.drop("form"), "stem"):
         stems = summed(piece, ["site", "stem"], ["count"]).join(totals, on="site")
         alike = numbered(stems["stem"])
@@ -47,9 +40,12 @@ def write_topics(study: Study, snapshot: str, count: int) -> None:
             elsewhere=pl.Series(alike.sums(stems["count"])[alike.numbers]) - ours
         )
         stems = stems.with_columns(keyness=against_others)
-        for kind, so_far in chosen.items():
-            chosen[kind] = choose(pl.concat([so_far, choose(stems, kind)]), kind)
-    topics = pl.concat(rows.with_columns(kind=pl.lit(kind)) for kind, rows in chosen.items())
+        frequent.add(stems)
+        distinctive.add(stems.filter(pl.col("keyness") >= LEAST_KEYNESS))
+    topics = pl.concat(
+        best.ranked().with_columns(kind=pl.lit(kind))
+        for kind, best in (("frequent", frequent), ("distinctive", distinctive))
+    )
     study.write(
         TOPICS,
         snapshot,

@@ -49,6 +49,8 @@ _RELATION: Columns = {
 RELATIONS = Table("relations", "pair", _RELATION)
 
 SCOPES = ("intra", "inter")
+PARENT_COMPONENTS = ("OrP", "OlP", "CnP")
+TREE_COMPONENTS = (*PARENT_COMPONENTS, "StC")
 
 COUNTED = ~pl.col("mirror")
 """The relations that enter statistics."""
