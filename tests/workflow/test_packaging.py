@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-import zipfile
 
 import duckdb
 import pytest
@@ -9,16 +8,8 @@ import pytest
 from tests.support import CHECKOUT, table, webstemma
 
 
-def test_the_wheel_holds_the_whole_workflow(tmp_path):
-    build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "-d", tmp_path]
-    subprocess.run(build, cwd=CHECKOUT, check=True)
-    site = tmp_path / "site packages"
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        wheel.extractall(site)
-    elsewhere = {"env": os.environ | {"PYTHONPATH": str(site)}, "cwd": tmp_path}
-    where = [sys.executable, "-c", "from webstemma.shipped import CHECKOUT; print(CHECKOUT)"]
-    assert str(site) in subprocess.check_output(where, text=True, **elsewhere)
-
+def test_the_wheel_holds_the_whole_workflow(tmp_path, wheel):
+    elsewhere = {"env": os.environ | wheel, "cwd": tmp_path}
     webstemma("init", "my demo", **elsewhere)
     webstemma("run", "my demo", "--dry-run", **elsewhere)
     webstemma("run", "my demo", "results/demo/planted_relations.csv", **elsewhere)

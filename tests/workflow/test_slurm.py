@@ -1,4 +1,4 @@
-"""The shipped profile, on a real SLURM of one node."""
+"""The profile that the wheel ships, on a real SLURM of one node."""
 
 import os
 import shutil
@@ -29,14 +29,20 @@ def cluster():
             subprocess.run([LOCAL_SLURM, "down", folder], check=True)
 
 
-def test_a_cluster_gives_the_same_tables(tmp_path, cluster):
+def test_a_cluster_gives_the_same_tables(tmp_path, cluster, wheel):
     local, remote = (configure(tmp_path / name, [2020, 2021]) for name in ("local", "remote"))
     webstemma("run", local, HEADLINE)
-    environment = os.environ | {
-        "SLURM_CONF": str(cluster / "slurm.conf"),
-        "PATH": f"{cluster}/bin:{os.environ['PATH']}",
-    }
-    webstemma("run", remote, HEADLINE, "--profile", "slurm", *OPTIONS.split(), env=environment)
+    environment = (
+        os.environ
+        | wheel
+        | {
+            "SLURM_CONF": str(cluster / "slurm.conf"),
+            "PATH": f"{cluster}/bin:{os.environ['PATH']}",
+        }
+    )
+    arguments = [remote, HEADLINE, "--profile", "slurm", *OPTIONS.split()]
+    done = webstemma("run", *arguments, env=environment, cwd=tmp_path)
+    assert f"Using profile {wheel['PYTHONPATH']}" in done.stderr
     submitted = (cluster / "jobs.txt").read_text().count("JobState=COMPLETED")
     assert submitted == len(list(remote.glob("results/logs/**/*.log")))
     assert results(remote) == results(local)

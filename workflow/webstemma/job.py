@@ -13,13 +13,15 @@ from pathlib import Path
 from webstemma import workers
 from webstemma.errors import UserError
 
+_SYSTEM_ERRORS = ("(os error ", "thrift: transport error")
+"""How Polars and Tantivy word a failed write, in exceptions of their own."""
+
 
 def execute(memory_mb: int, text: str) -> int:
     """Make a call, and return its exit status."""
     # Imported here, since a process that only hands its call to a worker has to start at once.
     import logging
 
-    from polars.exceptions import ComputeError
     from pydantic import validate_call
 
     from webstemma.study import Study
@@ -39,7 +41,7 @@ def execute(memory_mb: int, text: str) -> int:
         print(f"error: {error}", file=sys.stderr)
         return 1
     except Exception as error:
-        if isinstance(error, OSError) or (type(error) is ComputeError and "os error" in str(error)):
+        if isinstance(error, OSError) or any(sign in str(error) for sign in _SYSTEM_ERRORS):
             hint = f"Check the space and the permissions under {Path.cwd()}"
             print(f"error: {error}. {hint}", file=sys.stderr)
         else:

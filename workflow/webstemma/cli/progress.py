@@ -18,6 +18,7 @@ FOLDER_VARIABLE = "WEBSTEMMA_STUDY"
 """Holds the study's folder as it was typed. Snakemake itself runs inside that folder."""
 
 _BAR = 20
+_FULL_BYTES = 10**6
 _TALKATIVE = {"fetch", "surface"}  # they print their own progress, which bars would overwrite
 _PART_OF = {"relations": "genealogy", "references": "genealogy"}
 
@@ -45,6 +46,8 @@ def cause(log: Path) -> str:
     if "Traceback" in text:
         raised = re.findall(r"^[\w.]+(?:Error|Exception|Interrupt)\b.*", text, re.MULTILINE)
         return str((raised or text.splitlines())[-1][:300])
+    if shutil.disk_usage(Path.cwd()).free < _FULL_BYTES:  # so it could not even log its error
+        return f"the disk is full. Check the space under {Path.cwd()}"
     last = f" Its last words: {text.splitlines()[-1][:200]}" if text else ""
     return f"it was stopped from outside. If it ran out of memory, lower `memory`.{last}"
 

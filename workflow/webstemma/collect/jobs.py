@@ -24,10 +24,10 @@ from webstemma.collect.request import (
     is_finished,
     note,
     plan_order,
-    write_whole,
 )
 from webstemma.config.snapshots import Snapshot
 from webstemma.errors import UserError
+from webstemma.files import write_whole
 from webstemma.report.tables import TableWriter, inert
 from webstemma.study import Study
 

@@ -14,6 +14,7 @@ from webstemma.collect.journal import ARCHIVE
 from webstemma.config.collect import Manners, web_address
 from webstemma.config.snapshots import CRAWL_LIMITS, Snapshot
 from webstemma.errors import UserError
+from webstemma.files import write_whole
 from webstemma.sheets import load_sheet
 
 COLLECTED = Path("collected")
@@ -90,11 +91,6 @@ def note(name: str, request: Crawl | Pull, event: str) -> None:
     record = read_record(name) or {"request": request.model_dump(mode="json"), "events": []}
     record["events"].append({"at": now, "event": event})
     write_whole(COLLECTED / name / RECORD, json.dumps(record, indent=2) + "\n")
-
-
-def write_whole(file: Path, text: str) -> None:
-    (draft := file.with_suffix(".part")).write_text(text, encoding="utf-8")
-    draft.replace(file)
 
 
 def check_unchanged(name: str, request: Crawl | Pull) -> None:

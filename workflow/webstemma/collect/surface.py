@@ -22,6 +22,7 @@ from webstemma.collect.templates import Search
 from webstemma.config.collect import Surfacing
 from webstemma.corpus.page import parse_html
 from webstemma.corpus.urls import resolve
+from webstemma.files import write_whole
 from webstemma.report.tables import inert
 from webstemma.tables.forms import SURFACED_FORMS, TRIED_TEMPLATES
 
@@ -49,9 +50,9 @@ class Surfaced:
         )
 
     def save(self, folder: Path) -> None:
-        (folder / "urls.txt").write_text("".join(f"{url}\n" for url in self.urls), "utf-8")
+        write_whole(folder / "urls.txt", "".join(f"{url}\n" for url in self.urls))
         for name, table in zip(("forms", "templates"), self.tables(), strict=True):
-            inert(table).write_csv(folder / f"{name}.csv")
+            write_whole(folder / f"{name}.csv", inert(table).write_csv())
 
 
 def surface(pages: list[str], folder: Path, settings: Surfacing) -> Surfaced:

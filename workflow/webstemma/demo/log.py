@@ -8,6 +8,7 @@ from collections import Counter
 import polars as pl
 
 from webstemma.demo.web import SEED, Snapshot, grow_web
+from webstemma.files import write_whole
 from webstemma.study import Study
 
 PLANTED_FACTOR = 6
@@ -39,6 +40,5 @@ def synthetic_log(snapshot: Snapshot, following: list[Snapshot], seed: int = SEE
 
 
 def write_log(study: Study, number: int) -> None:
-    web, folder = grow_web(), study.results / "demo"
-    folder.mkdir(parents=True, exist_ok=True)
-    synthetic_log(web[number - 1], web[number:]).write_csv(folder / f"synthetic-log-{number}.csv")
+    web, file = grow_web(), study.results / "demo" / f"synthetic-log-{number}.csv"
+    write_whole(file, synthetic_log(web[number - 1], web[number:]).write_csv())

@@ -1,5 +1,6 @@
 """Write the demo as real WARC files, with its truth beside them."""
 
+import io
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
@@ -7,22 +8,23 @@ from webstemma.archive.writer import write_response
 from webstemma.demo.render import render
 from webstemma.demo.truth import planted_components, planted_relations
 from webstemma.demo.web import grow_web
+from webstemma.files import write_whole
 from webstemma.study import Study
 
 
 def write_demo(study: Study) -> None:
     folder = study.results / "demo"
-    folder.mkdir(parents=True, exist_ok=True)
     web = grow_web()
     for number, snapshot in enumerate(web, start=1):
         start = datetime(snapshot.year, 3, 1, tzinfo=UTC)
         clock = map(start.__add__, (timedelta(seconds=second) for second in count()))
-        with (folder / f"synthetic-{number}.warc.gz").open("wb") as stream:
-            for url, html in render(snapshot):
-                write_response(stream, url, next(clock), html.encode())
-            for url, target in snapshot.redirects.items():
-                write_response(stream, url, next(clock), b"", 301, [("Location", target)])
-            for url in snapshot.gone:
-                write_response(stream, url, next(clock), b"<h1>Not found</h1>", 404)
-    planted_relations(web).write_csv(folder / "planted_relations.csv")
-    planted_components(web).write_csv(folder / "planted_components.csv")
+        stream = io.BytesIO()
+        for url, html in render(snapshot):
+            write_response(stream, url, next(clock), html.encode())
+        for url, target in snapshot.redirects.items():
+            write_response(stream, url, next(clock), b"", 301, [("Location", target)])
+        for url in snapshot.gone:
+            write_response(stream, url, next(clock), b"<h1>Not found</h1>", 404)
+        write_whole(folder / f"synthetic-{number}.warc.gz", stream.getvalue())
+    write_whole(folder / "planted_relations.csv", planted_relations(web).write_csv())
+    write_whole(folder / "planted_components.csv", planted_components(web).write_csv())

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from webstemma.files import write_whole
 from webstemma.study import Study
 
 CHECKSUMS = "inputs.sha256"
@@ -30,8 +31,6 @@ def write_checksums(study: Study, files: list[str]) -> None:
 
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         found = dict(pool.map(checksum, files))
-    with study.scratch() as folder:
-        (whole := folder / memo.name).write_text(json.dumps(found))
-        whole.replace(memo)
+    write_whole(memo, json.dumps(found))
     lines = (f"{digest}  {file}\n" for digest, file in zip(found.values(), files, strict=True))
-    (study.results / CHECKSUMS).write_text("".join(lines), encoding="utf-8")
+    write_whole(study.results / CHECKSUMS, "".join(lines))

@@ -1,8 +1,8 @@
 """The look that all figures share, and saving them."""
 
+import io
 import itertools
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
@@ -15,6 +15,7 @@ from matplotlib.rcsetup import cycler
 from matplotlib.typing import ColorType
 
 from webstemma.config.figures import FigureStyle
+from webstemma.files import write_whole
 from webstemma.report.exhibits import SYNTHETIC
 from webstemma.report.tables import read_table
 from webstemma.study import Study
@@ -94,14 +95,14 @@ class Canvas:
         if self.synthetic:
             size = self.style.font_size - 2
             figure.supxlabel(SYNTHETIC, x=0.99, ha="right", size=size, color="0.4")
-        stem = self.study.results / "figures" / name
-        stem.parent.mkdir(parents=True, exist_ok=True)
         # While a figure has a layout engine, even "none", each format draws it twice.
         if layout := figure.get_layout_engine():
             layout.execute(figure)
             figure.set_layout_engine(None)
         for suffix in self.style.formats:
-            figure.savefig(Path(f"{stem}.{suffix}"), dpi=self.style.dpi, metadata=_METADATA[suffix])
+            picture = io.BytesIO()
+            figure.savefig(picture, format=suffix, dpi=self.style.dpi, metadata=_METADATA[suffix])
+            write_whole(self.study.results / "figures" / f"{name}.{suffix}", picture.getvalue())
 
 
 def say_empty(axes: Axes, reason: str) -> None:

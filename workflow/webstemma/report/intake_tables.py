@@ -8,6 +8,7 @@ from webstemma.archive.ledger import OUTCOMES, PASSED_OVER, UNREADABLE, describe
 from webstemma.config.genealogy import Identity
 from webstemma.corpus.captures import document_captures
 from webstemma.corpus.coverage import coverage
+from webstemma.files import write_whole
 from webstemma.report.exhibits import SYNTHETIC
 from webstemma.report.tables import TableWriter
 from webstemma.report.wording import count, printable
@@ -55,7 +56,7 @@ def write_tables(
         *_warnings(compared),
     ]
     text = "".join(f"{printable(line)}\n" for line in lines)
-    (study.results / SUMMARY).write_text(text, encoding="utf-8")
+    write_whole(study.results / SUMMARY, text)
 
 
 def _line(study: Study, snapshot: str, ledger: pl.DataFrame) -> str:

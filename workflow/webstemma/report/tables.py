@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 import polars.selectors as cs
 
+from webstemma.files import write_whole
 from webstemma.report.exhibits import SYNTHETIC, Exhibit, exhibits
 from webstemma.study import Frame, Study
 
@@ -60,12 +61,11 @@ class TableWriter:
         rounded = pl.when(number.abs() < 1000).then(number.round_sig_figs(4))
         frame = table.lazy().with_columns(rounded.otherwise(number.round()).name.keep()).collect()
         folder = self.study.results / "tables"
-        folder.mkdir(parents=True, exist_ok=True)
         text = latex(exhibits(self.stage)[name], frame, self.synthetic)
-        (folder / f"{name}.tex").write_text(text, encoding="utf-8")
+        write_whole(folder / f"{name}.tex", text)
         if self.synthetic:
             frame = frame.with_columns(data=pl.lit(SYNTHETIC.lower()))
-        inert(frame).write_csv(folder / f"{name}.csv")
+        write_whole(folder / f"{name}.csv", inert(frame).write_csv())
 
 
 def inert(frame: pl.DataFrame) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 import polars as pl
 
 from webstemma.errors import UserError
+from webstemma.files import write_whole
 from webstemma.report.exhibits import SYNTHETIC, Exhibit
 from webstemma.report.tables import TableWriter, inert, latex
 from webstemma.study import Study
@@ -61,10 +62,9 @@ def write_query(
         rows = Archive(study.results.parent, replay_prefix or "").query(text).collect()
     except UserError as error:
         raise UserError(f"queries.{query} in the config: {error}") from None
-    (folder := study.results / "tables" / "queries").mkdir(parents=True, exist_ok=True)
+    folder = study.results / "tables" / "queries"
     exhibit = Exhibit(f"query-{query}", "temporal", "tables", query, f"The result of: {text}")
-    source = latex(exhibit, with_iso_times(rows), synthetic)
-    (folder / f"{query}.tex").write_text(source, encoding="utf-8")
+    write_whole(folder / f"{query}.tex", latex(exhibit, with_iso_times(rows), synthetic))
     if synthetic:
         rows = rows.with_columns(data=pl.lit(SYNTHETIC.lower()))
-    with_iso_times(inert(rows)).write_csv(folder / f"{query}.csv")
+    write_whole(folder / f"{query}.csv", with_iso_times(inert(rows)).write_csv())

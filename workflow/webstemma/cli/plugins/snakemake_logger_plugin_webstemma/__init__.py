@@ -28,6 +28,7 @@ class LogHandler(LogHandlerBase):
     writes_to_file = has_filter = has_formatter = needs_rulegraph = False
 
     def __post_init__(self) -> None:
+        logging.raiseExceptions = False  # on a full disk, Snakemake's own log fails at every line
         settings = self.common_settings
         self.in_full = settings.dryrun or settings.verbose or settings.printshellcmds
         self.progress = Progress(

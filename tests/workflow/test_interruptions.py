@@ -1,0 +1,96 @@
+"""Kills and full disks, at every rule of a whole study."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+
+import polars as pl
+import pytest
+
+from tests.support import need, webstemma
+from tests.workflow.small import HEADLINE, configure
+from webstemma.cli.progress import stages
+
+YEARS = [2020, 2021]
+MORE = "query_logs: {2020: log.csv}\nqueries: {pages: 'search \"start\"'}\n"
+
+# Each function's first job finds the disk full, and its second is killed in mid-write.
+SABOTAGE = """
+import json, pathlib, resource, signal, sys
+
+if "webstemma.workers" in sys.orig_argv:
+    from webstemma import job
+
+    def execute(memory, call, execute=job.execute):
+        name, limit = json.loads(call)["function"], resource.RLIM_INFINITY
+        for fate, action in (("full", signal.SIG_IGN), ("killed", signal.SIG_DFL)):
+            if not (met := pathlib.Path("fates", f"{name} {fate}")).exists():
+                met.touch()
+                signal.signal(signal.SIGXFSZ, action)
+                limit = 400
+                break
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))
+        return execute(memory, call)
+
+    job.execute = execute
+"""
+
+
+def study(folder):
+    (folder / "log.csv").write_text("query,count,url\nstart,9,https://a.example/2020\n")
+    return configure(folder, YEARS, MORE)
+
+
+def outputs(folder):
+    """What a reader would find: the rows of each part, and the bytes of each table or figure."""
+    root, found = folder / "results", {}
+    for part in filter(lambda part: any(part.iterdir()), root.glob("data/*/*")):
+        rows = pl.read_parquet(part / "*.parquet").rows()
+        found[str(part.relative_to(root))] = sorted(map(str, rows))
+    for file in (*root.glob("tables/**/[!.]*.*"), *root.glob("figures/**/[!.]*.*")):
+        if file.is_file():
+            found[str(file.relative_to(root))] = file.read_bytes()
+    return found
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    webstemma("run", folder := study(tmp_path_factory.mktemp("undisturbed")), "--cores", "1")
+    return outputs(folder)
+
+
+def test_every_rule_survives_a_full_disk_and_a_kill(tmp_path, undisturbed):
+    need(sys.platform == "linux", "workers are used on Linux only")
+    (study(tmp_path) / "fates").mkdir()
+    (tmp_path / "sitecustomize.py").write_text(SABOTAGE)
+    sabotaged = os.environ | {"PYTHONPATH": str(tmp_path), "PYTHONWARNINGS": "ignore"}
+    full, killed = set(), set()
+    for _ in range(60):
+        # Without --keep-incomplete, Snakemake would clear up, which it cannot if killed itself.
+        run = webstemma("run", tmp_path, "-k", "--keep-incomplete", env=sabotaged, check=False)
+        left = outputs(tmp_path)
+        assert left == {name: undisturbed[name] for name in left}
+        for rule, cause in re.findall(r"error: (\w+).*? failed: (.*)", run.stderr):
+            assert "Check the space" in cause or "stopped from outside" in cause, run.stderr
+            (full if "Check the space" in cause else killed).add(stages()[rule])
+        if run.returncode == 0:
+            break
+    assert left == undisturbed
+    assert not list(tmp_path.glob("results/**/*.part"))
+    assert full == killed == set(stages().values()) - {"demo", "collect"}
+
+
+def test_a_run_that_is_killed_whole_resumes(tmp_path, undisturbed):
+    command = [sys.executable, "-m", "webstemma", "run", study(tmp_path)]
+    with subprocess.Popen(command, start_new_session=True, stderr=subprocess.DEVNULL) as run:
+        while run.poll() is None and not list(tmp_path.glob("results/logs/shingles/*")):
+            time.sleep(0.02)
+        os.killpg(run.pid, signal.SIGKILL)
+    assert not (tmp_path / HEADLINE).exists()
+
+    webstemma("run", tmp_path, "--config", "memory=2GB")
+    assert outputs(tmp_path) == undisturbed
