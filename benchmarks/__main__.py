@@ -11,6 +11,10 @@ from benchmarks.harness import Bench, Row
 
 HERE = Path(__file__).parent
 PAGE = HERE.parent / "docs" / "performance.md"
+NAMES = (
+    *("start", "genealogy", "scale", "one_file", "ingest", "passages", "trace", "stages"),
+    *("graph", "graph_huge", "replay", "logs", "survey", "temporal", "collect"),
+)
 TABLE = re.compile(r"(\| Task \|.*\n\|[-:| ]+\n)((?:\|.*\n)*)")
 
 
@@ -40,17 +44,20 @@ def record(row: Row) -> None:
 
 
 def main() -> None:
-    known = sorted(file.stem.removeprefix("bench_") for file in HERE.glob("bench_*.py"))
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"some of: {', '.join(known)} (default: all)")
+    parser.add_argument("names", nargs="*", help=f"some of: {', '.join(NAMES)} (default: all)")
     parser.add_argument("--size", choices=["small", "large"], help="default: both")
     parser.add_argument("--data", type=Path, default=os.environ.get("WEBSTEMMA_TEST_DATA"))
     parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir(), "webstemma"))
     options = parser.parse_args()
     if not options.data:
         parser.error("name the shared data with --data or WEBSTEMMA_TEST_DATA")
+    if unknown := set(options.names) - set(NAMES):
+        parser.error(f"no benchmark is called {', '.join(sorted(unknown))}")
     options.cache.mkdir(parents=True, exist_ok=True)
-    for name in options.names or known:
+    if not options.names and not options.size:  # no row of an earlier run may stay
+        PAGE.write_text(TABLE.sub(r"\1", PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+    for name in options.names or NAMES:
         for size in [options.size] if options.size else ["small", "large"]:
             bench = Bench(options.data.resolve(), options.cache.resolve(), size == "large")
             for row in importlib.import_module(f"benchmarks.bench_{name}").run(bench):

@@ -1,13 +1,14 @@
-"""The forms table against an expert's script, and a crawl against wget on its own."""
+"""The forms table against an expert's script, a crawl against wget, and surfacing a form."""
 
 import functools
 import json
+import random
 import shutil
 import subprocess
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -23,6 +24,7 @@ DELAY = 0.1
 def run(bench: Bench) -> Iterator[Row]:
     yield forms(bench)
     yield crawl(bench)
+    yield surface(bench)
 
 
 def forms(bench: Bench) -> Row:
@@ -50,6 +52,36 @@ def _pages(files: Iterator[Path]) -> set[str]:
     return {url for url in urls if url.endswith(".html")}
 
 
+@contextmanager
+def _serving(handler: Callable[..., SimpleHTTPRequestHandler]) -> Iterator[str]:
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def surface(bench: Bench) -> Row:
+    """Without a delay, so that the time is our own."""
+    shelves = 20 * bench.times
+    options = "".join(f"<option>{shelf}</option>" for shelf in range(shelves))
+    form = f'<form action="/find"><select name="shelf">{options}</select><button>Go</button></form>'
+
+    class Library(_Quiet):
+        def do_GET(self) -> None:
+            rng = random.Random(self.path.rstrip("&"))
+            books = (" ".join(f"w{rng.getrandbits(20):x}" for _ in range(8)) for _ in range(40))
+            page = form if self.path == "/" else "".join(f"<p>{book}</p>" for book in books)
+            self.send_response(404 if self.path == "/robots.txt" else 200)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write(page.encode())
+
+    with _serving(Library) as site:
+        cost = webstemma("surface", site, "--out", out := bench.fresh("surface"), "--delay", 0)
+    assert len((out / "urls.txt").read_text().split()) == shelves
+    return Row("`surface --delay 0`", f"a menu of {shelves} options", cost)
+
+
 def crawl(bench: Bench) -> Row:
     count, folder = 30 * bench.times, bench.fresh("crawl")
     (folder / "config").mkdir(parents=True)
@@ -57,13 +89,8 @@ def crawl(bench: Bench) -> Row:
         links = (f'<a href="{(3 * number + step) % count}.html">on</a>' for step in (1, 2, 3))
         (folder / f"{number}.html").write_text("".join(links) + "<p>Some text.</p>" * 2000)
     with ExitStack() as stack:
-        seeds = []
-        for _ in range(SITES):
-            handler = functools.partial(_Quiet, directory=str(folder))
-            server = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), handler))
-            threading.Thread(target=server.serve_forever, daemon=True).start()
-            stack.callback(server.shutdown)
-            seeds.append(f"http://127.0.0.1:{server.server_port}/0.html")
+        handler = functools.partial(_Quiet, directory=str(folder))
+        seeds = [f"{stack.enter_context(_serving(handler))}/0.html" for _ in range(SITES)]
         config = {"snapshots": {"today": {"crawl": seeds, "delay": DELAY}}}
         (folder / "config/config.yaml").write_text(json.dumps(config))
         ours = webstemma("run", folder, "collect")

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from benchmarks.harness import Bench, Row, python, webstemma
+from benchmarks.harness import Bench, Row, print_profile, python, webstemma
 
 
 def run(bench: Bench) -> Iterator[Row]:
     snapshots = bench.snapshots().values()
     script = python("-m", "benchmarks.baselines.genealogy", bench.fresh("script"), *snapshots)
-    limit = ("--config", "memory=2GB")
-    genealogy = webstemma("run", bench.study(fresh=True), "genealogy", *limit)
-    yield Row("`run genealogy`", bench.size, genealogy, "expert's script", script)
-    rest = webstemma("run", bench.study(), *limit)
-    yield Row("`run`, all stages", bench.size, genealogy + rest, "expert's script", script)
+    for task, target in (("`run genealogy`", "genealogy"), ("`run`, all stages", "all")):
+        ours = webstemma("run", study := bench.study(fresh=True), target, "--config", "memory=2GB")
+        yield Row(task, bench.size, ours, "expert's script", script)
+    print_profile(study)

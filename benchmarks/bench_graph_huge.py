@@ -50,4 +50,4 @@ def run(bench: Bench) -> Iterator[Row]:
         if not solved.equals(pl.read_parquet(out / "nodes.parquet")):
             raise RuntimeError("the answer in memory is another")
     size = f"{nodes:,} nodes, {arcs:,} arcs"
-    yield Row(f"`graph --memory {memory}`, {arcs / cost.seconds:,.0f} arcs a second", size, cost)
+    yield Row(f"`graph --memory {memory}`", size, cost)

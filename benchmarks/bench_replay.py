@@ -70,15 +70,14 @@ def run(bench: Bench) -> Iterator[Row]:
     baseline = python(
         "-m", "benchmarks.baselines.search", folder / "results", folder / "log.csv", theirs
     )
-    for task, out, weight in (
-        ("replay", weighted, Replay().pagerank_weight),
-        ("replay without PageRank", plain, 0),
-    ):
-        yield Row(task, size, python("-m", __name__, folder, out, weight), "bm25s", baseline)
-        ours, other = (json.loads((f / "seconds.json").read_text()) for f in (out, theirs))
-        for step in ours:
-            yield Row(f"{task}: {step} alone", size, Cost(ours[step]), "bm25s", Cost(other[step]))
+    cost = python("-m", __name__, folder, weighted, Replay().pagerank_weight)
+    yield Row("Replay", size, cost, "bm25s", baseline)
+    ours, other = (json.loads((f / "seconds.json").read_text()) for f in (weighted, theirs))
+    for step, seconds in ours.items():
+        alone = Cost(seconds, cost.peak_bytes)
+        yield Row(f"Replay: {step} alone", size, alone, "bm25s", Cost(other[step]))
 
+    python("-m", __name__, folder, plain, 0)  # without PageRank, the two should agree
     found, expected = (pl.read_parquet(f / "hits.parquet") for f in (plain, theirs))
     agreement = len(found.join(expected, on=["query", "document"])) / len(expected)
     if agreement < LEAST_AGREEMENT:

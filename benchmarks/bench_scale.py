@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from benchmarks.harness import Bench, Row, webstemma
+from benchmarks.harness import Bench, Row, print_profile, webstemma
 from benchmarks.web import planted_relations, write_web
 
 
@@ -19,8 +19,9 @@ def run(bench: Bench) -> Iterator[Row]:
     found = pl.read_parquet(study / "results/data/relations/**/*.parquet").select(planted.columns)
     right = len(found.join(planted, on=planted.columns, how="semi"))
     disk = sum(file.stat().st_size for file in (study / "results").rglob("*"))
-    print(
-        f"Found {right:,} of {len(planted):,} planted relations, and {len(found) - right} others."
-    )
+    print(f"Found {right:,} of {len(planted):,} planted relations, and {len(found) - right} more.")
     print(f"The results take {disk / 1e9:.1f} GB.")
+    print_profile(study)
+    if right < len(planted) or (cost.peak_bytes or 0) > 4 * 10**9:
+        raise RuntimeError(f"relations are missing, or a job passed 4 GB: {cost}")
     yield Row("`run`, all stages, `memory: 4GB`", f"synthetic, {documents:,} documents", cost)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,13 +56,30 @@ def python(*arguments: object) -> Cost:
     return Cost(float(seconds), int(peak) * (1 if sys.platform == "darwin" else 1024))
 
 
+def job_costs(study: Path, since: float = 0) -> list[tuple[str, Cost]]:
+    """The rule, CPU seconds and peak of each job, from its log."""
+    logs = study / "results/logs"
+    return [
+        (log.relative_to(logs).parts[0].removesuffix(".log"), Cost(float(cpu), int(mb) * 10**6))
+        for log in logs.rglob("*.log")
+        if log.stat().st_mtime >= since
+        for cpu, mb in re.findall(r"Used (\S+) CPU .* peaked at (\d+) MB", log.read_text())
+    ]
+
+
+def print_profile(study: Path) -> None:
+    rules: defaultdict[str, Cost] = defaultdict(lambda: Cost(0))
+    for rule, cost in job_costs(study):
+        rules[rule] += cost
+    for rule, cost in sorted(rules.items(), key=lambda item: -item[1].seconds):
+        print(f"  {rule:<20}{cost.seconds:8.1f} CPU s{(cost.peak_bytes or 0) / 1e6:7,.0f} MB")
+
+
 def webstemma(*arguments: object) -> Cost:
     started, cost = time.time(), python("-m", "webstemma", *arguments)
     # A run's workers are not its children, so their memory is known only from their logs.
-    logs = Path(str(arguments[1]), "results/logs").rglob("*.log") if arguments[0] == "run" else []
-    texts = (log.read_text() for log in logs if log.stat().st_mtime >= started)
-    peaks = [int(mb) * 10**6 for text in texts for mb in re.findall(r"peaked at (\d+) MB", text)]
-    return Cost(cost.seconds, max([cost.peak_bytes or 0, *peaks]))
+    jobs = job_costs(Path(str(arguments[1])), started) if arguments[0] == "run" else []
+    return Cost(cost.seconds, sum((job for _, job in jobs), cost).peak_bytes)
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ rule links:
         directory(LINKS.path()),
     log:
         "results/logs/links/{snapshot}.log",
-    priority: early(1)
+    priority: early(2)
     conda:
         ENVIRONMENT
     threads: SNAPSHOT_THREADS

@@ -13,7 +13,7 @@ rule shingles:
         directory(SHINGLES.path(results="{results}")),
     log:
         "{results}/logs/shingles/{snapshot}.log",
-    priority: early(2)
+    priority: early(3)
     conda:
         ENVIRONMENT
     threads: SNAPSHOT_THREADS
@@ -58,7 +58,7 @@ rule relations:
         directory(CLASSES.path()),
     log:
         "results/logs/relations/{old}+{new}.log",
-    priority: early(2)
+    priority: early(3)
     conda:
         ENVIRONMENT
     threads: SNAPSHOT_THREADS

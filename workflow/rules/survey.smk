@@ -106,6 +106,7 @@ rule survey_figures:
         directory(f"results/figures/{surveyed.MAP_FOLDER}"),
     log:
         "results/logs/survey_figures.log",
+    priority: early(2)
     conda:
         ENVIRONMENT
     threads: 1

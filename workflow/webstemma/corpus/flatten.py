@@ -188,7 +188,9 @@ def _walk(
                         row = tag_rows[name] = tag_count
                         place = np.searchsorted(known_tags[:-1], name)
                         known = known_traits[place] if known_tags[place] == name else 0
-                        tags[row] = (page, 0, name_start, at, known, name)
+                        # Assigning a whole row would take two more seconds to compile.
+                        for column, value in enumerate((page, 0, name_start, at, known, name)):
+                            tags[row, column] = value
                         tag_count += 1
                     recent_rows[name % _RECENT] = row
                 tags[row, 1] += 1
@@ -199,8 +201,8 @@ def _walk(
                 if url_start or traits & KIND >= NAVIGATION:
                     start = size - int(not traits & BREAKS or _byte(text, size - 1) == _SPACE)
                     values = (page, traits & KIND, depth, start, start, url_start, url_end)
-                    for column in range(7):
-                        found[column, count] = values[column]
+                    for column, value in enumerate(values):
+                        found[column, count] = value
                     place, count = count, count + 1
                 if not traits & VOID:
                     open_names[depth], open_traits[depth], open_places[depth] = name, traits, place
