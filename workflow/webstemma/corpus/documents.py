@@ -18,11 +18,12 @@ BATCH_BYTES = 2 * 10**6
 
 
 def to_documents(pages: pl.DataFrame, comparison: Comparison) -> pl.DataFrame:
-    own = content(pages["text"], pages["navigation"])
-    compared = pl.lit(own if comparison.navigation == "drop" else pages["text"])
+    # A column, since Polars never frees a literal that a plugin's function was given.
+    pages = pages.with_columns(content=content(pages["text"], pages["navigation"]))
+    compared = pl.col("content" if comparison.navigation == "drop" else "text")
     return pages.with_columns(
         instance=instance(compared, comparison),
-        content_hash=stable_hash(pl.lit(own)),
+        content_hash=stable_hash(pl.col("content")),
         text_bytes=pl.col("text").str.len_bytes(),
     )
 

@@ -14,8 +14,6 @@ from webstemma.survey.pieces import regrouped
 from webstemma.tables.corpus import CAPTURES
 from webstemma.tables.survey import TAGS
 
-TAG_KINDS = ("standard", "obsolete", "custom", "unknown")
-
 _COUNTED_TAGS = {
     "headings": [f"h{level}" for level in range(1, 7)],
     "forms": ["form"],
