@@ -1,6 +1,7 @@
 """One WARC file of 1 GB, and of 10 GB. The ratio is the number of cores that it keeps busy."""
 
 import itertools
+import shutil
 from collections.abc import Iterator
 
 from benchmarks.corpus import real_corpus
@@ -19,5 +20,5 @@ def run(bench: Bench) -> Iterator[Row]:
     cost = webstemma("run", study, "intake", "--config", "memory=4GB")
     print((study / "results/intake.txt").read_text(encoding="utf-8"))
     busy = sum((job for _, job in job_costs(study)), Cost(0))
-    bench.fresh("one-file")
+    shutil.rmtree(folder)
     yield Row("`run intake`", f"one WARC of {bench.times} GB", cost, "its jobs' CPU time", busy)

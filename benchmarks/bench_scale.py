@@ -1,5 +1,6 @@
 """The whole study on a synthetic web of 200,000 documents, and of 2 million."""
 
+import shutil
 from collections.abc import Iterator
 
 import polars as pl
@@ -22,6 +23,7 @@ def run(bench: Bench) -> Iterator[Row]:
     print(f"Found {right:,} of {len(planted):,} planted relations, and {len(found) - right} more.")
     print(f"The results take {disk / 1e9:.1f} GB.")
     print_profile(study)
+    shutil.rmtree(study)
     if right < len(planted) or (cost.peak_bytes or 0) > 4 * 10**9:
         raise RuntimeError(f"relations are missing, or a job passed 4 GB: {cost}")
     yield Row("`run`, all stages, `memory: 4GB`", f"synthetic, {documents:,} documents", cost)

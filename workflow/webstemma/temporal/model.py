@@ -79,11 +79,14 @@ def _distinct_texts(
 ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
     """Write each text once, and pass it on with the blocks that hold it."""
     text_bytes = sum(file.stat().st_size for file in texts.files)
-    count = study.partition_count(3 * text_bytes + _HOLDER_BYTES * holders.rows)
+    count = study.partition_count(4 * text_bytes + _HOLDER_BYTES * holders.rows)
+    piece = (pl.col("content") % count).alias("piece")
+
+    def pieces(spill: Spill) -> Iterator[pl.DataFrame]:
+        return study.sorted_out((rows.with_columns(piece) for rows in spill), "piece")
+
     with study.writer(tables.TEXTS) as writer:
-        spills = (texts, holders) if texts.files else ()
-        pieces = (study.partitions(spill.scan(), pl.col("content"), count) for spill in spills)
-        for own_texts, own_holders in zip(*pieces, strict=True):
+        for own_texts, own_holders in zip(pieces(texts), pieces(holders), strict=True):
             own_texts = own_texts[Numbering(own_texts["content"]).firsts]
             writer.add(own_texts.sort("content"))
             yield own_texts, own_holders
