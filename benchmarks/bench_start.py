@@ -7,7 +7,20 @@ from unittest import mock
 from benchmarks.harness import Bench, Row, webstemma
 
 
+def _many_files(bench: Bench) -> Row:
+    count, folder = 1000 * bench.times, bench.fresh("many-files")
+    for number in range(count):
+        (snapshot := folder / str(2020 + number % 5)).mkdir(parents=True, exist_ok=True)
+        with (snapshot / f"{number}.warc.gz").open("wb") as stream:
+            stream.truncate(10**7)  # a plan reads sizes only, and a hole takes no disk
+    snapshots = [f"--snapshot={snapshot.name}={snapshot}" for snapshot in sorted(folder.iterdir())]
+    webstemma("init", study := folder / "study", *snapshots)
+    cost = webstemma("run", study, "--profile", "slurm", "--dry-run")
+    return Row("`run --profile slurm --dry-run`", f"{count:,} WARCs of 10 MB", cost)
+
+
 def run(bench: Bench) -> Iterator[Row]:
+    yield _many_files(bench)
     if bench.large:
         return
     yield Row("`--help`", "", min((webstemma("--help") for _ in range(3)), key=lambda c: c.seconds))
