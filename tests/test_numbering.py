@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from webstemma.numbering import Numbering, piles, summed
 from webstemma.study import Study
+from webstemma.tables import WHOLE, Table
 
 # Few distinct keys repeat; multiples of 2**32 and the extremes try the hash table's corners.
 KEYS = st.integers(0, 5) | st.integers(0, 9).map(lambda n: n << 32) | st.integers(0, 2**64 - 1)
@@ -56,3 +57,13 @@ def test_rows_are_sorted_out_by_value(study, chunks):
     frames = (pl.DataFrame(rows, SCHEMA, orient="row") for rows in chunks)
     found = [rows.rows() for rows in study.sorted_out(frames, "key")]
     assert found == [wanted[key] for key in sorted(wanted)]
+
+
+def test_gathered_frames_share_files_and_keep_their_order(study, monkeypatch):
+    monkeypatch.setattr("webstemma.study._GATHERED_BYTES", 40)
+    rows, table = [(number, -number) for number in range(10)], Table("rows", "study", SCHEMA)
+    with study.writer(table) as writer:
+        for row in rows:
+            writer.gather(pl.DataFrame([row], SCHEMA, orient="row"))
+    assert [len(chunk) for chunk in study.chunks(table, WHOLE)] == [4, 4, 2]
+    assert study.scan(table).collect().rows() == rows

@@ -17,6 +17,8 @@ from webstemma.tables import WHOLE, Table
 
 Frame = pl.DataFrame | pl.LazyFrame
 
+_GATHERED_BYTES = 24 * 10**6
+
 
 @dataclass(frozen=True)
 class Study:
@@ -56,6 +58,7 @@ class Study:
         with self.replacing(self.folder(table, part)) as folder:
             writer = PartWriter(table, folder)
             yield writer
+            writer.flush()
             if not writer.count:
                 writer.add(table.empty())
 
@@ -147,6 +150,7 @@ class PartWriter:
     table: Table
     folder: Path
     count: int = 0
+    _gathered: list[pl.DataFrame] = field(default_factory=list)
 
     @property
     def next_name(self) -> str:
@@ -162,6 +166,17 @@ class PartWriter:
             row_group_size=self.table.row_group_size,
         )
         self.count += 1
+
+    def gather(self, frame: pl.DataFrame) -> None:
+        """Like `add`, but small frames share a file, since a query has to open every one."""
+        self._gathered.append(frame.select(*self.table.columns))
+        if sum(rows.estimated_size() for rows in self._gathered) > _GATHERED_BYTES:
+            self.flush()
+
+    def flush(self) -> None:
+        if self._gathered:
+            self.add(pl.concat(self._gathered, how="vertical_relaxed"))
+            self._gathered = []
 
 
 def row_count(frame: pl.LazyFrame) -> int:

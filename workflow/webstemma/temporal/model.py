@@ -48,7 +48,7 @@ def _write_histories(
         for own, copies in _piles(study, seen):
             histories = Histories(own, copies, first_version=counts["versions"])
             for table, rows in histories.tables(targets):
-                writers[table].add(rows)
+                writers[table].gather(rows)
             texts.add(histories.texts())
             holders.add(histories.holders())
             counts += histories.counts()
