@@ -56,7 +56,7 @@ class Study:
     @contextmanager
     def writer(self, table: Table, part: str = WHOLE) -> Iterator["PartWriter"]:
         with self.replacing(self.folder(table, part)) as folder:
-            writer = PartWriter(table, folder)
+            writer = PartWriter(table, folder, min(_GATHERED_BYTES, self.memory // 40))
             yield writer
             writer.flush()
             if not writer.count:
@@ -149,6 +149,7 @@ class Spill:
 class PartWriter:
     table: Table
     folder: Path
+    gathered_bytes: int
     count: int = 0
     _gathered: list[pl.DataFrame] = field(default_factory=list)
 
@@ -170,7 +171,7 @@ class PartWriter:
     def gather(self, frame: pl.DataFrame) -> None:
         """Like `add`, but small frames share a file, since a query has to open every one."""
         self._gathered.append(frame.select(*self.table.columns))
-        if sum(rows.estimated_size() for rows in self._gathered) > _GATHERED_BYTES:
+        if sum(rows.estimated_size() for rows in self._gathered) > self.gathered_bytes:
             self.flush()
 
     def flush(self) -> None:
