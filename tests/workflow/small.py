@@ -40,8 +40,12 @@ def jobs_of_run(folder, *arguments):
 
 
 def results(folder):
-    """Every public table's rows in any order, and the bytes of the tables for people."""
-    found = {file.name: file.read_bytes() for file in (folder / "results/tables").iterdir()}
-    for table in (folder / "results/data").iterdir():
-        found[table.name] = sorted(map(str, pl.read_parquet(f"{table}/**/*.parquet").rows()))
+    """What a reader would find: the rows of each part, and the bytes of each table or figure."""
+    root, found = folder / "results", {}
+    for part in filter(lambda part: any(part.iterdir()), root.glob("data/*/*")):
+        rows = pl.read_parquet(part / "*.parquet").rows()
+        found[str(part.relative_to(root))] = sorted(map(str, rows))
+    for file in (*root.glob("tables/**/[!.]*.*"), *root.glob("figures/**/[!.]*.*")):
+        if file.is_file():
+            found[str(file.relative_to(root))] = file.read_bytes()
     return found

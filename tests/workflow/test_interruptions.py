@@ -7,11 +7,10 @@ import subprocess
 import sys
 import time
 
-import polars as pl
 import pytest
 
 from tests.support import need, webstemma
-from tests.workflow.small import HEADLINE, configure
+from tests.workflow.small import HEADLINE, configure, results
 from webstemma.cli.progress import stages
 
 YEARS = [2020, 2021]
@@ -45,22 +44,10 @@ def study(folder):
     return configure(folder, YEARS, MORE)
 
 
-def outputs(folder):
-    """What a reader would find: the rows of each part, and the bytes of each table or figure."""
-    root, found = folder / "results", {}
-    for part in filter(lambda part: any(part.iterdir()), root.glob("data/*/*")):
-        rows = pl.read_parquet(part / "*.parquet").rows()
-        found[str(part.relative_to(root))] = sorted(map(str, rows))
-    for file in (*root.glob("tables/**/[!.]*.*"), *root.glob("figures/**/[!.]*.*")):
-        if file.is_file():
-            found[str(file.relative_to(root))] = file.read_bytes()
-    return found
-
-
 @pytest.fixture(scope="module")
 def undisturbed(tmp_path_factory):
     webstemma("run", folder := study(tmp_path_factory.mktemp("undisturbed")), "--cores", "1")
-    return outputs(folder)
+    return results(folder)
 
 
 def test_every_rule_survives_a_full_disk_and_a_kill(tmp_path, undisturbed):
@@ -72,7 +59,7 @@ def test_every_rule_survives_a_full_disk_and_a_kill(tmp_path, undisturbed):
     for _ in range(60):
         # Without --keep-incomplete, Snakemake would clear up, which it cannot if killed itself.
         run = webstemma("run", tmp_path, "-k", "--keep-incomplete", env=sabotaged, check=False)
-        left = outputs(tmp_path)
+        left = results(tmp_path)
         assert left == {name: undisturbed[name] for name in left}
         for rule, cause in re.findall(r"error: (\w+).*? failed: (.*)", run.stderr):
             assert "Check the space" in cause or "stopped from outside" in cause, run.stderr
@@ -93,4 +80,4 @@ def test_a_run_that_is_killed_whole_resumes(tmp_path, undisturbed):
     assert not (tmp_path / HEADLINE).exists()
 
     webstemma("run", tmp_path, "--config", "memory=2GB")
-    assert outputs(tmp_path) == undisturbed
+    assert results(tmp_path) == undisturbed

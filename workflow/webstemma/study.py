@@ -137,6 +137,10 @@ class Spill:
         frame.write_ipc(self.files[-1])
         self.rows += len(frame)
 
+    @property
+    def bytes(self) -> int:
+        return sum(file.stat().st_size for file in self.files)
+
     def __iter__(self) -> Iterator[pl.DataFrame]:
         return (pl.scan_ipc(file, glob=False).collect() for file in self.files)
 

@@ -160,14 +160,10 @@ def _samples(
     if not chosen:
         return
     wanted = documents.join(pl.DataFrame(chosen, ["template", "url"], orient="row"), on="url")
-    with study.scratch() as folder:
-        files, size = [], 0
-        for number, chunk in enumerate(with_payloads(study, wanted, ["text"])):
-            files.append(folder / f"{number}.parquet")
-            chunk.select("template", "url", "text").write_parquet(files[-1], compression="lz4")
-            size += int(chunk.estimated_size())
-        texts, count = pl.scan_parquet(files, glob=False), study.partition_count(2 * size)
-        for piece in study.partitions(texts, pl.col("template"), count):
+    chunks = with_payloads(study, wanted, ["text"])
+    with study.spilled(chunk.select("template", "url", "text") for chunk in chunks) as texts:
+        count = study.partition_count(2 * texts.bytes)
+        for piece in study.partitions(texts.scan(), pl.col("template"), count):
             for (number,), sample in piece.sort("url").group_by("template"):
                 yield number, sample
 

@@ -78,8 +78,7 @@ def _distinct_texts(
     study: Study, texts: Spill, holders: Spill
 ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
     """Write each text once, and pass it on with the blocks that hold it."""
-    text_bytes = sum(file.stat().st_size for file in texts.files)
-    count = study.partition_count(4 * text_bytes + _HOLDER_BYTES * holders.rows)
+    count = study.partition_count(4 * texts.bytes + _HOLDER_BYTES * holders.rows)
     piece = (pl.col("content") % count).alias("piece")
 
     def pieces(spill: Spill) -> Iterator[pl.DataFrame]:
