@@ -1,24 +1,20 @@
-"""One WARC file of 1 GB, and of 10 GB. The ratio is the number of cores that it keeps busy."""
+"""The whole study on one WARC file of 1 GB, and of 10 GB, split into snapshots by year.
 
-import itertools
-import shutil
+The ratio is the number of cores that it keeps busy.
+"""
+
 from collections.abc import Iterator
 
-from benchmarks.corpus import real_corpus
-from benchmarks.harness import Bench, Cost, Row, job_costs, webstemma
+from benchmarks.bench_scale import TASK, study_web
+from benchmarks.harness import Bench, Row
+from benchmarks.web import write_as_one_file
+
+DOCUMENTS_PER_GB = 290_000
 
 
 def run(bench: Bench) -> Iterator[Row]:
-    # A page comes again only after many batches, so each is parsed.
-    folders = real_corpus(bench.data, bench.cache, 10).values()
-    files = itertools.cycle(sorted(file for folder in folders for file in folder.iterdir()))
-    (folder := bench.fresh("one-file")).mkdir()
-    with (archive := folder / "all.warc.gz").open("wb") as stream:
-        while stream.tell() < bench.times * 10**9:
-            stream.write(next(files).read_bytes())
-    webstemma("init", study := folder / "study", f"--snapshot=all={archive}")
-    cost = webstemma("run", study, "intake", "--config", "memory=4GB")
-    print((study / "results/intake.txt").read_text(encoding="utf-8"))
-    busy = sum((job for _, job in job_costs(study)), Cost(0))
-    shutil.rmtree(folder)
-    yield Row("`run intake`", f"one WARC of {bench.times} GB", cost, "its jobs' CPU time", busy)
+    documents = DOCUMENTS_PER_GB * bench.times
+    pile = {"files": str(write_as_one_file(documents, bench.cache)), "by": "year"}
+    cost, busy = study_web(bench, documents, pile=pile)
+    size = f"one WARC of {bench.times} GB, {documents:,} documents"
+    yield Row(TASK, size, cost, "its jobs' CPU time", busy)

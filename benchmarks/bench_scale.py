@@ -1,20 +1,30 @@
 """The whole study on a synthetic web of 200,000 documents, and of 2 million."""
 
+import json
 import shutil
 from collections.abc import Iterator
 
 import polars as pl
 
-from benchmarks.harness import Bench, Row, print_profile, webstemma
+from benchmarks.harness import Bench, Cost, Row, job_costs, print_profile, webstemma
 from benchmarks.web import planted_relations, write_web
+
+TASK = "`run`, all stages, `memory: 4GB`"
 
 
 def run(bench: Bench) -> Iterator[Row]:
     documents = 200_000 * bench.times
-    snapshots = write_web(documents, bench.cache)
+    files = {name: str(file) for name, file in write_web(documents, bench.cache).items()}
+    cost, _ = study_web(bench, documents, snapshots=files)
+    yield Row(TASK, f"synthetic, {documents:,} documents", cost)
+
+
+def study_web(bench: Bench, documents: int, **sources: dict[str, str]) -> tuple[Cost, Cost]:
+    """Run a study of the synthetic web and check it. Gives its wall time and its jobs' CPU time."""
     study = bench.fresh(f"scale-{documents}")
-    webstemma("init", study, *(f"--snapshot={name}={file}" for name, file in snapshots.items()))
-    cost = webstemma("run", study, "--config", "memory=4GB")
+    (study / "config").mkdir(parents=True)
+    (study / "config/config.yaml").write_text(json.dumps({**sources, "memory": "4GB"}))
+    cost = webstemma("run", study)
 
     planted = planted_relations(documents)
     found = pl.read_parquet(study / "results/data/relations/**/*.parquet").select(planted.columns)
@@ -23,7 +33,8 @@ def run(bench: Bench) -> Iterator[Row]:
     print(f"Found {right:,} of {len(planted):,} planted relations, and {len(found) - right} more.")
     print(f"The results take {disk / 1e9:.1f} GB.")
     print_profile(study)
-    shutil.rmtree(study)
     if right < len(planted) or (cost.peak_bytes or 0) > 4 * 10**9:
-        raise RuntimeError(f"relations are missing, or a job passed 4 GB: {cost}")
-    yield Row("`run`, all stages, `memory: 4GB`", f"synthetic, {documents:,} documents", cost)
+        raise RuntimeError(f"relations are missing in {study}, or a job passed 4 GB: {cost}")
+    busy = sum((job for _, job in job_costs(study)), Cost(0))
+    shutil.rmtree(study)
+    return cost, busy

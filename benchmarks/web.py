@@ -8,6 +8,7 @@ snapshot is one WARC file.
 
 import functools
 import itertools
+import shutil
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -150,3 +151,16 @@ def write_web(documents: int, cache: Path) -> dict[str, Path]:
             list(pool.map(_write_snapshot, itertools.repeat(documents), numbers, files.values()))
         (folder / "complete").touch()
     return files
+
+
+def write_as_one_file(documents: int, cache: Path) -> Path:
+    """All snapshots end to end. Their own files are removed, to spare the disk."""
+    if not (whole := cache / f"web-{documents}.warc.gz").exists():
+        files = [*write_web(documents, cache).values()]
+        with (unfinished := files[0].with_name("all")).open("wb") as stream:
+            for file in files:
+                with file.open("rb") as part:
+                    shutil.copyfileobj(part, stream)
+        unfinished.rename(whole)
+        shutil.rmtree(unfinished.parent)
+    return whole
