@@ -15,7 +15,7 @@ from pathlib import Path
 import polars as pl
 from warcio.archiveiterator import ArchiveIterator
 
-from benchmarks.harness import Bench, Cost, Row, python, webstemma
+from benchmarks.harness import Bench, Cost, Row, python, webstemma, write_config
 
 SITES = 4
 DELAY = 0.1
@@ -84,15 +84,14 @@ def surface(bench: Bench) -> Row:
 
 def crawl(bench: Bench) -> Row:
     count, folder = 30 * bench.times, bench.fresh("crawl")
-    (folder / "config").mkdir(parents=True)
+    folder.mkdir()
     for number in range(count):
         links = (f'<a href="{(3 * number + step) % count}.html">on</a>' for step in (1, 2, 3))
         (folder / f"{number}.html").write_text("".join(links) + "<p>Some text.</p>" * 2000)
     with ExitStack() as stack:
         handler = functools.partial(_Quiet, directory=str(folder))
         seeds = [f"{stack.enter_context(_serving(handler))}/0.html" for _ in range(SITES)]
-        config = {"snapshots": {"today": {"crawl": seeds, "delay": DELAY}}}
-        (folder / "config/config.yaml").write_text(json.dumps(config))
+        write_config(folder, snapshots={"today": {"crawl": seeds, "delay": DELAY}})
         ours = webstemma("run", folder, "collect")
         wget = ["wget", "-q", "-r", "-l10", "--no-proxy", "--delete-after", f"--wait={DELAY}"]
         start = time.perf_counter()

@@ -7,14 +7,10 @@ import duckdb
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import Bench, Row, webstemma
+from benchmarks.harness import Bench, Row, webstemma, write_config
 
 MEMORY_GB = 1
 BLOCK = 250_000
-CONFIG = """snapshots: {{2020: {{demo: 1}}}}
-query_logs: {{2020: "{log}"}}
-memory: {memory}GB
-"""
 
 
 def generate(file: Path, rows: int) -> None:
@@ -34,9 +30,13 @@ def run(bench: Bench) -> Iterator[Row]:
     rows = 50_000_000 if bench.large else 1_000_000
     if not (log := bench.cache / f"log-{rows}.csv").exists():
         generate(log, rows)
-    (folder := bench.fresh("log-study") / "config").mkdir(parents=True)
-    (folder / "config.yaml").write_text(CONFIG.format(log=log, memory=MEMORY_GB))
-    webstemma("run", study := folder.parent, "results/data/pagerank/2020", "corpus")
+    write_config(
+        study := bench.fresh("log-study"),
+        snapshots={"2020": {"demo": 1}},
+        query_logs={"2020": str(log)},
+        memory=f"{MEMORY_GB}GB",
+    )
+    webstemma("run", study, "results/data/pagerank/2020", "corpus")
     cost = webstemma("run", study, "results/data/exposure/2020")
     yield Row(f"log to exposure, `memory: {MEMORY_GB}GB`", f"{rows:,} rows", cost)
 

@@ -1,12 +1,11 @@
 """The whole study on a synthetic web of 200,000 documents, and of 2 million."""
 
-import json
 import shutil
 from collections.abc import Iterator
 
 import polars as pl
 
-from benchmarks.harness import Bench, Cost, Row, job_costs, print_profile, webstemma
+from benchmarks.harness import Bench, Cost, Row, job_costs, print_profile, webstemma, write_config
 from benchmarks.web import planted_relations, write_web
 
 TASK = "`run`, all stages, `memory: 4GB`"
@@ -22,8 +21,7 @@ def run(bench: Bench) -> Iterator[Row]:
 def study_web(bench: Bench, documents: int, **sources: dict[str, str]) -> tuple[Cost, Cost]:
     """Run a study of the synthetic web and check it. Gives its wall time and its jobs' CPU time."""
     study = bench.fresh(f"scale-{documents}")
-    (study / "config").mkdir(parents=True)
-    (study / "config/config.yaml").write_text(json.dumps({**sources, "memory": "4GB"}))
+    write_config(study, **sources, memory="4GB")
     cost = webstemma("run", study)
 
     planted = planted_relations(documents)

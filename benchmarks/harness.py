@@ -1,5 +1,6 @@
 """Time commands, and prepare the studies that they run on."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -54,6 +55,11 @@ def python(*arguments: object) -> Cost:
         raise RuntimeError(f"{command} failed:\n{printed[-3000:]}")
     seconds, peak = printed.split()[-2:]
     return Cost(float(seconds), int(peak) * (1 if sys.platform == "darwin" else 1024))
+
+
+def write_config(study: Path, **config: object) -> None:
+    (study / "config").mkdir(parents=True)
+    (study / "config/config.yaml").write_text(json.dumps(config))
 
 
 def job_costs(study: Path, since: float = 0) -> list[tuple[str, Cost]]:
