@@ -14,7 +14,7 @@ import pytest
 from webstemma.archive.sources import Span
 from webstemma.archive.writer import write_response
 from webstemma.core.store import Study
-from webstemma.corpus.captures import write_captures
+from webstemma.corpus.choosing import write_captures
 from webstemma.corpus.documents import write_documents
 from webstemma.corpus.links import write_links
 from webstemma.corpus.parse import parse_batch

@@ -13,7 +13,7 @@ import zstandard
 from webstemma.archive.records import Reader
 from webstemma.archive.sources import BATCH_BYTES, LARGEST_PAGE, Span, find_files, plan_batches
 from webstemma.core.store import Study
-from webstemma.corpus.captures import write_captures
+from webstemma.corpus.choosing import write_captures
 from webstemma.corpus.documents import write_documents
 from webstemma.corpus.links import write_links
 from webstemma.corpus.parse import parse_batch

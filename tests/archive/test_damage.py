@@ -27,8 +27,8 @@ from webstemma.archive.records import Reader
 from webstemma.archive.sources import Span
 from webstemma.core.errors import UserError
 from webstemma.core.store import Study
-from webstemma.corpus.ledger import scan_records
 from webstemma.corpus.parse import parse_batch
+from webstemma.corpus.records import Records
 
 BODIES = [f"<p>{prose(n, 1 + n * 7 % 30)}".encode() for n in range(12)]
 URLS = [f"{URL}{n}" for n in range(len(BODIES))]
@@ -121,7 +121,8 @@ def test_reading_in_spans_gives_the_same_records(compression, tmp_path):
         study, "cut", [Span(file, *pair) for pair in itertools.zip_longest(edges, edges[1:])]
     )
     whole, cut = (
-        scan_records(study, [batch])
+        Records(study, [batch])
+        .scan()
         .drop("span", "^payload_.*$")
         .sort("position", "offset")
         .collect()

@@ -10,7 +10,7 @@ from tests.archive.forge import column, ingest, read, save
 from webstemma.archive.sources import Span
 from webstemma.core.errors import UserError
 from webstemma.core.store import Study
-from webstemma.corpus.captures import write_captures
+from webstemma.corpus.choosing import write_captures
 from webstemma.corpus.parse import parse_batch
 from webstemma.corpus.pile import find_periods
 from webstemma.corpus.schemas import DOCUMENTS, LEDGER, LINKS

@@ -9,7 +9,7 @@ from webstemma.archive.sources import Span
 from webstemma.config.load import check_config
 from webstemma.core.errors import UserError
 from webstemma.core.store import Study
-from webstemma.corpus.captures import write_captures
+from webstemma.corpus.choosing import write_captures
 from webstemma.corpus.parse import parse_batch
 from webstemma.corpus.schemas import CAPTURES
 from webstemma.corpus.settings import Filters

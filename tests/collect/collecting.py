@@ -18,7 +18,7 @@ from webstemma.archive.writer import write_response
 from webstemma.collect.jobs import collect_snapshot, plan_orders
 from webstemma.collect.snapshots import Snapshot
 from webstemma.core.store import Study
-from webstemma.corpus.captures import write_captures
+from webstemma.corpus.choosing import write_captures
 from webstemma.corpus.parse import parse_batch
 
 

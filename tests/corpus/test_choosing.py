@@ -12,7 +12,7 @@ from webstemma.archive.sources import MOST_BATCHES, find_files, plan_batches
 from webstemma.config.load import load_config
 from webstemma.core.errors import UserError
 from webstemma.core.store import Study
-from webstemma.corpus.captures import write_captures
+from webstemma.corpus.choosing import write_captures
 from webstemma.corpus.language import languages
 from webstemma.corpus.parse import parse_batch
 from webstemma.corpus.schemas import CAPTURES, LEDGER, PAYLOADS

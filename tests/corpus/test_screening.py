@@ -5,7 +5,8 @@ import pytest
 
 from tests.support import build_corpus, page, prose, table
 from webstemma.core.errors import UserError
-from webstemma.corpus.captures import write_captures
+from webstemma.core.spans import content
+from webstemma.corpus.choosing import write_captures
 from webstemma.corpus.coverage import coverage
 from webstemma.corpus.members import live_pages
 from webstemma.corpus.page import read_page
@@ -49,6 +50,7 @@ CASES = [
 
 def outcomes(pages, signs=None):
     payloads = to_payloads([read_page(html.encode(), "utf-8") for html in pages])
+    payloads = payloads.with_columns(content=content(payloads["text"], payloads["navigation"]))
     return find_placeholders(payloads, load_signs(signs)).to_list()
 
 

@@ -8,7 +8,7 @@ from webstemma import Archive
 from webstemma.archive.sources import Span
 from webstemma.archive.writer import write_response
 from webstemma.core.store import Study
-from webstemma.corpus.captures import write_captures
+from webstemma.corpus.choosing import write_captures
 from webstemma.corpus.parse import parse_batch
 from webstemma.corpus.settings import Identity
 from webstemma.temporal.model import write_model

@@ -81,10 +81,10 @@ rule captures:
         # The pages that a filter kept from the parse, but that a revisit repeats.
         originals=directory(PAYLOADS.path("originals-{snapshot}", "{results}")),
     priority: early(5)
-    threads: by_size
     params:
         call=call(
-            "corpus.captures:write_captures",
+            "corpus.choosing:write_captures",
+            rounds=2,
             batches=lambda w: list(PLAN.batches[w.snapshot]),
             earlier=lambda w: PLAN.earlier(w.snapshot),
             filters=lambda w: FILTERS[w.results],

@@ -1,7 +1,7 @@
 from webstemma.corpus.settings import TemplateRule
 from webstemma.core.settings import Bootstrap
 from webstemma.provenance.schemas import ADDED_WORDS, CATEGORIZED, FAMILIES, HISTORY, KEPT
-from webstemma.provenance.schemas import CORRECTED, LABEL_MATCHES, LOST_SEEDS, MATCHES
+from webstemma.provenance.schemas import CORRECTED, LABEL_MATCHES, LOST_SEEDS, MATCHES, PAGE_WORDS
 from webstemma.provenance.schemas import PASSAGES, PROVENANCE, TEMPLATE_SPANS, WORD_COUNTS
 
 FOLLOWING = dict(zip(STUDY.names, STUDY.names[1:]))
@@ -34,7 +34,7 @@ rule template_spans:
     input:
         documents=DOCUMENTS.path(),
     output:
-        template_spans=part(TEMPLATE_SPANS),
+        **by_name(part, TEMPLATE_SPANS, PAGE_WORDS),
     priority: early(4)
     params:
         call=call(
@@ -51,6 +51,7 @@ rule page_history:
     input:
         documents=lambda w: parts(DOCUMENTS, STUDY.up_to(w.snapshot)),
         captures=so_far(CAPTURES),
+        page_words=PAGE_WORDS.path(),
     output:
         **by_name(part, HISTORY, KEPT),
     priority: early(4)
@@ -65,6 +66,7 @@ rule lost_seeds:
     input:
         **by_name(following, HISTORY, KEPT),
         documents=DOCUMENTS.path(),
+        own_history=HISTORY.path(),
         template_spans=TEMPLATE_SPANS.path(),
     output:
         lost_seeds=part(LOST_SEEDS),
@@ -92,7 +94,7 @@ rule matches:
     params:
         call=call(
             "provenance.matching:write_matches",
-            rounds=7,
+            rounds=8,
             earlier=earlier,
             settings=STUDY.passages,
         ),

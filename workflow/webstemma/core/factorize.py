@@ -27,7 +27,7 @@ class Factorization:
 
     def __init__(self, keys: Column) -> None:
         self._slots = np.zeros(3 * len(keys) + 1, np.uint32)
-        self.numbers, self.firsts, self.counts, self._keys = _number(_as_keys(keys), self._slots)
+        self.numbers, self.firsts, self.counts, self._keys = _number(as_keys(keys), self._slots)
         """Each row's number; and each number's first row, and how many rows have it."""
 
     def __len__(self) -> int:
@@ -35,7 +35,7 @@ class Factorization:
 
     def find(self, keys: Column) -> Numbers:
         """The numbers of other keys, or -1 where there is none."""
-        return _find(_as_keys(keys), self._slots, self._keys)
+        return _find(as_keys(keys), self._slots, self._keys)
 
     def sums(self, values: Column) -> NDArray[np.int64]:
         """Of each number's rows."""
@@ -53,9 +53,7 @@ def sum_by(
     rows: pl.DataFrame, keys: Sequence[str], sums: Sequence[str], minima: Sequence[str] = ()
 ) -> pl.DataFrame:
     """The first row of each group, with the group's sums and minima of some whole numbers."""
-    groups = Factorization(
-        functools.reduce(pair_keys, (_as_keys(rows[key].hash()) for key in keys))
-    )
+    groups = Factorization(functools.reduce(pair_keys, (as_keys(rows[key].hash()) for key in keys)))
     totals = {name: groups.sums(rows[name]) for name in sums}
     for name in minima:
         totals[name] = (values := rows[name].to_numpy().astype(np.int64))[groups.firsts]
@@ -65,10 +63,10 @@ def sum_by(
 
 def pair_keys(first: Column, second: Column) -> Keys:
     """One key for two numbers or hashes."""
-    return _as_keys(first) * _PAIRING + _as_keys(second)
+    return as_keys(first) * _PAIRING + as_keys(second)
 
 
-def _as_keys(column: Column) -> Keys:
+def as_keys(column: Column) -> Keys:
     """Always read-only, as Polars' arrays are, or Numba would compile each loop twice."""
     keys = np.ascontiguousarray(column, np.uint64).view()
     keys.flags.writeable = False

@@ -1,5 +1,6 @@
 """Tables that pdfLaTeX compiles and that fit a page, whatever their cells hold."""
 
+import functools
 import itertools
 import math
 import re
@@ -37,6 +38,7 @@ _ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
 }
 _ESCAPES |= {"–": "--", "—": "---", "‘": "{`}", "’": "'", "“": "``", "”": "''", "…": r"\dots{}"}
 _ESCAPES |= {"×": r"$\times$", "→": r"$\to$", "²": "$^2$", "\ufffd": "?"}
+_TRANSLATION = str.maketrans(_ESCAPES | {"\0": "{}"})
 _LATIN = "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿ"
 _LATIN += "ĀāĂăĆćČčĎďĒēĖėĚěĞğĪīİıŁłŃńŇňŌōŐőŒœŘřŚśŞşŠšŢţŤťŪūŮůŰűŸŹźŻżŽž"
 """Letters that LaTeX's default fonts can set."""
@@ -66,7 +68,12 @@ def escape(text: str, longest: int = _LONGEST_CELL) -> str:
     text = printable(unicodedata.normalize("NFC", " ".join(text.split())))
     ends = itertools.accumulate(len(_romanized(letter)) or 1 for letter in text[:longest])
     text = shortened(text, longest if text.isascii() else sum(end <= longest for end in ends))
-    return " ".join(r"\allowbreak{}".join(map(_escaped, _parts(word))) for word in text.split(" "))
+    return " ".join(map(_breakable, text.split(" ")))
+
+
+@functools.lru_cache(2**14)
+def _breakable(word: str) -> str:
+    return r"\allowbreak{}".join(map(_escaped, _parts(word)))
 
 
 def _romanized(text: str) -> str:
@@ -80,7 +87,7 @@ def _parts(word: str) -> list[str]:
 
 def _escaped(text: str) -> str:
     def plain(part: str) -> str:
-        return re.sub("-(?=-)", "-\0", part).translate(str.maketrans(_ESCAPES | {"\0": "{}"}))
+        return re.sub("-(?=-)", "-\0", part).translate(_TRANSLATION)
 
     return "".join(
         rf"\romanized{{{part}}}{{{plain(_romanized(part)) or '?'}}}" if odd % 2 else plain(part)

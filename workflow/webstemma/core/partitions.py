@@ -4,23 +4,35 @@ import itertools
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
-from operator import itemgetter
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import polars as pl
 import polars.selectors as cs
 import pyarrow as pa
-from numpy.typing import NDArray
 
+from webstemma.core.buffers import Integers, bounds_of
+from webstemma.core.factorize import Keys, as_keys
+from webstemma.core.kernels import kernel
 from webstemma.core.store import Study
 
-_CACHED_ROWS, _MOST_FOR_CACHE = 100_000, 512
+_CACHED_ROWS, _FEWEST_FOR_CACHE, _MOST_FOR_CACHE = 100_000, 8, 512
+
+
+class _Run(NamedTuple):
+    """One frame in the file, with its rows in the order of their partitions."""
+
+    is_bare: bool
+    """Columns of whole numbers follow each other as they are. Others are Arrow's batches."""
+    edges: Integers
+    """For each such column, or else in one row: where in the file each partition starts."""
 
 
 def partition_count(study: Study, rows: int, row_bytes: int = 100) -> int:
     """Partitions that fit in the processor's cache are quicker. `memory` may ask for more."""
     for_cache = min(rows // _CACHED_ROWS, _MOST_FOR_CACHE)
-    return max(for_cache, study.partition_count(rows * row_bytes))
+    pays = for_cache >= _FEWEST_FOR_CACHE
+    return max(for_cache * pays, study.partition_count(rows * row_bytes))
 
 
 def partitions(
@@ -37,50 +49,74 @@ def partitions(
             return
         rows = itertools.chain([rows.clear().collect()], rows.collect_batches())
     with study.scratch() as folder, tempfile.TemporaryFile(dir=folder) as file:
-        runs: list[tuple[bool, NDArray[np.int64]]] = []
-        empty = pl.DataFrame()
+        runs, empty = list[_Run](), pl.DataFrame()
         for frame in rows:
-            # Bare records cost a third as much as Arrow's batches to cut into hundreds of blocks.
-            bare = all(column.dtype.is_integer() and not column.has_nulls() for column in frame)
             empty = frame.clear() if len(frame) or not runs else empty
-            blocks, sizes = _blocks(frame, key, count, bare)
-            runs.append((bare, np.cumsum([file.tell(), *sizes])))
-            file.writelines(blocks)
+            runs.append(_write(file, frame, key, count))
         file.flush()
+        runs = [run for run in runs if run.edges[0, -1] > run.edges[0, 0]] or runs[:1]
+        stacked = [
+            (_read_bare if is_bare else _read_batches, np.stack([run.edges for run in alike]))
+            for is_bare, alike in itertools.groupby(runs, lambda run: run.is_bare)
+        ]
         for number in range(count if runs else 0):
-            parts = []
-            for bare, alike in itertools.groupby(runs, itemgetter(0)):
-                spans = (edges[number : number + 2].tolist() for _, edges in alike)
-                stored = [os.pread(file.fileno(), b - a, a) for a, b in spans if a < b]
-                parts.append(_joined(stored, empty, bare) if stored else empty)
-            yield pl.concat(parts)
+            spans = slice(number, number + 2)
+            yield pl.concat(read(file, edges[..., spans], empty) for read, edges in stacked)
 
 
-def _blocks(
-    frame: pl.DataFrame, key: str | pl.Expr, count: int, bare: bool
-) -> tuple[list[memoryview], list[int]]:
-    """The frame's rows in the order of their partitions, and the bytes of each partition."""
+@kernel
+def _order(keys: Keys, count: int) -> tuple[Integers, Integers]:
+    """The rows, sorted by counting, and the bounds of each partition's."""
+    numbers, bounds = np.empty(len(keys), np.uint32), np.zeros(count + 2, np.int64)
+    for row in range(len(keys)):
+        numbers[row] = keys[row] % np.uint64(count)
+        bounds[numbers[row] + 2] += 1
+    for number in range(count):
+        bounds[number + 2] += bounds[number + 1]
+    order = np.empty(len(keys), np.int64)
+    for row in range(len(keys)):
+        order[np.uintp(bounds[numbers[row] + 1])] = row
+        bounds[numbers[row] + 1] += 1
+    return order, bounds[:-1]
+
+
+def _write(file: BinaryIO, frame: pl.DataFrame, key: str | pl.Expr, count: int) -> _Run:
     keys = frame.select(key).to_series()
-    keys = keys.fill_null(0) if keys.dtype.is_integer() else keys.hash()
-    numbers = keys.to_numpy().astype(np.uint64, copy=False) % count
-    numbers = numbers.astype(np.min_scalar_type(count))  # which NumPy sorts by radix
-    order, sizes = np.argsort(numbers, kind="stable"), np.bincount(numbers, minlength=count)
-    if bare:
-        records = np.rec.fromarrays([column.to_numpy().take(order) for column in frame])
-        return [records.data], (sizes * records.itemsize).tolist()
+    order, bounds = _order(
+        as_keys(keys.fill_null(0) if keys.dtype.is_integer() else keys.hash()), count
+    )
+    if all(column.dtype.is_integer() and not column.has_nulls() for column in frame):
+        edges = []
+        for column in frame:
+            values = column.to_numpy().take(order, mode="clip")  # which checks no bounds
+            edges.append(file.tell() + bounds * values.itemsize)
+            file.write(values.data)
+        return _Run(True, np.array(edges))
     batches = _arrow(frame[order].rechunk()).to_batches()
-    bounds = itertools.pairwise([0, *sizes.cumsum().tolist()])
-    blocks = [memoryview(batches[0][a:b].serialize() if a < b else b"") for a, b in bounds]
-    return blocks, list(map(len, blocks))
+    blocks = [batches[0][a:b].serialize() if a < b else b"" for a, b in itertools.pairwise(bounds)]
+    run = _Run(False, file.tell() + bounds_of(np.array([*map(len, blocks)]))[None])
+    file.writelines(blocks)
+    return run
 
 
-def _joined(blocks: list[bytes], empty: pl.DataFrame, bare: bool) -> pl.DataFrame:
-    if bare:
-        layout = [(column.name, column.to_numpy().dtype) for column in empty]
-        records = np.frombuffer(b"".join(blocks), layout)
-        return pl.DataFrame({name: np.ascontiguousarray(records[name]) for name in empty.columns})
+def _read_bare(file: BinaryIO, spans: Integers, empty: pl.DataFrame) -> pl.DataFrame:
+    """`spans` has a start and an end for each run and column."""
+    if not (spans[..., 1] > spans[..., 0]).any():
+        return empty
+    columns = {}
+    for column, own in zip(empty, spans.swapaxes(0, 1), strict=True):
+        data, done = np.empty(np.diff(own).sum(), np.uint8), 0
+        for start, end in own.tolist():
+            done += os.preadv(file.fileno(), [data.data[done : done + end - start]], start)
+        columns[column.name] = data.view(column.to_numpy().dtype)
+    return pl.DataFrame(columns)
+
+
+def _read_batches(file: BinaryIO, spans: Integers, empty: pl.DataFrame) -> pl.DataFrame:
     schema = _arrow(empty).schema
-    batches = [pa.ipc.read_record_batch(block, schema) for block in blocks]
+    blocks = (os.pread(file.fileno(), b - a, a) for a, b in spans[:, 0].tolist() if a < b)
+    if not (batches := [pa.ipc.read_record_batch(block, schema) for block in blocks]):
+        return empty
     return pl.DataFrame(pa.Table.from_batches(batches, schema).combine_chunks()).cast(empty.schema)
 
 

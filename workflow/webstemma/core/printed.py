@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
 import polars as pl
-import polars.selectors as cs
 
 from webstemma.core.exhibits import Exhibit, citation
+from webstemma.core.store import collected, row_count
 from webstemma.core.wording import printable, shortened
 
 Item = TypeVar("Item")
@@ -128,13 +128,15 @@ def _holds_numbers(column: pl.Series) -> bool:
 
 def printed(exhibit: Exhibit, table: pl.DataFrame | pl.LazyFrame, most_rows: int) -> Printed:
     """The first rows of ours, and all of the paper's, of a table of any length."""
+    cites = bool(exhibit.paper) and has_sources(table)
+    theirs, total = table.clear(), row_count(table)
+    if cites:
+        is_paper = pl.col("source").eq_missing(PAPER)
+        theirs, table = table.filter(is_paper), table.filter(~is_paper)
+    theirs = collected(theirs)
+    own = collected(table.head(max(1, most_rows - len(theirs))))
     # Years and ids take no thousands separator.
-    rows = table.lazy().cast({cs.matches("^(year|family)$"): pl.String})
-    cites = bool(exhibit.paper) and has_sources(rows)
-    is_paper = pl.col("source").eq_missing(PAPER) if cites else pl.lit(False)
-    theirs, total = rows.filter(is_paper).collect(), rows.select(pl.len()).collect().item()
-    own = rows.filter(~is_paper).head(max(1, most_rows - len(theirs))).collect()
-    shown = pl.concat([own, theirs])
+    shown = [c.cast(pl.String) if c.name in ("year", "family") else c for c in own.vstack(theirs)]
     labels = exhibit.labels | ({"source": {PAPER: citation(exhibit.paper)}} if cites else {})
     columns = [
         Column(
@@ -147,4 +149,6 @@ def printed(exhibit: Exhibit, table: pl.DataFrame | pl.LazyFrame, most_rows: int
         )
         for column in shown
     ]
-    return Printed(columns, [False] * len(own) + [True] * len(theirs), total - len(shown))
+    return Printed(
+        columns, [False] * len(own) + [True] * len(theirs), total - len(own) - len(theirs)
+    )

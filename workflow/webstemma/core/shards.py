@@ -109,7 +109,7 @@ class Shard:
         (folder := self.folder / f"{name}-{to}").mkdir(exist_ok=True)
         # A view of a string would drag all its neighbours along.
         plain = pl.CompatLevel.oldest() if self.count > 1 else None
-        rows.write_ipc(folder / f"{next(self._serial):09}.arrow", compat_level=plain)
+        rows.write_ipc(folder / Spill.file_name(next(self._serial), rows), compat_level=plain)
 
 
 @dataclass(frozen=True)
@@ -132,9 +132,7 @@ class Round:
 
     def _spill(self, pattern: str) -> Spill:
         files = [f for folder in self.folders for f in sorted(folder.glob(f"{pattern}/*.arrow"))]
-        spill = Spill(self.folders[0], files)
-        spill.rows = row_count(spill.scan()) if files else 0
-        return spill
+        return Spill(self.folders[0], files)
 
     def files(self, table: Table) -> list[Path]:
         return [f for own in self.folders for f in sorted((own / table.name).glob(PART_FILES))]

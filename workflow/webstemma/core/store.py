@@ -1,6 +1,5 @@
 """A study's results folder: the edge where stages read and write their tables."""
 
-import itertools
 import math
 import shutil
 import tempfile
@@ -20,7 +19,7 @@ from webstemma.core.schemas import PART_FILES, WHOLE, Table
 
 Frame = pl.DataFrame | pl.LazyFrame
 
-_GATHERED_BYTES, _BATCHED_BYTES = 24 * 10**6, 4 * 10**6
+_GATHERED_BYTES = 24 * 10**6
 _PAGE_BYTES = 8 * 10**6
 """A site's pages repeat each other, which compression finds only within a page of Parquet."""
 
@@ -105,13 +104,6 @@ class Study:
         for file in self.share(self.files(table, *parts)):
             yield pl.read_parquet(file, columns=columns, glob=False)
 
-    def batches(self, table: Table, *parts: str) -> Iterator[pl.DataFrame]:
-        """As `chunks`, but small files come together. Each of a long series has few rows."""
-        files = self.share(self.files(table, *parts))
-        ends = itertools.accumulate(file.stat().st_size for file in files)
-        for _, own in itertools.groupby(files, lambda _: next(ends) // _BATCHED_BYTES):
-            yield pl.scan_parquet(list(own), glob=False).collect()
-
     def write(self, table: Table, part: str, frames: Frame | Iterable[Frame]) -> None:
         with self.writer(table, part) as writer:
             for frame in [frames] if isinstance(frames, Frame) else frames:
@@ -171,12 +163,19 @@ class Study:
 class Spill:
     folder: Path
     files: list[Path] = field(default_factory=list)
-    rows: int = 0
+
+    @staticmethod
+    def file_name(number: int, frame: pl.DataFrame) -> str:
+        """It says how many rows the file has, so that counting them opens none."""
+        return f"{number:09}-{len(frame)}.arrow"
 
     def add(self, frame: pl.DataFrame) -> None:
-        self.files.append(self.folder / f"{len(self.files)}.arrow")
+        self.files.append(self.folder / self.file_name(len(self.files), frame))
         frame.write_ipc(self.files[-1])
-        self.rows += len(frame)
+
+    @property
+    def rows(self) -> int:
+        return sum(int(file.stem.partition("-")[2]) for file in self.files)
 
     @property
     def bytes(self) -> int:
@@ -197,6 +196,7 @@ class PartWriter:
     memory: int
     count: int = 0
     _gathered: list[pl.DataFrame] = field(default_factory=list)
+    _size: int = 0
 
     @property
     def next_name(self) -> str:
@@ -222,14 +222,14 @@ class PartWriter:
     def gather(self, frame: pl.DataFrame) -> None:
         """Like `add`, but small frames share a file, since a query has to open every one."""
         self._gathered.append(frame.select(*self.table.columns))
-        size = sum(rows.estimated_size() for rows in self._gathered)
-        if size > min(_GATHERED_BYTES, self.memory // 40):
+        self._size += int(self._gathered[-1].estimated_size())
+        if self._size > min(_GATHERED_BYTES, self.memory // 40):
             self.flush()
 
     def flush(self) -> None:
         if self._gathered:
             self.add(pl.concat(self._gathered, how="vertical_relaxed"))
-            self._gathered = []
+            self._gathered, self._size = [], 0
 
 
 def _move(source: Path, target: Path) -> None:
@@ -241,5 +241,23 @@ def _move(source: Path, target: Path) -> None:
         source.replace(target)
 
 
-def row_count(frame: pl.LazyFrame) -> int:
+def gathered(frames: Iterable[pl.DataFrame], rows: int = 10**6) -> Iterator[pl.DataFrame]:
+    """Small frames together, about so many rows at a time."""
+    waiting, size = [], 0
+    for frame in frames:
+        waiting.append(frame)
+        if (size := size + len(frame)) > rows:
+            yield pl.concat(waiting, rechunk=True)
+            waiting, size = [], 0
+    if waiting:
+        yield pl.concat(waiting, rechunk=True)
+
+
+def collected(frame: Frame) -> pl.DataFrame:
+    return frame if isinstance(frame, pl.DataFrame) else frame.collect()
+
+
+def row_count(frame: Frame) -> int:
+    if isinstance(frame, pl.DataFrame):
+        return len(frame)
     return int(frame.select(pl.len()).collect().item())

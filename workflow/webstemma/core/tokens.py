@@ -7,7 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from webstemma.core import words
-from webstemma.core.buffers import Bytes, Integers, lists, stretches, utf8
+from webstemma.core.buffers import Bytes, Integers, lists, stretches, strings, utf8
 from webstemma.core.factorize import factorize_strings
 from webstemma.core.kernels import inlined, kernel
 from webstemma.core.spans import content_edges
@@ -17,6 +17,8 @@ _SEED, _MULTIPLIER = np.uint64(0xCBF29CE484222325), np.uint64(0x9E3779B97F4A7C15
 
 # A character's traits are its kind in the two lowest bits, a bit for each script, and these.
 _KIND, _FIRST_SCRIPT, _SCRIPTS, _IRREGULAR, _KNOWN = 3, 4, 28, 32, 64
+_BLOCK = 128
+"""So many bytes are tested at once for being all ASCII."""
 # By code point. They are filled as characters turn up, since a text has few of the million.
 _TRAITS = np.zeros(0x110000, np.uint8)
 _LOWER, _SKELETON = np.zeros((2, 0x110000), np.uint32)
@@ -50,7 +52,18 @@ class Words:
 
     def character_edges(self) -> NDArray[np.int64]:
         """`edges` as characters of each word's own text."""
-        return _in_characters(self.data, self.text_starts, self.bounds, self.edges)
+        return _in_characters(self._continuations(), self.text_starts, self.bounds, self.edges)
+
+    def characters(self, edges: Integers) -> Integers:
+        """Only these of `character_edges`."""
+        starts = self.text_starts[np.searchsorted(self.bounds, edges // 2, "right") - 1]
+        places = np.stack((starts, self.edges[edges]))
+        start, place = places - np.searchsorted(self._continuations(), places)
+        return np.asarray(place - start)
+
+    def _continuations(self) -> Integers:
+        """Where the bytes are that start no character."""
+        return np.flatnonzero(self.data.view(np.int8) < -64)
 
 
 def split_words(
@@ -83,6 +96,16 @@ def word_lists(texts: pl.Series) -> pl.Series:
     """Each text as a list of its words."""
     found = split_words(texts)
     return lists(np.diff(found.bounds), found.strings()).alias(texts.name)
+
+
+def spaced_words(texts: pl.Series) -> pl.Series:
+    """Each text as its words with a space after each."""
+    found = split_words(texts)
+    edges, rows = found.edges.reshape(-1, 2), np.flatnonzero(found.irregular)
+    folded, bounds = utf8(found.strings(rows))
+    edges[rows] = len(found.data) + np.column_stack((bounds[:-1], bounds[1:]))
+    spaced, starts = _spaced(np.concatenate((found.data, folded)), edges)
+    return pl.Series(texts.name, strings(spaced, starts[found.bounds])).str.to_lowercase()
 
 
 def _folded(written: pl.Series) -> tuple[pl.Series, NDArray[np.int32]]:
@@ -124,13 +147,31 @@ def _decode(data: Bytes, position: int) -> tuple[int, int]:
 def _unknown(data: Bytes, traits: Bytes) -> Integers:
     found = [code for code in range(0x80) if not traits[code]]
     listed = np.zeros(len(traits), np.bool_)
-    for position in range(len(data)):
-        if data[np.uintp(position)] >= 0xC0:
-            code, _ = _decode(data, position)
-            if not (traits[code] or listed[code]):
-                listed[code] = True
-                found.append(code)
+    for start in range(0, len(data), _BLOCK):
+        end, bits = min(start + _BLOCK, len(data)), np.uint8(0)
+        for position in range(start, end):
+            bits |= data[np.uintp(position)]
+        for position in range(start, end if bits >= 0xC0 else start):
+            if data[position] >= 0xC0:
+                code, _ = _decode(data, position)
+                if not (traits[code] or listed[code]):
+                    listed[code] = True
+                    found.append(code)
     return np.array(found, np.int64)
+
+
+@kernel
+def _spaced(data: Bytes, edges: Integers) -> tuple[Bytes, Integers]:
+    """The stretches in these rows with a space after each, and where each then starts."""
+    spaced, starts = np.empty(len(data) + len(edges), np.uint8), np.zeros(len(edges) + 1, np.int64)
+    size = 0
+    for word in range(len(edges)):
+        for position in range(edges[word, 0], edges[word, 1]):
+            spaced[np.uintp(size)] = data[np.uintp(position)]
+            size += 1
+        spaced[size], size = 0x20, size + 1
+        starts[word + 1] = size
+    return spaced[:size], starts
 
 
 @kernel
@@ -185,20 +226,18 @@ def _split(
 
 @kernel
 def _in_characters(
-    data: NDArray[np.uint8],
-    text_starts: NDArray[np.int64],
-    bounds: NDArray[np.int64],
-    edges: NDArray[np.int64],
-) -> NDArray[np.int64]:
-    characters, before = np.empty(len(edges), np.int64), np.empty(len(data) + 1, np.int32)
+    continuations: Integers, text_starts: Integers, bounds: Integers, edges: Integers
+) -> Integers:
+    characters, ahead, passed = np.empty(len(edges), np.int64), np.append(continuations, 1 << 62), 0
     for text in range(len(bounds) - 1):
-        start, count = text_starts[text], 0
-        for at, byte in enumerate(data[start : text_starts[text + 1]]):
-            before[at] = count
-            count += int(byte & 0xC0 != 0x80)
-        before[text_starts[text + 1] - start] = count
+        while ahead[passed] < text_starts[text]:
+            passed += 1
+        start = text_starts[text] - passed
         for edge in range(2 * bounds[text], 2 * bounds[text + 1]):
-            characters[edge] = before[np.uintp(edges[edge] - start)]
+            place = edges[np.uintp(edge)]
+            while ahead[np.uintp(passed)] < place:
+                passed += 1
+            characters[np.uintp(edge)] = place - passed - start
     return characters
 
 

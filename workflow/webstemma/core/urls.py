@@ -7,9 +7,9 @@ import can_ada
 import polars as pl
 
 _SCHEME_AND_USER, _HOST = r"^[^/]*//(?:[^/?#]*@)?", r"(\[[^\]]*\]|[^/:?#]*)"
+_BEFORE_SITE = _SCHEME_AND_USER + r"(?:www\.)?"
 # The group is put back. It keeps a domain such as www2008.org whole.
-_BEFORE_SITE = _SCHEME_AND_USER + r"(?:www\.|www-?\d+\.([^./:?#]+\.[^./:?#]))?"
-
+_NUMBERED_WWW = _SCHEME_AND_USER + r"www-?\d+\.([^./:?#]+\.[^./:?#])"
 _SESSION = (
     r"(?:php|j|asp|asp\.net_)?sess(?:ion)?[-_]?id|aspsessionid[a-z]+|cfid|cftoken|oscsid|zenid"
 )
@@ -75,7 +75,12 @@ def host(url: pl.Expr) -> pl.Expr:
 
 
 def site(address: pl.Expr) -> pl.Expr:
-    return address.str.replace(_BEFORE_SITE, "$1").str.extract(_HOST).str.strip_suffix(".")
+    return _from_site_on(address).str.extract(f"^{_HOST}").str.strip_suffix(".")
+
+
+def _from_site_on(address: pl.Expr) -> pl.Expr:
+    """In two steps, since a group that matches costs more than all the rest."""
+    return address.str.replace(_NUMBERED_WWW, "//www.$1").str.replace(_BEFORE_SITE, "")
 
 
 def site_of(address: str) -> str:
@@ -91,42 +96,50 @@ def site_named(typed: str) -> str | None:
 
 def from_site_on(address: str) -> str:
     """An address without what comes before its site."""
-    return re.sub(_BEFORE_SITE, r"\1", address)
+    return re.sub(_BEFORE_SITE, "", re.sub(_NUMBERED_WWW, r"//www.\1", address))
 
 
 def spelling(address: pl.Expr) -> pl.Expr:
     """A resolved address without what never tells two pages apart, such as a session's id."""
-    halves = address.str.splitn("?", 2)
-    path = (
-        halves.struct[0]
-        .str.replace(_SCHEME_AND_USER + r"(?:www\.)?", "")
-        .str.replace(_SESSION_IN_PATH, "")
-        .str.replace(_INDEX_PAGE, "/")
-        .str.replace(r"(?i)%7e", "~")
-    )
-    query = ("&" + halves.struct[1]).str.replace_all(_IGNORED_PARAMETER, "").str.strip_chars("&")
-    return _joined(path, query)
+    return _joined(*_spelled(*_halves(address)))
 
 
 def page_key(address: pl.Expr) -> pl.Expr:
     """Also without what seldom does: a last slash, the order of parameters, escapes and www2."""
-    return key_of_spelling(spelling(address))
+    return _joined(*_keyed(*_spelled(*_halves(address))))
 
 
 def key_of_spelling(spelled: pl.Expr) -> pl.Expr:
-    halves = spelled.str.splitn("?", 2)
-    path = (
-        ("//" + halves.struct[0])
-        .str.replace(_BEFORE_SITE, "$1")
-        .str.replace(r"^([^/]*)\./", "$1/")
-        .str.replace_many(_ESCAPES, ascii_case_insensitive=True)
-        .str.replace(r"(/.*[^/])/$", "$1")
+    return _joined(*_keyed(*_halves(spelled)))
+
+
+def _halves(address: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
+    halves = address.str.splitn("?", 2)
+    return halves.struct[0], halves.struct[1]
+
+
+def _spelled(path: pl.Expr, query: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
+    return (
+        path.str.replace(_BEFORE_SITE, "")
+        .str.replace(_SESSION_IN_PATH, "")
+        .str.replace(_INDEX_PAGE, "/")
+        .str.replace(r"(?i)%7e", "~"),
+        ("&" + query).str.replace_all(_IGNORED_PARAMETER, "").str.strip_chars("&"),
     )
+
+
+def _keyed(path: pl.Expr, query: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
     # Values of one name keep their order, which servers heed.
     by_name = pl.element().sort_by(pl.element().str.extract(r"^([^=]*)"), maintain_order=True)
-    query = halves.struct[1].str.replace_many(_ESCAPES_IN_QUERY, ascii_case_insensitive=True)
-    return _joined(path, query.str.split("&").list.eval(by_name).list.join("&"))
+    query = query.str.replace_many(_ESCAPES_IN_QUERY, ascii_case_insensitive=True)
+    return (
+        _from_site_on("//" + path)
+        .str.replace(r"^([^/]*)\./", "$1/")
+        .str.replace_many(_ESCAPES, ascii_case_insensitive=True)
+        .str.replace(r"(/.*[^/])/$", "$1"),
+        query.str.split("&").list.eval(by_name).list.join("&"),
+    )
 
 
 def _joined(path: pl.Expr, query: pl.Expr) -> pl.Expr:
-    return pl.concat_str(path, pl.when(query != "").then(query), separator="?", ignore_nulls=True)
+    return pl.concat_str(path, query.replace("", None), separator="?", ignore_nulls=True)

@@ -5,6 +5,7 @@ between words (Chinese, Japanese, Thai and their neighbours) each character is a
 """
 
 import functools
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ GAP, LETTER, ALONE, JOINER = range(4)
 """A joiner is a part of the word before it, and never starts one."""
 SCRIPTS = ("LATIN", "CYRILLIC", "GREEK")
 
-_WORD = re.compile(f"{LETTER}[{LETTER}{JOINER}]*|{ALONE}{JOINER}*")
+_WORD = re.compile(f"({LETTER}[{LETTER}{JOINER}]*|{ALONE}{JOINER}*)")
 _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Myanmar, Khmer
     "\u3005-\u30ff\uff66-\uff9f\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]"  # kana, Han
@@ -77,7 +78,8 @@ _KINDS = _Kinds()
 
 
 def word_spans(text: str) -> Iterator[tuple[int, int]]:
-    return (match.span() for match in _WORD.finditer(text.translate(_KINDS)))
+    edges = itertools.accumulate(map(len, _WORD.split(text.translate(_KINDS))))
+    return zip(edges, edges, strict=False)
 
 
 def words_in(text: str) -> list[str]:
@@ -95,6 +97,8 @@ def character_pairs(text: str) -> list[str]:
 @functools.lru_cache(2**16)
 def fold(word: str) -> str:
     """The one spelling by which a word is compared."""
+    if word.isascii() and word.isalnum():
+        return word.lower()
     # Composed first, so that a hamza or a madda is a part of its letter, and stays.
     plain = _IGNORED.sub("", normalize("NFKC", word))
     lower = _in_one_script(normalize("NFD", plain)).lower().replace("i\u0307", "i")

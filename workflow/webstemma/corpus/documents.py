@@ -16,7 +16,7 @@ from webstemma.corpus.payloads import own_captures, with_payloads
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.corpus.settings import Comparison
 
-BATCH_BYTES = 2 * 10**6
+BATCH_BYTES = 3 * 10**6
 """So little text that its words stay in the processor's cache."""
 
 
@@ -55,8 +55,10 @@ def numbered_texts(study: Study, snapshot: str, numbers: pl.DataFrame) -> Iterat
     """In chunks: `text`, `navigation` and `number` of the documents with a `url` in `numbers`."""
     known = factorize_strings(numbers["url"])
     for file in study.share(study.files(DOCUMENTS, snapshot)) if len(numbers) else ():
-        documents = pl.scan_parquet(file, glob=False)
+        documents = pl.scan_parquet(file, glob=False, row_index_name="row")
         found = known.find(documents.select("url").collect()["url"].hash())
         if len(rows := np.flatnonzero(found >= 0)):
+            # By their numbers, so that a row group with none of them is not read.
+            wanted = pl.col("row").is_in(pl.Series(rows, dtype=pl.UInt32).implode())
             own = numbers["number"].gather(known.firsts[found[rows]])
-            yield documents.select("text", "navigation").collect()[rows].with_columns(own)
+            yield documents.filter(wanted).select("text", "navigation").collect().with_columns(own)

@@ -84,19 +84,21 @@ class Flat:
     tags: Tags
 
 
-def count_tags(markup: bytes | Bytes) -> int:
+def count_tags(markup: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(markup, np.uint8) == _OPEN))
 
 
-def flatten(pages: list[bytes]) -> Flat:
+def flatten(pages: list[bytes], tags: int) -> Flat:
+    """`tags` is the sum of their `count_tags`."""
     markup = np.frombuffer(b"".join([*pages, _BACKSTOP]), np.uint8)
     bounds = np.cumsum([0, *map(len, pages)])
-    text, text_bounds, columns, tags = _walk(markup, bounds, count_tags(markup), _TAGS, _TRAITS)
+    most = tags + count_tags(_BACKSTOP)
+    text, text_bounds, columns, distinct = _walk(markup, bounds, most, _TAGS, _TRAITS)
     found = Elements(*columns)
     text_ends = np.maximum(text_bounds[:-1], text_bounds[1:] - 1)[found.page]
     for edges in (found.start, found.end):
         np.minimum(edges, text_ends, out=edges)
-    return Flat(markup, text, text_bounds, found, Tags(*tags.T))
+    return Flat(markup, text, text_bounds, found, Tags(*distinct.T))
 
 
 @inlined

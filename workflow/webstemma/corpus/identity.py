@@ -3,10 +3,6 @@
 import polars as pl
 
 from webstemma.core import urls
-from webstemma.core.hashing import stable_hash
-from webstemma.core.spans import content
-from webstemma.core.store import Study
-from webstemma.corpus.payloads import with_payloads
 from webstemma.corpus.settings import Identity
 
 # An empty page is mostly the answer to a HEAD request, and a conversion has lost its links.
@@ -16,30 +12,22 @@ MERITS = (pl.col("bytes") > 0, ~pl.col("truncated"), pl.col("record_type") != "c
 _URL, _KEY, _ADDRESS = pl.col("url"), pl.col("key"), pl.col("address")
 
 
-def with_keys(study: Study, captures: pl.DataFrame, identity: Identity) -> pl.DataFrame:
-    """Add `key` and `ambiguous`, and keep one document for URLs with the same key and content.
+def with_keys(captures: pl.DataFrame, identity: Identity) -> pl.DataFrame:
+    """Add `ambiguous`, and keep one document for URLs with the same `key` and `content`.
 
     A key is ambiguous if its spellings differ in content. Each of them is then its own key.
     """
-    captures = captures.with_columns(key=urls.page_key(_ADDRESS))
     is_document = pl.col("outcome") == "document"
     rivals = captures.filter(is_document).filter(_KEY.is_duplicated())
     if rivals.is_empty():
         return captures.with_columns(ambiguous=False)
-    hashes = pl.concat(
-        pages.with_columns(content(pages["text"], pages["navigation"])).select(
-            "payload", content=stable_hash(pl.col("text"))
-        )
-        for pages in with_payloads(study, rivals.unique("payload"), ["text", "navigation"])
-    )
     # A page's relative links are written for its address with a slash.
     preferred = (*MERITS, _ADDRESS.str.contains(r"/(?:\?|$)"), _ADDRESS.str.starts_with("https"))
     # What a lesser capture lacks does not make it another page.
     is_lesser = ~pl.all_horizontal(MERITS) & pl.all_horizontal(MERITS).any().over("key")
     page, spelled = ("key", "content"), urls.spelling(_ADDRESS)
     rivals = (
-        rivals.join(hashes, on="payload")
-        .sort(*(~sign for sign in preferred), _URL.str.len_bytes(), _URL)
+        rivals.sort(*(~sign for sign in preferred), _URL.str.len_bytes(), _URL)
         .with_columns(
             content=pl.when(~is_lesser).then("content").otherwise(pl.first("content").over("key"))
         )

@@ -45,10 +45,11 @@ def languages(declared: pl.Series, texts: pl.Series) -> pl.Series:
     code, text = pl.col("code"), pl.col("text")
     start = (text.str.len_chars().cast(pl.Int64) - _SAMPLE_CHARACTERS).clip(0) // 2
     trusted = code.fill_null("en") != "en"
-    english = ~trusted & _is_plainly_english(text)
+    english = pl.col("english")
     pages = (
         pl.DataFrame({"code": declared.cast(pl.String), "text": texts.cast(pl.String)})
         .with_columns(language_code(code), text.str.slice(start, _SAMPLE_CHARACTERS))
+        .with_columns(english=~trusted & _is_plainly_english(text))
         .with_columns(settled=trusted | english | ~_may_be_prose(text).fill_null(False))
         .with_columns(code=pl.when(english).then(pl.lit("en")).otherwise(code))
     )

@@ -90,6 +90,15 @@ def _write_share(shard: Shard, snapshot: str) -> None:
     log.info("Left out %d links that are not http(s), such as mailto: and javascript:.", others)
 
 
+def links_of(study: Study, snapshot: str, urls: pl.Series) -> Iterator[pl.DataFrame]:
+    """In chunks: the `url` and `target` of these pages' links."""
+    wanted = factorize_strings(urls)
+    for chunk in study.chunks(LINKS, snapshot, columns=["url", "target"]) if len(urls) else ():
+        lengths, pages = chunk["url"].rle().struct.unnest()
+        if (is_wanted := wanted.find(pages.hash()) >= 0).any():
+            yield chunk.filter(is_wanted.repeat(lengths))
+
+
 def followed_links(
     study: Study, snapshot: str, resolver: RedirectResolver, urls: pl.Series
 ) -> Iterator[tuple[Links, pl.DataFrame]]:

@@ -21,13 +21,13 @@ BARE_BYTES = 300
 
 
 def to_payloads(pages: list[Page]) -> pl.DataFrame:
-    group = np.cumsum([count_tags(page.markup) for page in pages]) // GROUP_TAGS
-    bounds = [0, *(np.flatnonzero(np.diff(group)) + 1), len(pages)]
-    return pl.concat(_payloads(pages[start:end]) for start, end in pairwise(bounds))
+    tags = np.array([count_tags(page.markup) for page in pages])
+    bounds = [0, *(np.flatnonzero(np.diff(tags.cumsum() // GROUP_TAGS)) + 1), len(pages)]
+    return pl.concat(_payloads(pages[a:b], int(tags[a:b].sum())) for a, b in pairwise(bounds))
 
 
-def _payloads(pages: list[Page]) -> pl.DataFrame:
-    flat = flatten([page.markup for page in pages])
+def _payloads(pages: list[Page], tags: int) -> pl.DataFrame:
+    flat = flatten([page.markup for page in pages], tags)
     origins = flat.text_bounds[:-1]
     text_ends = np.maximum(origins, flat.text_bounds[1:] - 1)
     page, traits, depth, starts, ends = flat.elements[:5]

@@ -186,22 +186,21 @@ def _row(
     )
 
 
-def parse_late(study: Study, part: str, pages: pl.DataFrame) -> pl.DataFrame:
+def parse_late(writer: PartWriter, pages: pl.DataFrame) -> pl.DataFrame:
     """Pages that a filter kept from the parse but a revisit needs, with their payload columns."""
     largest, found = max(LARGEST_PAGE, 2 * pages.select(pl.max("bytes")).item()), []
-    with study.writer(PAYLOADS, part) as writer:
-        payloads = _Payloads(part, writer, largest)
-        places = pages.group_by("source", "position").agg("offset").sort("source", "position")
-        for source, position, offsets in places.iter_rows():
-            wanted = set(offsets)
-            for record in Reader(Span(source, position, position + 1), largest):
-                if record.offset in wanted and record.body is not None:
-                    stored = payloads.store(record)
-                    found.append((source, position, record.offset, record.outcome, *stored))
-                    wanted.remove(record.offset)
-            if wanted:
-                raise UserError(f"{source} has changed since it was read. Run the study again")
-        payloads.flush()
+    payloads = _Payloads(writer.folder.name, writer, largest)
+    places = pages.group_by("source", "position").agg("offset").sort("source", "position")
+    for source, position, offsets in places.iter_rows():
+        wanted = set(offsets)
+        for record in Reader(Span(source, position, position + 1), largest):
+            if record.offset in wanted and record.body is not None:
+                stored = payloads.store(record)
+                found.append((source, position, record.offset, record.outcome, *stored))
+                wanted.remove(record.offset)
+        if wanted:
+            raise UserError(f"{source} has changed since it was read. Run the study again")
+    payloads.flush()
     place = ["source", "position", "offset"]
     schema = {name: RECORDS.columns[name] for name in (*place, "outcome", *Stored._fields)}
     return pages.update(pl.DataFrame(found, schema, orient="row"), on=place)

@@ -3,17 +3,19 @@
 An article may quote any of their signs, so the longer a text is, the more signs it takes.
 """
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
+import numpy as np
 import polars as pl
 import yaml
 from pydantic import BeforeValidator, StringConstraints, TypeAdapter, ValidationError
 
+from webstemma.core.buffers import bounds_of, stretches, utf8
 from webstemma.core.errors import UserError
 from webstemma.core.paths import RESOURCES
 from webstemma.core.settings import Section, listed
-from webstemma.core.spans import content
 from webstemma.corpus.elements import HEADING
 
 SIGNS_NEEDED = {400: 1, 1500: 2, 4000: 3}
@@ -68,27 +70,29 @@ def _read(file: Path) -> dict[str, Signs]:
 
 
 def find_placeholders(pages: pl.DataFrame, signs: dict[str, Signs]) -> pl.Series:
-    """The outcome of each payload that is no page, and null for the others."""
-    own = content(pages["text"], pages["navigation"])
-    size, text = pl.col("own").str.len_chars(), pl.col("text")
-    short = pages.with_columns(own=own).with_row_index().filter(size <= max(SIGNS_NEEDED))
-    searched = pl.when(text.str.len_chars() <= WHOLE_TEXT).then(text).otherwise("own")
-    short = short.select(
-        "index",
+    """The outcome of each payload that is no page, and null for the others.
+
+    Beside the `COLUMNS`, they have their `content`.
+    """
+    size, text, own = pl.col("size"), pl.col("text"), pl.col("content")
+    short = pages.with_row_index().with_columns(
+        size=own.str.head(max(SIGNS_NEEDED) + 1).str.len_chars()
+    )
+    short = short.filter(size <= max(SIGNS_NEEDED))
+    names = ["title", *_first_headings(short), pl.when(size < OPENING).then(own)]
+    short = short.with_columns(
+        names=_plain(pl.concat_str(names, separator=" | ", ignore_nulls=True)),
+        text=pl.when(text.str.head(WHOLE_TEXT + 1).str.len_chars() <= WHOLE_TEXT)
+        .then(text)
+        .otherwise(own),
+    )
+    suspects = short.filter(_may_have_signs(signs)).select(
+        *("index", "names"),
         is_long=size > WHOLE_TEXT,
         has_menus=pl.col("link_starts").list.len() > SITE_LINKS,
         source=pl.col("bare_source").str.to_lowercase(),
-        names=_plain(
-            pl.concat_str(
-                "title",
-                *_first_headings(short),
-                pl.when(size < OPENING).then("own"),
-                separator=" | ",
-                ignore_nulls=True,
-            )
-        ),
-        text=_plain(searched).str.replace_all(_QUOTED, ' "" '),
-        opening=_plain(pl.col("own")).str.replace_all(_QUOTED, ' "" ').str.head(2 * OPENING),
+        text=_plain(text).str.replace_all(_QUOTED, ' "" '),
+        opening=_plain(own).str.replace_all(_QUOTED, ' "" ').str.head(2 * OPENING),
         needed=pl.coalesce(pl.when(size <= most).then(n) for most, n in SIGNS_NEEDED.items()),
     )
     outcome = pl.coalesce(
@@ -97,30 +101,61 @@ def find_placeholders(pages: pl.DataFrame, signs: dict[str, Signs]) -> pl.Series
         ).then(pl.lit(kind))
         for kind, one in signs.items()
     )
-    found = short.select(outcome).to_series()
+    found = pl.Series("placeholder", dtype=pl.String).clear(len(pages))
     return (
-        pl.Series("placeholder", dtype=pl.String).clear(len(pages)).scatter(short["index"], found)
+        found.scatter(suspects["index"], suspects.select(outcome)[:, 0]) if len(suspects) else found
     )
 
 
-def _first_headings(pages: pl.DataFrame) -> pl.DataFrame:
+def _may_have_signs(signs: dict[str, Signs]) -> pl.Expr:
+    """Looking for the longest plain part of each sign quickly rules out most pages."""
+    titles, phrases, sources = (
+        [sign for one in signs.values() for sign in getattr(one, name)]
+        for name in Signs.model_fields
+    )
+
+    def has_part(text: pl.Expr, some: list[str]) -> pl.Expr:
+        parts = (re.split(r"\*|<domain>", _spelled(sign)) for sign in some)
+        return text.str.contains_any([max(own, key=len) for own in parts])
+
+    brief = pl.when(pl.col("size") <= WHOLE_TEXT).then("text")
+    in_source = (
+        pl.col("bare_source").str.to_lowercase().str.contains_any([*map(str.lower, sources)])
+    )
+    return has_part(pl.col("names"), titles) | has_part(_plain(brief), phrases) | in_source
+
+
+def _first_headings(pages: pl.DataFrame) -> list[pl.Series]:
     """Two, since the first is often the site's name."""
-    places = pl.col("outline_kinds").list.eval((pl.element() == HEADING).arg_true())
+    kinds, starts, ends = (
+        pages[f"outline_{name}"].explode(empty_as_null=False).to_numpy()
+        for name in ("kinds", "starts", "ends")
+    )
+    bounds, (data, origins) = (
+        bounds_of(pages["outline_kinds"].list.len().to_numpy()),
+        utf8(pages["text"]),
+    )
+    headings = np.append(np.flatnonzero(kinds == HEADING), [len(kinds)] * 2)
 
-    def heading(number: int) -> pl.Expr:
-        place = places.list.get(number, null_on_oob=True)
-        start, end = (pl.col(f"outline_{edge}").list.get(place) for edge in ("starts", "ends"))
-        return pl.col("text").cast(pl.Binary).bin.slice(start, end - start).cast(pl.String)
+    def heading(number: int) -> pl.Series:
+        rows = headings[np.searchsorted(headings, bounds[:-1]) + number]
+        own = np.flatnonzero(rows < bounds[1:])
+        edges = np.column_stack((starts[rows[own]], ends[rows[own]])) + origins[own, None]
+        return pages["title"].clear(len(pages)).scatter(own, pl.Series(stretches(data, edges)))
 
-    return pages.select(first=heading(0), second=heading(1))
+    return [heading(0), heading(1)]
 
 
 def _plain(text: pl.Expr) -> pl.Expr:
     return text.str.to_lowercase().str.replace_all("\u2019", "'", literal=True)
 
 
+def _spelled(sign: str) -> str:
+    return " ".join(sign.lower().replace("\u2019", "'").split()).rstrip(".!?")
+
+
 def _any_of(signs: tuple[str, ...]) -> str:
-    plain = (" ".join(sign.lower().replace("\u2019", "'").split()).rstrip(".!?") for sign in signs)
+    plain = map(_spelled, signs)
     escaped = (r"[^|]{0,60}?".join(map(pl.escape_regex, sign.split("*"))) for sign in plain)
     return f"(?:{'|'.join(escaped)})".replace("<domain>", r"[\w-]+(?:\.[\w-]+)*\.[a-z]{2,24}")
 

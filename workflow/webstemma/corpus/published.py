@@ -23,7 +23,7 @@ def _stated(body: bytes, start: int, end: int) -> bytes:
 
 def published_at(body: bytes) -> datetime | None:
     """Searching the bytes costs far less than visiting the elements that might say it."""
-    for name in _NAMES if b"ublished" in body else ():  # one search, for most pages
+    for name in _NAMES if body.rfind(b"ublished") >= 0 else ():  # one quick search, for most pages
         if (at := body.find(name)) >= 0 and (
             found := _TIME.search(_stated(body, at, at + len(name)))
         ):

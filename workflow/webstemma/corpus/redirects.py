@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from webstemma.core.factorize import Factorization, factorize_strings
-from webstemma.core.urls import page_key, spelling
+from webstemma.core.urls import key_of_spelling, spelling
 from webstemma.corpus.captures import IS_DOCUMENT, STATUS
 from webstemma.corpus.settings import Identity
 
@@ -70,11 +70,13 @@ class RedirectResolver:
 
     def _answer(self, addresses: pl.Series) -> pl.Series:
         found = self._by_address.find(addresses.hash())
-        for key in (spelling, page_key) if self.canonical else ():
-            others = np.flatnonzero(found < 0)
-            keys = addresses.gather(others).to_frame().select(key(pl.first())).to_series()
+        others = np.flatnonzero(found < 0)
+        keys = addresses.gather(others)
+        for step in (spelling, key_of_spelling) if self.canonical else ():
+            keys = keys.to_frame().select(step(pl.first())).to_series()
             by_key = self._by_key.find(keys.hash())
             found[others[by_key >= 0]] = self._by_key.firsts[by_key[by_key >= 0]]
+            others, keys = others[by_key < 0], keys.filter(by_key < 0)
         return pl.Series(found).replace(-1, None).cast(pl.UInt32)
 
     def __call__(self, addresses: pl.Series) -> pl.DataFrame:

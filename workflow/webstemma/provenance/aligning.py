@@ -3,29 +3,29 @@
 import numpy as np
 import polars as pl
 
-from webstemma.core.buffers import Integers
+from webstemma.core.buffers import Integers, ranges
 from webstemma.core.partitions import partitions
 from webstemma.core.shards import Round, Shard
 from webstemma.core.store import Spill, Study
 from webstemma.provenance.aligner.boxes import Boxes, boxes, in_characters
 from webstemma.provenance.aligner.claims import align_windows, merit
+from webstemma.provenance.aligner.words import blank_out
 from webstemma.provenance.citations import Credits
 from webstemma.provenance.history import settled_spans
 from webstemma.provenance.rivals import Rivals, promoted
 from webstemma.provenance.schemas import MATCHES
 from webstemma.provenance.settings import PassageSettings
-from webstemma.provenance.word_file import WORD_BYTES, WordFile
+from webstemma.provenance.word_files import WORD_BYTES, WordFiles
 
 _BYTES_PER_WINDOW = 1000
 _MOST_WORDS = 2**27
 """In one piece, on average. The aligner counts them in 32 bits."""
 
 
-def _piece_count(study: Study, windows: Spill, olds: WordFile, news: WordFile) -> int:
+def _piece_count(study: Study, windows: Spill, lengths: Integers) -> int:
     """So many pieces that each fits in memory with the words of its pages."""
-    parents = windows.scan().select("child", "parent").unique()
-    lengths = pl.lit(pl.Series(olds.lengths)).gather("parent")
-    words = int(parents.select(lengths.sum()).collect().item() + news.lengths.sum())
+    pairs = windows.scan().select("child", "parent").unique().collect()
+    words = int(lengths[pairs["parent"]].sum() + lengths[pairs["child"].unique()].sum())
     working_bytes = _BYTES_PER_WINDOW * windows.rows + 2 * WORD_BYTES * words
     return max(study.partition_count(working_bytes), words // _MOST_WORDS + 1)
 
@@ -33,22 +33,28 @@ def _piece_count(study: Study, windows: Spill, olds: WordFile, news: WordFile) -
 def _matches(
     windows: pl.DataFrame,
     attested: pl.DataFrame,
+    settled: pl.DataFrame,
     pages: pl.DataFrame,
-    files: dict[str, WordFile],
+    files: WordFiles,
     rivals: Rivals,
     settings: PassageSettings,
 ) -> pl.DataFrame:
     windows = windows.sort(windows.columns)
     pair = windows.select(pl.struct("child", "parent").rle_id()).to_series().to_numpy()
     words, within, limits = {}, boxes(len(pair), pair=pair), boxes(len(pair))
-    for role, file in files.items():
-        words[role], starts, ends = file.words(windows[role].cast(pl.Int64).to_numpy())
+    for role in ("parent", "child"):
+        words[role], starts, ends = files.words(windows[role].cast(pl.Int64).to_numpy())
         limits[f"{role}_start"], limits[f"{role}_end"] = starts, ends
         for edge in (f"{role}_start", f"{role}_end"):
             within[edge] = (starts + windows[edge].to_numpy()).clip(starts, ends)
-    starts = limits["child_start"][windows["child"].search_sorted(attested["child"], "left")]
-    words["child"]["attested"][starts + attested["child_word"].to_numpy()] = attested["signs"]
 
+    def in_child(rows: pl.DataFrame, word: str) -> Integers:
+        starts = limits["child_start"][windows["child"].search_sorted(rows["child"], "left")]
+        return np.asarray(starts + rows[word].to_numpy(), np.int64)
+
+    words["child"]["attested"][in_child(attested, "child_word")] = attested["signs"]
+    start, end = in_child(settled, "start"), in_child(settled, "end")
+    blank_out(words["child"], ranges(start, end - start))
     ids = windows["child", "parent"].unique(maintain_order=True)
     child, parent = pages[ids["child"]], pages[ids["parent"]]
     same_snapshot, own_page, own_site = (
@@ -83,7 +89,7 @@ def _matches(
 def align_shard(
     shard: Shard,
     found: Round,
-    cited: Round,
+    read: Round,
     listed: Round,
     snapshot: str,
     settings: PassageSettings,
@@ -93,18 +99,17 @@ def align_shard(
     if not windows.rows:
         return
     pages = listed.everything("pages").scan().collect()
-    credits = Credits(cited.everything("cited").scan().collect())
+    credits = Credits(read.everything("cited").scan().collect())
     rivals = Rivals(pages, credits, listed.everything("borrowed").scan().collect())
-    with study.scratch() as folder:
-
-        def word_file(role: str, blanked: pl.DataFrame | None) -> WordFile:
-            ids = windows.scan().select(pl.col(role).unique().sort()).collect()[role].to_numpy()
-            return WordFile(study, pages, ids, folder / role, blanked)
-
-        settled = settled_spans(study, snapshot)
-        files = {"parent": word_file("parent", None), "child": word_file("child", settled)}
-        count = _piece_count(study, windows, files["parent"], files["child"])
-        pieces = (partitions(study, rows, "child", count) for rows in (windows, attested))
-        for own, places in zip(*pieces, strict=True):
-            if len(own):
-                shard.writer(MATCHES).add(_matches(own, places, pages, files, rivals, settings))
+    files = WordFiles(read, len(pages))
+    ids = windows.scan().select(pl.col("child").unique()).collect()
+    settled = settled_spans(study, snapshot).join(
+        ids.with_columns(pages["number"].gather(ids["child"])), on="number"
+    )
+    count = _piece_count(study, windows, files.lengths)
+    pieces = (
+        partitions(study, rows, "child", count) for rows in (windows, attested, settled.lazy())
+    )
+    for own, signs, kept in zip(*pieces, strict=True):
+        if len(own):
+            shard.writer(MATCHES).add(_matches(own, signs, kept, pages, files, rivals, settings))

@@ -22,10 +22,10 @@ def menu_words(words: Words, navigation: pl.Series) -> Integers:
 
 
 def split_pages(
-    study: Study, snapshot: str, pages: pl.DataFrame, spans: pl.DataFrame
+    study: Study, snapshot: str, pages: pl.DataFrame, spans: pl.DataFrame | None = None
 ) -> Iterator[tuple[pl.Series, Words, Blanks]]:
     """In batches: the pages' numbers, their words, and which are in a menu or one of the spans."""
-    spans = spans.sort("number")
+    spans = TEMPLATE_SPANS.empty() if spans is None else spans.sort("number")
     owners, edges = spans["number"].to_numpy(), spans["start", "end"].cast(pl.Int64).to_numpy()
     for chunk in numbered_texts(study, snapshot, pages["url", "number"]):
         for documents in text_batches(chunk):

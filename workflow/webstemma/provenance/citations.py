@@ -8,7 +8,8 @@ import polars as pl
 from webstemma.core import urls
 from webstemma.core.buffers import Integers
 from webstemma.core.store import Study
-from webstemma.corpus.schemas import DOCUMENTS, LINKS
+from webstemma.corpus.documents import numbered_texts
+from webstemma.corpus.links import links_of
 
 HOME_LINK, MENTIONED, NAMED, DEEP_LINK = 1, 2, 3, 4
 """The strengths of a citation. A link to a home page may be no more than a recommendation, and a
@@ -33,16 +34,18 @@ the other way round."""
 
 
 def _linked(links: pl.DataFrame, sites: pl.DataFrame) -> pl.DataFrame:
-    target = pl.col("target")
+    """Some of the links within a site are among them."""
+    target, (lengths, pages) = pl.col("target"), links["url"].rle().struct.unnest()
+    origins = pages.str.extract(r"^[^/]*//[^/]*/", 0).fill_null("\0")
+    links = links.filter(~target.str.starts_with(origins[np.arange(len(pages)).repeat(lengths)]))
     is_home = ~urls.page_key(target).str.contains(r"[/?].")
     targets = (
         links.select(target.unique())
         .with_columns(other_site=urls.site(target))
         .join(sites, on="other_site", how="semi")
+        .with_columns(strength=pl.when(is_home).then(HOME_LINK).otherwise(DEEP_LINK))
     )
-    cited = links.join(targets, on="target").filter(pl.col("site") != pl.col("other_site"))
-    strength = pl.when(is_home).then(HOME_LINK).otherwise(DEEP_LINK)
-    return cited.select("url", "other_site", strength=strength)
+    return links.join(targets, on="target").drop("target")
 
 
 def _named(documents: pl.DataFrame, sites: pl.DataFrame) -> pl.DataFrame:
@@ -82,17 +85,16 @@ def citations(study: Study, pages: pl.DataFrame) -> pl.DataFrame:
     sites = pages.select(other_site=pl.col("site").unique())
 
     def of_snapshot(name: str, own: pl.DataFrame) -> Iterator[pl.DataFrame]:
-        wanted = pl.col("url").is_in(own["url"].implode())
-        for links in study.chunks(LINKS, name, columns=["url", "target"]):
-            yield _linked(links.join(own["url", "site"], on="url"), sites)
-        for documents in study.chunks(DOCUMENTS, name, columns=["url", "text"]):
-            yield _named(documents.filter(wanted), sites)
+        for links in links_of(study, name, own["url"]):
+            yield _linked(links, sites)
+        for documents in numbered_texts(study, name, own.select("url").with_row_index("number")):
+            yield _named(documents.with_columns(own["url"].gather(documents["number"])), sites)
 
     found = [pages.clear().with_columns(other_site="site", strength=NAMED)]
     for (name,), own in pages.partition_by("snapshot", as_dict=True).items():
-        for cited in of_snapshot(name, own):
-            cited = cited.unique()
-            found.append(own.join(cited, on="url").filter(pl.col("site") != pl.col("other_site")))
+        if cited := [some.unique() for some in of_snapshot(name, own)]:
+            cites = own.join(pl.concat(cited), on="url")
+            found.append(cites.filter(pl.col("site") != pl.col("other_site")))
     return pl.concat(found).unique()
 
 

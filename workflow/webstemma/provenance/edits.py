@@ -1,6 +1,7 @@
 """The word-by-word alignment of a passage's two sides."""
 
-from itertools import groupby
+from collections import defaultdict
+from itertools import count, groupby
 from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq, Levenshtein
@@ -24,11 +25,11 @@ def word_alignment(parent: str, child: str) -> list[Run]:
 
     Each word goes with what follows it, so that the runs of one side add up to its text.
     """
-    numbers: dict[str, int] = {}
+    numbers = defaultdict[str, int](count().__next__)
 
     def split(text: str) -> tuple[list[int], list[int]]:
         spans = list(word_spans(text))
-        words = [numbers.setdefault(fold(text[start:end]), len(numbers)) for start, end in spans]
+        words = [numbers[fold(text[start:end])] for start, end in spans]
         return words, [0, *(start for start, _ in spans[1:]), len(text)]
 
     (old, old_cuts), (new, new_cuts) = split(parent), split(child)

@@ -1,24 +1,17 @@
 """Each page's earlier version, and the text that it kept from it."""
 
-import numpy as np
 import polars as pl
 
-from webstemma.core.buffers import Integers
-from webstemma.core.factorize import Factorization, Keys, pair_keys
-from webstemma.core.kernels import kernel
 from webstemma.core.partitions import partitions
 from webstemma.core.shards import Round, Shard, sharded
 from webstemma.core.store import Study
-from webstemma.core.tokens import hash_runs, split_words
 from webstemma.corpus.documents import numbered_texts, text_batches
 from webstemma.corpus.identity import common_key
 from webstemma.corpus.members import identified, is_new_page
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.corpus.settings import Identity
-from webstemma.provenance.schemas import HISTORY, KEPT
-
-KEPT_WORDS = 6
-"""A word is kept if it stands in a run of so many that the earlier version had too."""
+from webstemma.provenance.kept import kept_runs
+from webstemma.provenance.schemas import HISTORY, KEPT, PAGE_WORDS
 
 _LONGEST_EDIT, _STOCK_PHRASE = 8, 16
 
@@ -27,7 +20,7 @@ def _documents(study: Study, snapshot: str, identity: Identity) -> pl.DataFrame:
     return (
         study.scan(DOCUMENTS, snapshot)
         .select(
-            *("snapshot", "url", "site", "content_hash"),
+            *("snapshot", "url", "site", "content_hash", "instance", "published_at"),
             key=identified(identity)["key"],
             ambiguous=identified(identity)["ambiguous"],
             layout=pl.struct("text_bytes", "navigation").hash(),
@@ -66,57 +59,13 @@ def _with_earlier_versions(
     )
 
 
-@kernel
-def _common_runs(
-    child: Keys, parent: Keys, starts: Integers, places: Integers, ends: Integers
-) -> Integers:
-    """Rows of child word, parent word and length, taken greedily from the left.
-
-    A run can begin at each of `starts` and its `places`, and reach up to its row of `ends`.
-    """
-    runs, count, done = np.empty((len(starts), 3), np.int64), 0, 0
-    for k in range(len(starts)):
-        c, p = starts[k], places[k]
-        if c >= done:
-            length, most = 0, min(ends[k, 0] - c, ends[k, 1] - p)
-            while length < most and child[c + length] == parent[p + length]:
-                length += 1
-            runs[count, 0], runs[count, 1], runs[count, 2] = c, p, length
-            count, done = count + int(length > 0), c + length
-    return runs[:count]
-
-
-def kept_runs(versions: pl.DataFrame) -> pl.DataFrame:
-    """The runs of words that each row's `text` shares with its `old_text`, beside its columns."""
-    new, old = split_words(versions["text"]), split_words(versions["old_text"])
-    old_row, old_position, old_shingle = hash_runs(old.hashes, old.bounds, KEPT_WORDS, 1)
-    row, position, shingle = hash_runs(new.hashes, new.bounds, KEPT_WORDS, 1)
-    distinct = Factorization(pair_keys(old_row, old_shingle))
-    found = distinct.find(pair_keys(row, shingle))
-    row, position, found = row[found >= 0], position[found >= 0], found[found >= 0]
-    child, parent, words = _common_runs(
-        new.hashes,
-        old.hashes,
-        new.bounds[row] + position,
-        old.bounds[row] + old_position[distinct.firsts[found]],
-        np.column_stack((new.bounds[1:][row], old.bounds[1:][row])),
-    ).T
-    pair, columns = np.searchsorted(new.bounds, child, side="right") - 1, {"words": words}
-    for role, side, first in (("child", new, child), ("parent", old, parent)):
-        edges = side.character_edges()
-        columns[f"{role}_word"] = first - side.bounds[pair]
-        columns[f"{role}_start"] = edges[2 * first]
-        columns[f"{role}_end"] = edges[2 * (first + words) - 1]
-    return versions.drop("text", "old_text")[pl.Series(pair)].hstack(pl.DataFrame(columns))
-
-
 def write_history(study: Study, snapshot: str, earlier: list[str], identity: Identity) -> None:
     """`earlier` names all snapshots before this one, oldest first."""
     with sharded(study) as scatter:
         paired = scatter(_pair, snapshot, earlier, identity)
         read = scatter(_read, paired, snapshot)
         scatter(_compare, paired, read).publish(KEPT, snapshot)
-        lengths = read.everything("lengths").scan().sort("number").select("words")
+        lengths = study.scan(PAGE_WORDS, snapshot).sort("number").select("words")
         pages = paired.everything("pages").scan()
         study.write(HISTORY, snapshot, pl.concat([pages, lengths], how="horizontal"))
 
@@ -128,16 +77,13 @@ def _pair(shard: Shard, snapshot: str, earlier: list[str], identity: Identity) -
 
 
 def _read(shard: Shard, paired: Round, snapshot: str) -> None:
-    """Count each page's words, and bring together the two texts of one that has changed."""
-    pages, owner = paired.everything("pages").scan().collect(), shard.owner("number")
-    is_changed = pages["old"].is_not_null() & ~pages["identical"]
-    shard.keep("lengths", pages.clear().select("number", words=pl.lit(0, pl.Int64)).clear())
-    for chunk in numbered_texts(shard.reader, snapshot, pages["url", "number"]):
-        batches = (split_words(own["text"], own["navigation"]) for own in text_batches(chunk))
-        words = np.concatenate([np.diff(own.bounds) for own in batches])
-        shard.keep("lengths", chunk.select("number", words=words))
-        shard.send("new", chunk["number", "text"].filter(is_changed[chunk["number"]]), owner)
-    for (old,), own in pages.filter(is_changed).partition_by("old", as_dict=True).items():
+    """Bring together the two texts of each page that has changed."""
+    is_changed, owner = pl.col("old").is_not_null() & ~pl.col("identical"), shard.owner("number")
+    columns = ("url", "number", "^old.*$")
+    pages = paired.everything("pages").scan().filter(is_changed).select(columns).collect()
+    for chunk in numbered_texts(shard.reader, snapshot, pages):
+        shard.send("new", chunk["number", "text"], owner)
+    for (old,), own in pages.partition_by("old", as_dict=True).items():
         # Two pages may have the same earlier version.
         parents = own.select(url="old_url", number="old_number").unique()
         for chunk in numbered_texts(shard.reader, old, parents):

@@ -4,7 +4,7 @@ import polars as pl
 
 from webstemma.core import urls
 from webstemma.core.store import Study
-from webstemma.corpus.schemas import LINKS
+from webstemma.corpus.links import links_of
 from webstemma.provenance.schemas import HISTORY, KEPT, LINK
 from webstemma.provenance.spans import Spans, place
 
@@ -23,8 +23,7 @@ def links_to(study: Study, pairs: pl.DataFrame, own: str, other: str) -> pl.Seri
     )
     found = [asked.clear()]
     for (name,), pages in asked.partition_by("snapshot", as_dict=True).items():
-        for chunk in study.chunks(LINKS, name, columns=["url", "target"]):
-            links = chunk.filter(pl.col("url").is_in(pages["url"].implode()))
+        for links in links_of(study, name, pages["url"]):
             keys = links.select(pl.col("target").unique()).with_columns(
                 key=urls.page_key(pl.col("target"))
             )

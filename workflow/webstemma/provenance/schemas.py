@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from webstemma.core.schemas import HASH, Columns, Table
+from webstemma.core.schemas import HASH, TIME, Columns, Table
 from webstemma.corpus.schemas import CATEGORIES
 
 DIRECTIONS = ("dated", "credited", "unknown")
@@ -77,6 +77,8 @@ HISTORY = Table(
         "page": pl.String,  # equal for the captures of one page
         "words": pl.UInt32,  # of its content
         "is_new": pl.Boolean,
+        "published_at": TIME,
+        "instance": HASH,
         "old": pl.String,  # the snapshot, URL and number of its last earlier document
         "old_url": pl.String,
         "old_number": pl.UInt32,
@@ -184,3 +186,8 @@ TEMPLATE_SPANS = Table(
     {"number": pl.UInt32, "start": pl.UInt32, "end": pl.UInt32},
     public=False,
 )
+
+PAGE_WORDS = Table(
+    "page_words", "snapshot", {"number": pl.UInt32, "words": pl.UInt32}, public=False
+)
+"""Of each document's content, which the search for templates splits anyway."""

@@ -1,23 +1,26 @@
 """The seeds of passages. Making them again costs less than keeping them on disk."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from webstemma.core.buffers import Integers
+from webstemma.core.buffers import Bytes, Integers, bounds_of
+from webstemma.core.factorize import Keys, as_keys
+from webstemma.core.kernels import inlined, kernel
 from webstemma.core.store import Spill, Study
 from webstemma.core.tokens import Words, hash_runs
 from webstemma.provenance.aligner.close import SEED_WORDS
 from webstemma.provenance.aligner.words import stems
 from webstemma.provenance.blanks import Blanks, blanked_words
 from webstemma.provenance.phrases import hash_phrases
-from webstemma.provenance.schemas import SEED
 
 KEEP_ONE_IN = 3
 """Thirty copied words hold 25 shingles, so all of them are dropped 4 times in 100,000."""
 
-_GATHERED_ROWS = 10**6
+_FILTER_BYTES = 2
+"""For each seed. One in sixteen others then passes."""
 
 
 def shingles(numbers: pl.Series, words: Words, is_blank: Blanks) -> pl.DataFrame:
@@ -34,17 +37,6 @@ def _phrases(numbers: pl.Series, words: Words, is_blank: Blanks) -> pl.DataFrame
     )
 
 
-def gathered(seeds: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    """In fewer frames, and at least one."""
-    waiting, rows = [pl.DataFrame(schema=dict(SEED))], 0
-    for frame in seeds:
-        waiting.append(frame)
-        if (rows := rows + len(frame)) > _GATHERED_ROWS:
-            yield pl.concat(waiting, rechunk=True)
-            waiting, rows = waiting[:1], 0
-    yield pl.concat(waiting, rechunk=True)
-
-
 def page_seeds(
     study: Study, snapshot: str, pages: pl.DataFrame, blanked: pl.DataFrame | None = None
 ) -> Iterator[pl.DataFrame]:
@@ -54,16 +46,48 @@ def page_seeds(
         yield _phrases(*batch)
 
 
-class SeedFilter:
+def seed_filter(seeds: Spill, most_bytes: int) -> Bytes:
     """A Bloom filter with one hash. Most seeds of the sources are in no added text."""
+    bits = np.zeros(min(_FILTER_BYTES * seeds.rows, most_bytes, 2**27) + 1, np.uint8)
+    for chunk in seeds:
+        _mark(bits, as_keys(chunk["shingle"]))
+    return bits
 
-    def __init__(self, seeds: Spill, most_bytes: int) -> None:
-        self._marks = np.zeros(1 << min(8 * seeds.rows + 1, most_bytes // 2).bit_length(), np.bool_)
-        for chunk in seeds:
-            self._marks[self._slots(chunk)] = True
 
-    def _slots(self, seeds: pl.DataFrame) -> Integers:
-        return seeds["shingle"].to_numpy().view(np.int64) & len(self._marks) - 1
+class SeedFilters:
+    """One `seed_filter` for each `owner` of seeds."""
+
+    def __init__(self, filters: list[Bytes], owner: pl.Expr) -> None:
+        self._bits, self._owner = np.concatenate(filters), owner
+        self._bounds = bounds_of(np.array([*map(len, filters)]))
 
     def __call__(self, seeds: pl.DataFrame) -> pl.DataFrame:
-        return seeds.filter(self._marks.take(self._slots(seeds)))
+        shingles = as_keys(seeds["shingle"])
+        is_alone = len(self._bounds) == 2
+        owners = np.zeros_like(shingles) if is_alone else seeds.select(self._owner).to_series()
+        return seeds[_marked(self._bits, self._bounds, as_keys(owners), shingles)]
+
+
+@inlined
+def _bit(shingle: np.uint64, size: int) -> tuple[int, int]:
+    """Its byte among so many, and its mask in that."""
+    place = np.int64(shingle & np.uint64(0xFFFFFFFF)) * (8 * size) >> 32
+    return int(place >> 3), 1 << int(place & 7)
+
+
+@kernel
+def _mark(bits: Bytes, shingles: Keys) -> None:
+    for shingle in shingles:
+        byte, mask = _bit(shingle, len(bits))
+        bits[np.uintp(byte)] |= mask
+
+
+@kernel
+def _marked(bits: Bytes, bounds: Integers, owners: Keys, shingles: Keys) -> NDArray[np.uint32]:
+    rows, count = np.empty(len(shingles) + 1, np.uint32), 0
+    for row in range(len(shingles)):
+        start = bounds[owners[row]]
+        byte, mask = _bit(shingles[row], bounds[1:][owners[row]] - start)
+        rows[np.uintp(count)] = row
+        count += int(bits[np.uintp(start + byte)] & mask != 0)
+    return rows[:count]

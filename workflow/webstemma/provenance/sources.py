@@ -9,33 +9,20 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import polars as pl
 
-from webstemma.core.factorize import Factorization, pair_keys
+from webstemma.core.buffers import bounds_of
 from webstemma.core.shards import Shard, sharded
-from webstemma.core.store import Study
-from webstemma.corpus.schemas import DOCUMENTS
-from webstemma.provenance.schemas import HISTORY, KEPT, LOST_SEEDS, MATCHES
-from webstemma.provenance.seeds import SeedFilter, gathered, page_seeds
+from webstemma.core.store import Study, gathered
+from webstemma.provenance.schemas import HISTORY, KEPT, LOST_SEEDS, MATCHES, SEED
+from webstemma.provenance.seeds import SeedFilters, page_seeds
 
 _CANDIDATE = ("snapshot", "number", "url", "site", "page", "is_new")
-_IS_ORIGINAL = pl.col("instance").is_null() | pl.struct("site", "instance").is_first_distinct()
+IS_ORIGINAL = pl.col("instance").is_null() | pl.struct("site", "instance").is_first_distinct()
+"""Of a site's duplicates, only the first is."""
 
 
-def numbered_pages(study: Study, snapshot: str) -> pl.DataFrame:
-    """The documents in the order of their URLs. Of a site's duplicates, the first `is_original`."""
-    return (
-        study.scan(DOCUMENTS, snapshot)
-        .select("url", "site", "title", "instance", "published_at")
-        .sort("url")
-        .with_row_index("number")
-        .collect()
-        .with_columns(is_original=_IS_ORIGINAL)
-    )
-
-
-def pages_with_history(study: Study, snapshot: str) -> pl.DataFrame:
-    history = study.scan(HISTORY, snapshot).sort("number").collect()
-    own = history["snapshot", "page", "words", "is_new", "unchanged"]
-    return numbered_pages(study, snapshot).drop("title").hstack(own)
+def _originals(study: Study, snapshot: str) -> pl.DataFrame:
+    pages = study.scan(HISTORY, snapshot).select(*_CANDIDATE, "words", "instance")
+    return pages.collect().filter(IS_ORIGINAL)
 
 
 def write_lost_seeds(study: Study, snapshot: str, following: str) -> None:
@@ -45,9 +32,9 @@ def write_lost_seeds(study: Study, snapshot: str, following: str) -> None:
 
 def _write_lost_share(shard: Shard, snapshot: str, following: str) -> None:
     study = shard.reader
-    unchanged = study.scan(HISTORY, following).filter("unchanged", old=snapshot).collect()
-    stays = pl.col("number").is_in(unchanged["old_number"].implode())
-    changed = numbered_pages(study, snapshot).filter("is_original", ~stays)
+    unchanged = study.scan(HISTORY, following).filter("unchanged", old=snapshot)
+    stays = pl.col("number").is_in(unchanged.select("old_number").collect().to_series().implode())
+    changed = _originals(study, snapshot).filter(~stays)
     kept = (
         study.scan(KEPT, following)
         .filter(old=snapshot)
@@ -78,36 +65,46 @@ def candidate_pages(
     """
     taken = borrowed.group_by("url").agg(taken=pl.sum("words"))
     is_copy = 2 * pl.col("taken").fill_null(0) > pl.col("words")
-    sources = [children.with_columns(is_source=_IS_ORIGINAL)]
+    sources = [children.with_columns(is_source=IS_ORIGINAL)]
     if earlier:
-        found = [pages_with_history(study, earlier[-1]).filter("is_original").lazy()]
+        found = [_originals(study, earlier[-1]).lazy()]
         if older := earlier[:-1]:
             page = ["snapshot", "number"]
             lost = study.scan(LOST_SEEDS, *older).select(page).unique().collect(engine="streaming")
             found.append(study.scan(HISTORY, *older).join(lost.lazy(), on=page, how="semi"))
-        age = pl.col("snapshot").cast(pl.Enum(earlier[::-1]))
         pages = pl.concat(own.select(*_CANDIDATE, "words") for own in found)
-        pages = pages.join(taken.lazy(), on="url", how="left").sort(age, is_copy, "number")
+        pages = pages.join(taken.lazy(), on="url", how="left").sort(
+            _age(earlier), is_copy, "number"
+        )
         sources.insert(0, pages.with_columns(is_source=True).collect())
     return pl.concat(own.select(*_CANDIDATE, "is_source") for own in sources).with_row_index("id")
 
 
-def by_id(seeds: Iterable[pl.DataFrame], pages: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """The seeds of some pages of one snapshot, with each one's `id` for its `number`."""
-    numbers = pages["number"].to_numpy()
-    ids = np.zeros(numbers.max(initial=0) + 1, np.uint32)
-    ids[numbers] = pages["id"]
-    for chunk in seeds:
-        yield chunk.select("position", "shingle", id=ids.take(chunk["number"].to_numpy()))
+def _age(snapshots: list[str]) -> pl.Expr:
+    """How many of them follow a row's."""
+    return pl.col("snapshot").cast(pl.Enum(snapshots[::-1])).to_physical().cast(pl.UInt16)
 
 
-def earlier_seeds(
-    study: Study, earlier: list[str], pages: pl.DataFrame, wanted: SeedFilter
+def by_id(
+    seeds: Iterable[pl.DataFrame], pages: pl.DataFrame, snapshots: list[str]
 ) -> Iterator[pl.DataFrame]:
-    latest = pages.filter(snapshot=earlier[-1])
-    yield from by_id(gathered(map(wanted, page_seeds(study, earlier[-1], latest))), latest)
-    known = Factorization(pair_keys(pages["snapshot"].hash(), pages["number"]))
-    if older := earlier[:-1]:
-        for seeds in map(wanted, study.batches(LOST_SEEDS, *older)):
-            ids = known.find(pair_keys(seeds["snapshot"].hash(), seeds["number"]))
-            yield seeds.select("position", "shingle", id=ids.astype(np.uint32))
+    """The seeds of some snapshots with their page's `id`. Those without an `age` are the last's."""
+    own = pages.filter(pl.col("snapshot").is_in(snapshots))
+    ages, numbers = (column.to_numpy() for column in own.select(_age(snapshots), "number"))
+    sizes = np.zeros(len(snapshots), np.int64)
+    np.maximum.at(sizes, ages, numbers + 1)
+    firsts, ids = bounds_of(sizes), np.zeros(sizes.sum(), np.uint32)
+    ids[firsts[ages] + numbers] = own["id"]
+    for chunk in seeds:
+        first = firsts.take(chunk["age"].to_numpy()) if "age" in chunk else 0
+        yield chunk.select("position", "shingle", id=ids.take(first + chunk["number"].to_numpy()))
+
+
+def earlier_seeds(study: Study, earlier: list[str], wanted: SeedFilters) -> Iterator[pl.DataFrame]:
+    """Each with the `age` of its snapshot among these."""
+    latest = page_seeds(study, earlier[-1], _originals(study, earlier[-1]))
+    for seeds in gathered(map(wanted, latest)):
+        yield seeds.with_columns(age=pl.lit(0, pl.UInt16))
+    if files := study.share(study.files(LOST_SEEDS, *earlier[:-1]) if earlier[:-1] else []):
+        lost = pl.scan_parquet(list(files), glob=False).select(*SEED, age=_age(earlier))
+        yield from gathered(map(wanted, lost.collect_batches()))

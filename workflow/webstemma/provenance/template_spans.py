@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Iterator
 
+import numpy as np
 import polars as pl
 
 from webstemma.core.factorize import Factorization, pair_keys
 from webstemma.core.shards import Round, Shard, sharded
-from webstemma.core.store import Study
+from webstemma.core.store import Study, gathered
+from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.corpus.settings import TemplateRule
 from webstemma.corpus.templates import Templates, scatter_templates
 from webstemma.provenance.aligner.close import SEED_WORDS
 from webstemma.provenance.blanks import split_pages
-from webstemma.provenance.schemas import TEMPLATE_SPANS
-from webstemma.provenance.seeds import gathered, shingles
-from webstemma.provenance.sources import numbered_pages
+from webstemma.provenance.schemas import PAGE_WORDS, SEED, TEMPLATE_SPANS
+from webstemma.provenance.seeds import shingles
+from webstemma.provenance.sources import IS_ORIGINAL
 
 TEMPLATE_WORDS = 16
 """Repeated text shorter than this is a stock phrase, which a passage may well hold."""
@@ -45,18 +47,32 @@ def write_template_spans(study: Study, snapshot: str, template_rule: TemplateRul
         found = scatter(_find_seeds, snapshot)
         settled = scatter(_settle, scatter_templates(scatter, found, template_rule))
         scatter(_write_spans, found, settled).publish(TEMPLATE_SPANS, snapshot)
+        found.publish(PAGE_WORDS, snapshot)
 
 
 def _find_seeds(shard: Shard, snapshot: str) -> None:
-    pages = numbered_pages(shard.study, snapshot)
-    shard.keep("pages", shard.rows(pages.select("url", "site", "title", counted="is_original")))
-    is_original = pages["is_original"].to_numpy()
-    batches = split_pages(shard.reader, snapshot, pages, TEMPLATE_SPANS.empty())
-    for seeds in gathered(shingles(*batch) for batch in batches):
-        shard.keep("seeds", seeds)
-        own = seeds.select("number", "shingle").filter(is_original.take(seeds["number"].to_numpy()))
-        distinct = own[Factorization(pair_keys(own["number"], own["shingle"])).firsts]
-        shard.send("shingles", distinct, shard.owner("shingle"))
+    documents = shard.study.scan(DOCUMENTS, snapshot).select("url", "site", "title", "instance")
+    pages = (
+        documents.sort("url").collect().with_row_index("number").with_columns(counted=IS_ORIGINAL)
+    )
+    shard.keep("pages", shard.rows(pages.select("url", "site", "title", "counted")))
+    is_original = pages["counted"].to_numpy()
+
+    def read() -> Iterator[pl.DataFrame]:
+        for numbers, words, in_menu in split_pages(shard.reader, snapshot, pages):
+            before = words.bounds - np.searchsorted(np.flatnonzero(in_menu), words.bounds)
+            shard.writer(PAGE_WORDS).gather(
+                pl.DataFrame({"number": numbers, "words": np.diff(before)})
+            )
+            seeds = shingles(numbers, words, in_menu)
+            counts = np.zeros(len(seeds), np.bool_)
+            counts[Factorization(pair_keys(seeds["number"], seeds["shingle"])).firsts] = True
+            yield seeds.with_columns(counts=counts & is_original.take(seeds["number"].to_numpy()))
+
+    shard.send("shingles", pl.DataFrame(schema=dict(SEED)).drop("position"), shard.owner("shingle"))
+    for seeds in gathered(read()):
+        shard.keep("seeds", seeds.drop("counts"))
+        shard.send("shingles", seeds.filter("counts")["number", "shingle"], shard.owner("shingle"))
 
 
 def _settle(shard: Shard, templates: Callable[[Shard], Iterator[pl.DataFrame]]) -> None:

@@ -19,15 +19,7 @@ def regrouped(
 ) -> Iterator[pl.DataFrame]:
     """As many partitions as the rows call for, or none of a spill that was given no frame."""
     if isinstance(rows, pl.LazyFrame):
-        size = row_count(rows)
-        # A few partitions gain less from the processor's cache than it costs to make them.
-        few = size <= 2 * _BATCH_ROWS
-        count = (
-            study.partition_count(size * ROW_BYTES)
-            if few
-            else partition_count(study, size, ROW_BYTES)
-        )
-        yield from partitions(study, rows, key, count)
+        yield from partitions(study, rows, key, partition_count(study, row_count(rows), ROW_BYTES))
     elif rows.files:
         yield from regrouped(study, rows.scan(), key)
 

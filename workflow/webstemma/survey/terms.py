@@ -2,8 +2,10 @@
 
 import functools
 
+import numpy as np
 import polars as pl
 
+from webstemma.core.buffers import strings, utf8
 from webstemma.core.hashing import stable_hash
 from webstemma.core.spans import content
 from webstemma.core.stems import stemmed, stop_words
@@ -22,6 +24,15 @@ _CHINESE_RUN = rf"[\p{{Han}}--[{_CHINESE_PARTICLES}]]{{2,}}"
 _WHOLE_RUN = rf"\p{{Han}}{{2,}}|[\p{{Katakana}}ー]{{2,}}|[{_SOUTHEAST_ASIAN}]{{2,}}"
 
 
+def _beyond_ascii(texts: pl.Series) -> pl.Series:
+    """With one character left of each run of ASCII, which is most of a page that quotes a name."""
+    data, bounds = utf8(texts)
+    is_kept = data >= 0x80
+    is_kept[1:] |= data[:-1] >= 0x80
+    kept = np.flatnonzero(is_kept)
+    return pl.Series(texts.name, strings(data[kept], np.searchsorted(kept, bounds)))
+
+
 def unspaced_terms(pages: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     """More rows for `words`, in scripts whose tokens are single characters, which say little.
 
@@ -36,10 +47,10 @@ def unspaced_terms(pages: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     if found.is_empty():
         return words.clear()
     pages = pages.filter(pl.col("group").is_in(found["group"].implode()))
-    pages = pages.filter(text.str.contains(_UNSPACED))
+    pages = pages.filter(_beyond_ascii(pages["text"]).str.contains(_UNSPACED))
     has_kana = text.str.count_matches(r"\p{Hiragana}") * 20 > text.str.count_matches(r"\p{Han}")
     runs = (
-        pages.select("group", text=content(pages["text"], pages["navigation"]))
+        pages.select("group", text=_beyond_ascii(content(pages["text"], pages["navigation"])))
         .with_columns(text.str.replace_all(r"[\p{Cf}\p{VS}--\u200b]", "").str.normalize("NFKC"))
         .with_row_index("page")
         .with_columns(whole=has_kana | text.str.contains(f"[{_SOUTHEAST_ASIAN}]"))

@@ -10,10 +10,10 @@ import tantivy
 from webstemma.core.accents import ANALYZER
 from webstemma.core.partitions import partitions
 from webstemma.core.store import Spill, Study
-from webstemma.core.tokens import word_lists
+from webstemma.core.tokens import spaced_words
 from webstemma.temporal.index import HOLDING, POSTING, ROW_BITS
 
-_BATCH = 20_000
+_BATCH = 5000
 _SHARD_BITS = 10
 _POSTING_BYTES = 100
 
@@ -40,7 +40,7 @@ def write_word_index(
         documents = batch.select(
             "content",
             number=pl.int_range(number, number := number + len(batch), dtype=pl.UInt64),
-            words=word_lists(batch["text"]).list.join(" "),
+            words=spaced_words(batch["text"]),
         )
         for document in documents.to_struct().struct.json_encode().to_list():
             writer.add_json(document)

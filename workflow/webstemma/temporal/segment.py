@@ -5,7 +5,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from webstemma.core.buffers import Integers, stretches, utf8
-from webstemma.core.factorize import Factorization
+from webstemma.core.factorize import Factorization, pair_keys
 from webstemma.core.hashing import stable_hash
 from webstemma.corpus.elements import HEADING, PARAGRAPH
 from webstemma.temporal.schemas import MOST_BLOCKS
@@ -110,23 +110,23 @@ def _number(depths: Integers, sizes: Integers) -> tuple[NDArray[np.bool_], pl.Se
 
     Each round parts every group of pieces at its shallowest cuts, so a wrapper adds no level.
     """
-    opens, whole = depths == 0, np.zeros(len(depths), bool)
-    levels = {}
+    opens, rows = depths == 0, np.arange(len(depths))
+    levels, paths = np.zeros((DEEPEST, len(depths)), np.int32), np.zeros(len(depths), np.uint64)
     for level in range(DEEPEST):
-        first, group = np.flatnonzero(opens), np.cumsum(opens) - 1
-        if level:
-            many = np.diff(first, append=len(opens)) >= GRID_CELLS
-            whole |= (many & (np.maximum.reduceat(sizes, first) < GRID_BYTES))[group]
-        inner = np.where(opens | whole, _NEVER, depths if level < DEEPEST - 1 else 1)
-        shallowest = np.minimum.reduceat(inner, first)[group]
-        parted = (shallowest < _NEVER) | (level == 0)
-        if level and not parted.any():
+        own = opens[rows]
+        lengths = np.diff(first := np.flatnonzero(own), append=len(own))
+        inner = np.where(own, _NEVER, depths[rows] if level < DEEPEST - 1 else 1)
+        shallowest = np.minimum.reduceat(inner, first)
+        is_grid = (lengths >= GRID_CELLS) & (np.maximum.reduceat(sizes[rows], first) < GRID_BYTES)
+        parted = ((shallowest < _NEVER) & ~is_grid | (level == 0)).repeat(lengths)
+        own |= inner == shallowest.repeat(lengths)
+        count = np.cumsum(own)
+        numbers, rows = (count - count[first].repeat(lengths) + 1)[parted], rows[parted]
+        opens[rows], levels[level, rows] = own[parted], numbers
+        paths[rows] = pair_keys(paths[rows], numbers)
+        if not len(rows):
             break
-        opens = opens | ((inner == shallowest) & (inner < _NEVER))
-        count = np.cumsum(opens)
-        levels[str(level)] = np.where(parted, count - count[first][group] + 1, 0)
-    numbers = pl.DataFrame(levels).filter(opens)
-    distinct = Factorization(numbers.hash_rows())
-    parts = numbers[distinct.firsts].select(pl.when(pl.all() > 0).then(pl.all()))
-    ids = parts.select(pl.concat_str(pl.all(), separator=".", ignore_nulls=True))
-    return opens, ids.to_series().gather(distinct.numbers)
+    distinct = Factorization(paths[kept := np.flatnonzero(opens)])
+    parts = pl.DataFrame(levels[:, kept[distinct.firsts]], orient="col")
+    ids = pl.concat_str(pl.when(pl.all() > 0).then(pl.all()), separator=".", ignore_nulls=True)
+    return opens, parts.select(ids).to_series().gather(distinct.numbers)

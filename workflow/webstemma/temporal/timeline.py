@@ -6,9 +6,8 @@ from collections.abc import Callable
 import polars as pl
 
 from webstemma.core.urls import page_key
-from webstemma.corpus.captures import GONE_STATUSES, STATUS
+from webstemma.corpus.captures import GONE_STATUSES, IS_REDIRECT_PAGE, STATUS
 from webstemma.corpus.identity import common_key
-from webstemma.corpus.redirect_pages import IS_REDIRECT_PAGE
 from webstemma.corpus.settings import Identity
 
 log = logging.getLogger(__name__)

@@ -57,6 +57,10 @@ def word_rows(words: Words) -> WordRows:
     return rows
 
 
+def blank_out(rows: WordRows, which: Integers) -> None:
+    rows["hash"][which] = rows["stem"][which] = BLANK
+
+
 def stems(words: Words) -> NDArray[np.uint16]:
     found, foreign = _ascii_stems(words.data, words.edges)
     if len(others := np.flatnonzero(foreign | words.irregular)):
