@@ -9,7 +9,7 @@ from webstemma.genealogy.settings import Method
 from webstemma.provenance.categorizing import write_categorized
 from webstemma.provenance.history import write_history
 from webstemma.provenance.matching import write_matches
-from webstemma.provenance.passages import write_passages
+from webstemma.provenance.passages import write_families, write_passages
 from webstemma.provenance.settings import PassageSettings
 from webstemma.provenance.sources import write_lost_seeds
 from webstemma.provenance.template_spans import write_template_spans
@@ -29,6 +29,7 @@ def with_passages(
         write_matches(study, name, names[:place], PassageSettings(min_words=shortest))
         write_categorized(study, name, names[:place], method, Categories(), owners)
     write_passages(study, names, Categories())
+    write_families(study)
     return study
 
 

@@ -4,10 +4,11 @@ import polars as pl
 import pytest
 
 from tests.support import build_corpus, page
+from webstemma.core.shards import sharded
 from webstemma.core.store import Study
 from webstemma.provenance.schemas import FAMILIES, PASSAGES
 from webstemma.report.explorer.choice import choose
-from webstemma.report.explorer.texts import passage_texts
+from webstemma.report.explorer.texts import keep_quotes, passage_texts
 
 
 def write(study, table, part, rows):
@@ -57,8 +58,8 @@ def test_a_text_keeps_its_paragraphs_and_a_table_its_rows(tmp_path):
     write(study, FAMILIES, "all", {"family": [0], "text": "first."})
     places = {"parent_start": 8, "parent_end": 14, "child_start": 0, "child_end": len(wanted)}
     row = {"number": 0, "family": 0, "old": "1", "new": "1", "parent_url": url, "child_url": url}
-    (text,) = passage_texts(
-        study, pl.DataFrame([row | places], schema_overrides={"family": pl.UInt32})
-    )
+    passages = pl.DataFrame([row | places], schema_overrides={"family": pl.UInt32})
+    with sharded(study) as scatter:
+        (text,) = passage_texts(study, passages, scatter(keep_quotes, passages))
     assert "".join(run if isinstance(run, str) else run[2] for run in text["runs"]) == wanted
     assert (text["before"], text["after"]) == ([wanted[:8], ""], [wanted[14:], ""])

@@ -41,6 +41,7 @@ rule report_pages:
     params:
         call=call(
             "report.build:write_report",
+            rounds=2,
             snapshots=STUDY.names,
             config=STUDY.model_dump(mode="json", exclude={"memory", "job_size", "custom"}),
             synthetic=STUDY.synthetic,

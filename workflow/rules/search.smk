@@ -53,6 +53,7 @@ rule search_tables:
     params:
         call=call(
             "search.tables:write_tables",
+            rounds=1,
             snapshots=STUDY.names,
             logged=list(LOGS),
             settings=only(Bootstrap, STUDY.search),

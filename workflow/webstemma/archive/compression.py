@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, BinaryIO, NamedTuple
 
+import deflate
 import zstandard
 from isal import isal_zlib
 
@@ -57,6 +59,12 @@ class Window:
             self._block_start, self._block_stop, inside = at, at + len(self._block), 0
         return memoryview(self._block)[inside : inside + size]
 
+    def read_until(self, at: int, mark: bytes, most: int) -> memoryview:
+        """Up to the next mark after this place, if it comes within so many bytes."""
+        data, inside = self.read(at, most), at - self._block_start
+        found = self._block.find(mark, inside + 1, inside + most)
+        return data if found < 0 else data[: found - inside]
+
 
 @dataclass(frozen=True)
 class Codec:
@@ -88,6 +96,11 @@ def pieces(window: Window, codec: Codec | None, at: int) -> Iterator[Piece]:
         return
     new_run = True
     while at < window.stop:
+        if codec is GZIP and (small := _small_member(window, at)):
+            data, member, at = small[0], at, small[1]
+            yield Piece(member if new_run or _opens(data) else None, data, None, at)
+            new_run = False
+            continue
         member, decompressor, parts, size, sent = at, codec.decompressor(), [], 0, 0
         try:
             while chunk := window.read(at, codec.step):
@@ -114,6 +127,22 @@ def pieces(window: Window, codec: Codec | None, at: int) -> Iterator[Piece]:
             data, fault, reached, at = _salvage(window, codec, member, at, sent)
             yield Piece(None if sent else member, data, fault, reached)
             new_run = True
+
+
+def _small_member(window: Window, at: int) -> tuple[bytes, int] | None:
+    """The data and the end of a sound one, as nearly all are.
+
+    libdeflate is over twice as fast as a stream, but has to be told where the member ends.
+    """
+    member = window.read_until(at, b"\x1f\x8b\x08", BLOCK // 8)
+    checksum, size = (int.from_bytes(field, "little") for field in (member[-8:-4], member[-4:]))
+    if 0 < size <= BLOCK:
+        with suppress(deflate.DeflateError, ValueError):
+            data = bytes(deflate.gzip_decompress(member))
+            # It ignores whatever follows the member.
+            if len(data) == size and deflate.crc32(data) == checksum:
+                return data, at + len(member)
+    return None
 
 
 def _opens(data: bytes) -> bool:

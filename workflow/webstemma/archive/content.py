@@ -207,7 +207,7 @@ def set_body(record: Record, body: bytes, largest: int) -> str:
         body, record.charset = as_html(text.split("\n") if is_text else unwrapped(text)), "utf-8"
     elif record.mime != "text/html":
         body = _SELF_CLOSED.sub(rb"<\1\2></\1>", body)
-    if len(body) > MOST_TAGS and _elements(body) > max(MOST_TAGS, largest // 80):
+    if _has_more_elements(body, max(MOST_TAGS, largest // 80)):
         return "too_large"
     record.size, record.body = size, body
     return "page"
@@ -222,10 +222,12 @@ def _is_for_people(text: str, url: str) -> bool:
     return len(text) >= _LEAST_TEXT and (not text.isascii() or text.count(" ") > len(text) // 30)
 
 
-def _elements(body: bytes) -> int:
+def _has_more_elements(body: bytes, most: int) -> bool:
     """An end tag with no start, such as </p>, can make one too."""
+    if len(body) <= 2 * most:
+        return False
     end_tags = body.count(b"</")
-    return max(body.count(b"<") - end_tags, end_tags)
+    return max(body.count(b"<") - end_tags, end_tags) > most
 
 
 def _fits(data: bytes, length: int) -> bool:

@@ -39,9 +39,7 @@ class Factorization:
 
     def sums(self, values: Column) -> NDArray[np.int64]:
         """Of each number's rows."""
-        totals = np.zeros(len(self), np.int64)
-        np.add.at(totals, self.numbers, np.asarray(values).astype(np.int64, copy=False))
-        return totals
+        return _sums(self.numbers, as_keys(values), len(self)).view(np.int64)
 
 
 def factorize_strings(strings: pl.Series) -> Factorization:
@@ -57,7 +55,7 @@ def sum_by(
     totals = {name: groups.sums(rows[name]) for name in sums}
     for name in minima:
         totals[name] = (values := rows[name].to_numpy().astype(np.int64))[groups.firsts]
-        np.minimum.at(totals[name], groups.numbers, values)
+        np.minimum.at(totals[name], groups.numbers.astype(np.intp), values)
     return rows.drop(totals)[groups.firsts].hstack(pl.DataFrame(totals))
 
 
@@ -104,3 +102,11 @@ def _find(wanted: Keys, slots: NDArray[np.uint32], keys: Keys) -> Numbers:
     for row in range(len(wanted)):
         found[row] = np.int32(slots[_slot(wanted[row], slots, keys)]) - 1
     return found
+
+
+@kernel
+def _sums(numbers: Numbers, values: Keys, count: int) -> Keys:
+    totals = np.zeros(count, np.uint64)
+    for row in range(len(numbers)):
+        totals[np.uintp(numbers[row])] += values[row]
+    return totals

@@ -12,6 +12,7 @@ import os
 import socket
 import sys
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -85,7 +86,21 @@ def _serve_one(job: socket.socket) -> bool:
     watcher.join()
     gc.collect()
     gc.freeze()  # what is left is modules, which need not be searched for garbage again
-    return status == 0 and _resident_bytes() < _RETIRE_AT_BYTES
+    return status == 0 and _is_small_again()
+
+
+def _is_small_again() -> bool:
+    """Freed memory goes back when asked for, or within a second. A new worker would take longer."""
+    if _resident_bytes() >= _RETIRE_AT_BYTES:
+        import ctypes
+
+        with suppress(AttributeError):  # only glibc has it
+            ctypes.CDLL(None).malloc_trim(0)
+    for _ in range(10):
+        if _resident_bytes() < _RETIRE_AT_BYTES:
+            return True
+        time.sleep(0.1)
+    return False
 
 
 def _resident_bytes() -> int:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from webstemma.core.buffers import Integers
-from webstemma.core.kernels import kernel
+from webstemma.core.kernels import inlined, kernel
 from webstemma.corpus.elements import BREAKS, KIND
 from webstemma.corpus.flatten import Flat
 from webstemma.corpus.names import named_roles
@@ -16,12 +16,12 @@ class Blocks:
     """A block runs from one edge of a box, paragraph or cell to the next, with the space after it.
 
     `page`, `edges` and `size` are of blocks. The other columns are of the elements that have text,
-    and that part words, link or have a role. `owner` is an element's page.
+    and that part words or have a role. `owner` is an element's page.
     """
 
     def __init__(self, flat: Flat) -> None:
         own, (roles, classes) = flat.elements, named_roles(flat)
-        tells = (own.traits & BREAKS | own.url_start | roles) > 0
+        tells = (own.traits & BREAKS | roles) > 0
         rows = np.flatnonzero(tells & (own.end > own.start))
         self.flat, self.rows = flat, rows
         self.start, self.end, self.owner = own.start[rows], own.end[rows], own.page[rows]
@@ -52,14 +52,13 @@ class Blocks:
     def inside(self, which: Mask) -> Mask:
         return self.around(which) > 0
 
-    def covered(self, which: Mask) -> Integers:
-        """For each block, how many of its bytes these elements hold."""
-        return _covered(which, self.start, self.end, self.first, self.edges)
+    def covered(self, starts: Integers, ends: Integers) -> Integers:
+        """For each block, how many of its bytes these stretches hold. They are in order."""
+        return _covered(starts, ends, self.edges)
 
     def starting(self, offsets: Integers) -> Integers:
-        """For each block, how many of these offsets in the text are in it."""
-        blocks = np.searchsorted(self.edges, offsets, "right") - 1
-        return np.bincount(blocks, minlength=len(self.edges))[:-1]
+        """For each block, how many of these offsets in the text are in it. They are in order."""
+        return _starting(offsets, self.edges)
 
     def last(self, which: Mask, pages: Integers) -> Integers:
         """For each page, the last of these blocks or elements, or -1."""
@@ -76,17 +75,28 @@ class Blocks:
         return np.column_stack((self.edges[:-1][firsts], self.edges[1:][lasts] - 1))
 
 
+@inlined
+def _edges(starts: Integers, ends: Integers, is_box: Mask, bounds: Integers) -> Integers:
+    is_edge = np.zeros(bounds[-1] // 8 + 1, np.uint64)
+    marks = is_edge.view(np.bool_)
+    for at in bounds:
+        marks[at] = True
+    for box in np.flatnonzero(is_box):
+        marks[starts[box]] = marks[ends[box] + 1] = True
+    edges, count = np.empty(len(bounds) + 2 * len(starts) + 1, np.int64), 0
+    for eight in np.flatnonzero(is_edge):  # most have none
+        for at in range(8 * eight, 8 * eight + 8):
+            edges[count] = at
+            count += int(marks[at])
+    return edges[:count]
+
+
 @kernel
 def _cut(
     starts: Integers, ends: Integers, is_box: Mask, bounds: Integers
 ) -> tuple[Integers, Integers, Integers]:
     """The edges of the blocks, and each element's range of them. One inside a line holds none."""
-    is_edge = np.zeros(bounds[-1] + 1, np.bool_)
-    for at in bounds:
-        is_edge[at] = True
-    for box in np.flatnonzero(is_box):
-        is_edge[starts[box]] = is_edge[ends[box] + 1] = True
-    edges = np.flatnonzero(is_edge)
+    edges = _edges(starts, ends, is_box, bounds)
     first, stop, block = np.empty_like(starts), np.empty_like(starts), 0
     for row in range(len(starts)):
         while edges[block] < starts[row]:
@@ -121,15 +131,23 @@ def _around(which: Mask, first: Integers, stop: Integers, blocks: int) -> Intege
 
 
 @kernel
-def _covered(
-    which: Mask, starts: Integers, ends: Integers, first: Integers, edges: Integers
-) -> Integers:
-    sizes, reach = np.zeros(len(edges) - 1, np.int64), 0
-    for row in range(len(which)):
-        if which[row] and ends[row] > reach:
-            at, block = max(starts[row], reach), max(first[row] - 1, 0)
-            reach = ends[row]
-            while edges[block] < reach:
-                sizes[block] += max(min(edges[block + 1], reach) - max(edges[block], at), 0)
+def _covered(starts: Integers, ends: Integers, edges: Integers) -> Integers:
+    sizes, reach, block = np.zeros(len(edges) - 1, np.int64), 0, 0
+    for row in range(len(starts)):
+        at, reach = max(starts[row], reach), max(ends[row], reach)
+        while at < reach:
+            while edges[block + 1] <= at:
                 block += 1
+            sizes[block] += min(edges[block + 1], reach) - at
+            at = edges[block + 1]
     return sizes
+
+
+@kernel
+def _starting(offsets: Integers, edges: Integers) -> Integers:
+    counts, block = np.zeros(len(edges), np.int64), 0
+    for offset in offsets:
+        while block + 1 < len(edges) and edges[block + 1] <= offset:
+            block += 1
+        counts[block] += 1
+    return counts[:-1]

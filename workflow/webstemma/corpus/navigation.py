@@ -69,20 +69,23 @@ class _Evidence(Blocks):
 
     def __init__(self, flat: Flat) -> None:
         super().__init__(flat)
-        every, urls = flat.elements, flat.elements.url_start[self.rows]
+        every = flat.elements
         # The classes of <body> describe the page, and those of a title its looks.
         silent = (self.tag & (TITLE | CODE) > 0) | (every.depth[self.rows] < 2)
         self.roles = self.tag | self.names * ~silent
         self.roles[self.has(NOTE | ARTICLE)] &= ~(FURNITURE | DOUBTFUL | DETAIL | TEASER)
-        is_link = (self.kind == LINK) & (urls > 0)
+        is_link = (every.traits & KIND == LINK) & (every.url_start > 0) & (every.end > every.start)
+        links = np.flatnonzero(is_link)
+        starts, ends, urls = (own[links] for own in (every.start, every.end, every.url_start))
+        is_away = flat.markup[urls] != _HASH
 
         # Of blocks:
         self.code, self.title = self.inside(self.has(CODE)), self.inside(self.has(TITLE))
         self.heading = self.inside(self.kind == HEADING)
         self.article = self.inside(self.has(ARTICLE))
         self.control = self.inside(self.has(CONTROL) & (self.end - self.start < LINE_BYTES))
-        self.linked = self.covered(is_link) * ~self.code
-        self.leads_away = 2 * self.covered(is_link & (flat.markup[urls] != _HASH)) > self.size
+        self.linked = self.covered(starts, ends) * ~self.code
+        self.leads_away = 2 * self.covered(starts[is_away], ends[is_away]) > self.size
         self.leads_away &= ~self.code & ~self.title
         plain = self.size - self.linked
         self.prose = np.maximum(plain - LABEL_BYTES, plain // 4)
@@ -93,7 +96,7 @@ class _Evidence(Blocks):
         self.bytes, self.titled = self.end - self.start, self.sums(self.title) > 0
         self.own_prose, self.own_linked = self.sums(self.prose), self.sums(self.linked)
         self.page_prose = self.totals(self.prose)
-        self.links = self.count(is_link)
+        self.links = self.sums(self.starting(starts))
         # No name outweighs the page's <main> and title.
         holds_main = self.count(self.has(LANDMARK)) > 0
         self.roles[holds_main & self.titled] &= MAIN | ARTICLE | LANDMARK
@@ -201,11 +204,14 @@ def _details(page: _Evidence, out: Mask) -> Mask:
     """Bylines, dates, tags and the captions of pictures, unless the page consists of them."""
     every = page.flat.elements
     pictures = np.append(every.start[every.traits & KIND == MEDIA], -1)
-    latest = pictures[np.searchsorted(pictures[:-1], page.start, "right") - 1]
-    under_picture = latest >= np.maximum(page.start - 1, page.flat.text_bounds[page.owner] + 1)
+    is_caption = page.has(CAPTION)
+    starts, tops = page.start[is_caption], page.flat.text_bounds[page.owner[is_caption]]
+    latest = pictures[np.searchsorted(pictures[:-1], starts, "right") - 1]
+    is_caption[is_caption] = latest >= np.maximum(starts - 1, tops + 1)
     inline = page.has(FURNITURE | DOUBTFUL | COMMENTS) & ~page.is_box
-    detail = page.has(DETAIL) | (page.has(CAPTION) & under_picture) | inline
-    covered = page.covered(detail & (page.bytes < LINE_BYTES) & ~page.titled)
+    detail = page.has(DETAIL) | is_caption | inline
+    detail &= (page.bytes < LINE_BYTES) & ~page.titled
+    covered = page.covered(page.start[detail], page.end[detail])
     found, prose = (2 * covered > page.size) & ~page.title & ~page.code, page.prose * ~out
     return found & (2 * page.page_sums(prose * found) < page.page_sums(prose))[page.page]
 

@@ -3,6 +3,7 @@
 import polars as pl
 
 from webstemma.core.schemas import WHOLE
+from webstemma.core.shards import Shard, sharded
 from webstemma.core.store import Study
 from webstemma.corpus.schemas import CATEGORIES
 from webstemma.corpus.settings import Categories
@@ -15,6 +16,7 @@ from webstemma.provenance.schemas import (
     DIRECTED,
     FAMILIES,
     HISTORY,
+    ORIGINS,
     PASSAGES,
     PROVENANCE,
     WORD_COUNTS,
@@ -104,6 +106,15 @@ def write_passages(
         study.write(PASSAGES, name, own := passages.filter(new=name))
         study.write(PROVENANCE, name, _provenance(counts.filter(snapshot=name), own))
     study.write(ADDED_WORDS, WHOLE, _added_words(counts, passages))
-    with study.writer(FAMILIES) as writer:
-        for families in with_texts(study, _spread(passages, origins, study)):
-            writer.gather(families)
+    study.write(ORIGINS, WHOLE, _spread(passages, origins, study))
+
+
+def write_families(study: Study) -> None:
+    """Apart from the rest, since the origins' texts are spread over all documents."""
+    with sharded(study) as scatter:
+        scatter(_quote).publish(FAMILIES)
+
+
+def _quote(shard: Shard) -> None:
+    for families in with_texts(shard.reader, shard.study.scan(ORIGINS, WHOLE).collect()):
+        shard.writer(FAMILIES).gather(families)

@@ -124,6 +124,15 @@ WORD_COUNTS = Table(
 )
 """The rest of a page's `words` are in its passages."""
 
+ORIGINS = Table(
+    "origins",
+    "study",
+    {"number": pl.UInt32}
+    | {n: t for n, t in FAMILIES.columns.items() if n not in ("text", "words")},
+    public=False,
+)
+"""The families, with the `number` of the document that has their text."""
+
 ADDED_WORDS = Table(
     "added_words",
     "study",

@@ -1,6 +1,7 @@
 """Write the report's pages."""
 
 import base64
+import functools
 import hashlib
 import importlib
 import platform
@@ -84,13 +85,20 @@ def write_report(
     """`config` is the whole config but for `memory`, on which no result depends."""
     results, environment = Results(study, snapshots, config, synthetic), _environment()
     style, settings = FigureStyle(**config["figures"]), ReportSettings(**config["report"])
-    stages = (file.parent.name for file in stage_files("findings.py"))
-    modules = [importlib.import_module(f"webstemma.{stage}.findings") for stage in stages]
-    told = [contribution for module in modules for contribution in module.contribute(results)]
+
+    @functools.cache
+    def told() -> list[Contribution]:
+        stages = (file.parent.name for file in stage_files("findings.py"))
+        modules = [importlib.import_module(f"webstemma.{stage}.findings") for stage in stages]
+        return [contribution for module in modules for contribution in module.contribute(results)]
 
     def of(kind: type[Kind]) -> list[Kind]:
-        return [contribution for contribution in told if isinstance(contribution, kind)]
+        return [contribution for contribution in told() if isinstance(contribution, kind)]
 
+    # First, since a shard of this job ends in it.
+    explorer = build_explorer(
+        study, snapshots, settings, config["replay_prefix"], lambda: of(Finding)
+    )
     findings = sorted(of(Finding), key=lambda finding: finding.rank)
     every, versions = sections(study.results, style, of(Exhibit)), _versions()
     shown = {one.anchor: one for section in every for one in section.exhibits}
@@ -103,7 +111,6 @@ def write_report(
         if one.table and any(one.table.from_paper):
             bibliography.cite(f"[@{one.exhibit.paper}]")
     environment.filters["cite"] = bibliography.cite
-    explorer = build_explorer(study, snapshots, settings, config["replay_prefix"], findings)
     environment.globals.update(synthetic=synthetic, has_explorer=bool(explorer.embedded))
 
     with study.replacing(study.results / "report") as folder:

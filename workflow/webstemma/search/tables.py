@@ -10,6 +10,7 @@ import polars as pl
 from webstemma.core.exhibits import published
 from webstemma.core.output import TableWriter, beside_paper
 from webstemma.core.settings import Bootstrap
+from webstemma.core.shards import Shard, sharded
 from webstemma.core.statistics import percent
 from webstemma.core.store import Study
 from webstemma.genealogy.schemas import SCOPES
@@ -49,29 +50,37 @@ def _means(table: pl.DataFrame, last: bool) -> Iterator[dict[str, Any]]:
         yield {"scope": scope, "group": name, "instances": len(rows), **means}
 
 
-def _by_measure(rows: list[dict[str, Any]]) -> pl.DataFrame:
-    table = pl.DataFrame(rows, dict(COMPARISON_COLUMNS))
-    return table.sort(pl.col("measure").cast(pl.Enum(MEASURES)), maintain_order=True)
+def _compare(shard: Shard, snapshots: list[str], logged: list[str], settings: Bootstrap) -> None:
+    for snapshot in shard.share(snapshots):
+        last, table = (
+            snapshot == snapshots[-1],
+            instances(shard.study, snapshot, snapshot in logged),
+        )
+        sources = None if last else with_reuse(shard.study, snapshot, table)
+        for name, rows in (
+            ("parents", comparisons(table, last, settings) if len(snapshots) > 1 else ()),
+            ("reuse", () if sources is None else reuse_comparisons(sources, settings)),
+        ):
+            found = pl.DataFrame([*rows], dict(COMPARISON_COLUMNS))
+            shard.keep(name, found.with_columns(snapshot=pl.lit(snapshot)))
+        if snapshot in logged:
+            means = ({"snapshot": snapshot} | row for row in _means(table, last))
+            shard.keep("means", pl.DataFrame(means, infer_schema_length=None))
 
 
 def write_tables(
     study: Study, snapshots: list[str], logged: list[str], settings: Bootstrap, synthetic: bool
 ) -> None:
-    compared, reused, means = [], [], []
-    for snapshot in snapshots:
-        name, last = {"snapshot": snapshot}, snapshot == snapshots[-1]
-        table = instances(study, snapshot, snapshot in logged)
-        if len(snapshots) > 1:
-            compared += [name | row for row in comparisons(table, last, settings)]
-        if not last:
-            sources = with_reuse(study, snapshot, table)
-            reused += [name | row for row in reuse_comparisons(sources, settings)]
-        if snapshot in logged:
-            means += [name | row for row in _means(table, last)]
-
+    with sharded(study) as scatter:
+        compared = scatter(_compare, snapshots, logged, settings)
+        by_measure = pl.col("measure").cast(pl.Enum(MEASURES))
+        table, reused = (
+            pl.concat(compared.everything(name)).sort(by_measure, maintain_order=True)
+            for name in ("parents", "reuse")
+        )
+        means = list(compared.everything("means"))
     writer = TableWriter(study, "comparisons", synthetic)
-    writer.write("reuse_comparisons", _by_measure(reused).drop("group"))
-    table = _by_measure(compared)
+    writer.write("reuse_comparisons", reused.drop("group"))
     writer.write("parent_comparisons", table.filter(group=PARENTS).drop("group"))
     others = table.filter(pl.col("group") != PARENTS, pl.col("instances") > 0)
     writer.write("component_comparisons", others)
@@ -86,7 +95,7 @@ def write_tables(
     writer.write("query_logs", summary.drop("results_matched", "clicks_matched"))
     writer.write("top_queries", study.scan(TOP_QUERIES, *logged))
     tables = {
-        "exposure_by_component": pl.DataFrame(means, infer_schema_length=None),
+        "exposure_by_component": pl.concat(means, how="diagonal_relaxed"),
         "exposure_fits": _fits(study, logged),
     }
     for title, ours in tables.items():

@@ -4,17 +4,19 @@ import base64
 import gzip
 import itertools
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import polars as pl
 
 from webstemma.core.findings import Finding
+from webstemma.core.shards import Round, Shard, sharded
 from webstemma.core.store import Study, row_count
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.provenance.schemas import FAMILIES, HISTORY, PASSAGES
 from webstemma.report.explorer.choice import choose
 from webstemma.report.explorer.lookup import rows_of
-from webstemma.report.explorer.texts import SIDES, passage_texts
+from webstemma.report.explorer.texts import SIDES, keep_quotes, passage_texts
 from webstemma.report.settings import ReportSettings
 from webstemma.temporal.replay import replay_link
 
@@ -77,10 +79,24 @@ def _totals(study: Study) -> pl.DataFrame:
     return totals.sort(pl.all()).collect(engine="streaming")
 
 
-def _shards(study: Study, readable: pl.DataFrame) -> list[str]:
-    texts = passage_texts(study, readable)
+def _shards(study: Study, readable: pl.DataFrame, quoted: Round) -> list[str]:
+    texts = passage_texts(study, readable, quoted)
     starts = range(0, len(readable), PASSAGES_A_SHARD)
     return [_compressed(list(itertools.islice(texts, PASSAGES_A_SHARD))) for _ in starts]
+
+
+def _choose(shard: Shard, settings: ReportSettings, findings: Callable[[], list[Finding]]) -> None:
+    if shard.number == 0:
+        families = ((finding.filters or {}).get("family") for finding in findings())
+        cited = [family for family in families if isinstance(family, int)]
+        # A family's texts lie together, since they compress well so and are read together.
+        held = choose(shard.study, settings.links, settings.text_mb, cited)
+        held = held.sort(~pl.col("has_text"), "family", maintain_order=True)
+        shard.keep("held", held.with_row_index("number"))
+
+
+def _quote(shard: Shard, chosen: Round) -> None:
+    keep_quotes(shard, chosen.everything("held").scan().filter("has_text").collect())
 
 
 def build_explorer(
@@ -88,13 +104,12 @@ def build_explorer(
     snapshots: list[str],
     settings: ReportSettings,
     replay_prefix: str | None,
-    findings: list[Finding],
+    findings: Callable[[], list[Finding]],
 ) -> Explorer:
-    families_of = ((finding.filters or {}).get("family") for finding in findings)
-    cited = [family for family in families_of if isinstance(family, int)]
-    # A family's texts lie together, since they compress well so and are read together.
-    held = choose(study, settings.links, settings.text_mb, cited)
-    held = held.sort(~pl.col("has_text"), "family", maintain_order=True).with_row_index("number")
+    with sharded(study) as scatter:
+        chosen = scatter(_choose, settings, findings)
+        quoted, held = scatter(_quote, chosen), chosen.everything("held").scan().collect()
+        texts = _shards(study, held.filter("has_text"), quoted)
     families, totals, readable = _families(study, held), _totals(study), held.filter("has_text")
 
     ends = {side: [f"{side}_url", when] for side, when in SIDES.items()}
@@ -122,7 +137,7 @@ def build_explorer(
     reuse = int(totals.filter(category="reuse")["passages"].sum())
     return Explorer(
         _compressed(index | layout),
-        _shards(study, readable),
+        texts,
         row_count(study.scan(PASSAGES)),
         len(held),
         len(readable),

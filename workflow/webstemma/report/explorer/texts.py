@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from webstemma.core.shards import Round, Shard
 from webstemma.core.store import Study
 from webstemma.corpus.captures import document_captures
 from webstemma.corpus.elements import CELL
-from webstemma.corpus.payloads import with_payloads
+from webstemma.corpus.payloads import own_captures, with_payloads
 from webstemma.provenance.edits import word_alignment
 from webstemma.provenance.schemas import FAMILIES
 from webstemma.report.explorer.lookup import rows_of
@@ -24,6 +25,7 @@ SIDES = {"parent": "old", "child": "new"}
 Quote = tuple[str, str, str]
 """What stands before a passage, the passage, and what stands after it."""
 
+_QUOTED = {"number": pl.UInt32} | dict.fromkeys(("side", "before", "text", "after"), pl.String)
 _OUTLINE = ["outline_kinds", "outline_starts", "outline_ends", "item_starts"]
 
 
@@ -35,9 +37,10 @@ def in_paragraphs(text: str, edges: pl.Series) -> str:
     return data[:-1].tobytes().decode()
 
 
-def _pages(study: Study, snapshot: str, urls: list[str]) -> Iterator[tuple[str, str]]:
+def _pages(shard: Shard, snapshot: str, urls: list[str]) -> Iterator[tuple[str, str]]:
+    study = shard.study
     captures = document_captures(study, snapshot).select("url", "payload_file", "payload_row")
-    wanted = captures.filter(pl.col("url").is_in(urls)).collect()
+    wanted = own_captures(shard, captures.filter(pl.col("url").is_in(urls)))
     # The cells of a row stay on one line.
     blocks = pl.col("outline_kinds").list.eval((pl.element() != CELL).arg_true())
     edges = pl.concat_list(
@@ -59,19 +62,20 @@ def quote(text: str, start: int, end: int) -> Quote:
     return before, text[start:end], after
 
 
-def _quotes(study: Study, passages: pl.DataFrame) -> dict[tuple[int, str], Quote]:
-    """By the passage's `number` and side."""
+def keep_quotes(shard: Shard, passages: pl.DataFrame) -> None:
+    """Of the pages in its share: rows of a passage's `number`, the side and the `Quote`."""
     wanted: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for side, when in SIDES.items():
         places = passages.select(when, f"{side}_url", "number", f"{side}_start", f"{side}_end")
-        for snapshot, url, number, start, end in places.iter_rows():
-            wanted[snapshot][url].append(((number, side), start, end))
-    return {
-        key: quote(text, start, end)
+        for snapshot, url, *place in places.iter_rows():
+            wanted[snapshot][url].append((side, *place))
+    rows = [
+        (number, side, *quote(text, start, end))
         for snapshot, spans in wanted.items()
-        for url, text in _pages(study, snapshot, list(spans))
-        for key, start, end in spans[url]
-    }
+        for url, text in _pages(shard, snapshot, list(spans))
+        for side, number, start, end in spans[url]
+    ]
+    shard.keep("quotes", pl.DataFrame(rows, _QUOTED, orient="row"))
 
 
 def _aligned(parent: Quote, child: Quote) -> dict[str, Any]:
@@ -85,10 +89,10 @@ def _aligned(parent: Quote, child: Quote) -> dict[str, Any]:
     return {"before": [parent[0], child[0]], "runs": runs, "after": [parent[2], child[2]]}
 
 
-def passage_texts(study: Study, passages: pl.DataFrame) -> Iterator[dict[str, Any]]:
+def passage_texts(study: Study, passages: pl.DataFrame, quoted: Round) -> Iterator[dict[str, Any]]:
     """A family's first passage also has its `origin`'s wording, or None if its parent has that."""
     origins = dict(rows_of(study, FAMILIES, passages.select("family"), "text").iter_rows())
-    quotes = _quotes(study, passages)
+    quotes = {row[:2]: row[2:] for own in quoted.everything("quotes") for row in own.iter_rows()}
     for number, family in passages.select("number", "family").iter_rows():
         parent, child = (quotes.pop((number, side)) for side in SIDES)
         text = _aligned(parent, child)

@@ -1,0 +1,88 @@
+from webstemma.corpus.settings import TemplateRule
+from webstemma.provenance.schemas import HISTORY, KEPT, LOST_SEEDS, MATCHES, PAGE_WORDS
+from webstemma.provenance.schemas import TEMPLATE_SPANS
+
+FOLLOWING = dict(zip(STUDY.names, STUDY.names[1:]))
+
+
+def so_far(table):
+    """The parts of a job's snapshot and of all before it."""
+    return implied(lambda w: parts(table, STUDY.up_to(w.snapshot)), last=1)
+
+
+def following(table):
+    return lambda w: table.path(FOLLOWING[w.snapshot])
+
+
+rule template_spans:
+    """Find the stretches of each page that are its site's template."""
+    input:
+        documents=DOCUMENTS.path(),
+    output:
+        **by_name(part, TEMPLATE_SPANS, PAGE_WORDS),
+    priority: early(4)
+    params:
+        call=call(
+            "provenance.template_spans:write_template_spans",
+            rounds=5,
+            template_rule=only(TemplateRule, METHOD),
+        ),
+    shell:
+        JOB
+
+
+rule page_history:
+    """Find each page's earlier version, and the text that it kept from it."""
+    input:
+        documents=lambda w: parts(DOCUMENTS, STUDY.up_to(w.snapshot)),
+        captures=so_far(CAPTURES),
+        page_words=PAGE_WORDS.path(),
+    output:
+        **by_name(part, HISTORY, KEPT),
+    priority: early(4)
+    params:
+        call=call("provenance.history:write_history", rounds=3, earlier=earlier, identity=IDENTITY),
+    shell:
+        JOB
+
+
+rule lost_seeds:
+    """Set aside the seeds of text that the next snapshot's pages no longer have."""
+    input:
+        **by_name(following, HISTORY, KEPT),
+        documents=DOCUMENTS.path(),
+        own_history=HISTORY.path(),
+        template_spans=TEMPLATE_SPANS.path(),
+    output:
+        lost_seeds=part(LOST_SEEDS),
+    priority: early(4)
+    params:
+        call=call(
+            "provenance.sources:write_lost_seeds",
+            rounds=1,
+            following=lambda w: FOLLOWING[w.snapshot],
+        ),
+    shell:
+        JOB
+
+
+rule matches:
+    """Find a source for the text that a snapshot's pages added."""
+    input:
+        **by_name(so_far, DOCUMENTS, HISTORY, LINKS, TEMPLATE_SPANS),
+        earlier_matches=implied(lambda w: parts(MATCHES, earlier(w)), last=1),
+        lost_seeds=implied(lambda w: parts(LOST_SEEDS, earlier(w)[:-1]), last=1),
+        kept=KEPT.path(),
+    output:
+        matches=part(MATCHES),
+    priority: early(6)  # each snapshot waits for the one before
+    params:
+        call=call(
+            "provenance.matching:write_matches",
+            rounds=8,
+            weight=3,
+            earlier=earlier,
+            settings=STUDY.passages,
+        ),
+    shell:
+        JOB
