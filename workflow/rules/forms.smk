@@ -16,7 +16,7 @@ rule archived_forms:
     output:
         **by_name(part, FORMS, ARCHIVED_TEMPLATES),
     params:
-        call=call("forms.archived:write_forms", threshold=STUDY.forms.threshold),
+        call=call("forms.archived:write_forms", rounds=2, threshold=STUDY.forms.threshold),
     shell:
         JOB
 

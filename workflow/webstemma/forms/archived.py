@@ -1,9 +1,8 @@
 """The forms in a snapshot, and what its own URLs show of their templates. Opens no connection."""
 
-import functools
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from urllib.parse import parse_qs
 
 import polars as pl
@@ -11,34 +10,22 @@ import xxhash
 
 from webstemma.core import urls
 from webstemma.core.partitions import partitions
+from webstemma.core.shards import Round, Shard, sharded
 from webstemma.core.store import Study
 from webstemma.core.words import words_in
 from webstemma.corpus.captures import document_captures
-from webstemma.corpus.payloads import with_payloads
-from webstemma.forms.form import Form, Input, cartesian, read_form
+from webstemma.corpus.payloads import own_captures, with_payloads
+from webstemma.forms.form import Form, cartesian
 from webstemma.forms.purpose import SURFACEABLE, classify, is_presentation
 from webstemma.forms.query_templates import INFORMATIVE, PRESENTATION, SAMPLE, is_informative
 from webstemma.forms.schemas import ARCHIVED_TEMPLATES, FORMS, INPUT
+from webstemma.forms.sightings import PAYLOAD_COLUMNS, Sighting, merged, sighted, sightings
 from webstemma.forms.signature import Noise, Result, signature, text_lines
 
 FORMS_PER_FILE = 5000
 
-_Key = tuple[str, str, int]
-"""A site, where the form submits to, and the hash of its inputs."""
-
-
-@dataclass(slots=True)
-class _Sighting:
-    site: str
-    url: str
-    form: Form
-    pages: int = 0
-
-    def add(self, url: str, form: Form) -> None:
-        """The page with the shortest URL speaks for all."""
-        self.pages += 1
-        if (len(url), url) < (len(self.url), self.url):
-            self.url, self.form = url, form
+_SIGHTING_BYTES = 5000
+_PATH = urls.page_key(pl.col("address").str.splitn("?", 2).struct[0])
 
 
 @dataclass(frozen=True)
@@ -49,64 +36,54 @@ class _QueryTemplate:
 
 
 def write_forms(study: Study, snapshot: str, threshold: float) -> None:
-    columns = ("site", "url", "address", "payload_file", "payload_row")
-    documents = document_captures(study, snapshot).select(columns).collect()
-    sightings, searches = _sightings(study, documents)
-    with study.writer(FORMS, snapshot) as writer:
-        for start in range(0, len(sightings), FORMS_PER_FILE):
-            some = sightings[start : start + FORMS_PER_FILE]
-            rows = [{"snapshot": snapshot, **_row(sighting)} for sighting in some]
-            writer.add(pl.DataFrame(rows, dict(FORMS.columns)))
-    surfaceable = [seen for seen in searches if classify(seen.form) == SURFACEABLE]
-    asked = list(_submissions(surfaceable, documents).items())
-    judged = [
-        {"snapshot": snapshot, **_judge(*asked[number], sample, threshold)}
-        for number, sample in _samples(study, documents, [found for _, found in asked])
-    ]
-    table = pl.DataFrame(judged, dict(ARCHIVED_TEMPLATES.columns))
-    study.write(ARCHIVED_TEMPLATES, snapshot, table.sort(pl.all()))
+    with sharded(study) as scatter:
+        found = scatter(_sight, snapshot)
+        judged = scatter(_list_and_judge, found, snapshot, threshold)
+        judged.publish(FORMS, snapshot)
+        study.write(ARCHIVED_TEMPLATES, snapshot, judged.everything("judged").scan().sort(pl.all()))
 
 
-@functools.lru_cache(4096)
-def _shared(field: Input) -> Input:
-    """The first equal input. Each page may have a form of its own, with the same long menus."""
-    return field
+def _documents(study: Study, snapshot: str) -> pl.LazyFrame:
+    return document_captures(study, snapshot).select("site", "url", "address", "^payload_.*$")
 
 
-@functools.lru_cache(4096)
-def _read(source: str) -> tuple[Form, int]:
-    """A form, and what it shares with its copies on other pages: not tokens, nor filled values."""
-    form = read_form(source)
-    form = replace(form, inputs=tuple(map(_shared, form.inputs)))
-    shape = [(i.name, i.kind, i.options) for i in form.inputs if i.kind != "hidden"]
-    return form, xxhash.xxh3_64_intdigest(repr((form.method, shape)).encode())
+def _sight(shard: Shard, snapshot: str) -> None:
+    documents = own_captures(shard, _documents(shard.study, snapshot))
+    for pages in with_payloads(shard.study, documents, PAYLOAD_COLUMNS):
+        rows = sighted(pages)
+        searches = rows.filter("is_search").with_columns(key=urls.page_key(pl.col("endpoint")))
+        shard.send("forms", rows.filter(~pl.col("is_search")), shard.owner("site"))
+        shard.send("searches", searches, shard.owner("key"))
 
 
-def _sightings(study: Study, documents: pl.DataFrame) -> tuple[list[_Sighting], list[_Sighting]]:
-    """The distinct forms, and the GET forms once for each address that they submit to.
+def _list_and_judge(shard: Shard, found: Round, snapshot: str, threshold: float) -> None:
+    study, judged = shard.study, []
 
-    A form with no action is one form on all pages that repeat it, but submits to each of them.
-    """
-    forms: dict[_Key, _Sighting] = {}
-    searches: dict[_Key, _Sighting] = {}
-    for chunk in with_payloads(study, documents, ["forms", "base", "charset"]):
-        columns = ("site", "url", "address", "base", "charset", "forms")
-        with_forms = chunk.filter(pl.col("forms").list.len() > 0).select(columns)
-        for site, url, address, base, charset, sources in with_forms.iter_rows():
-            here: dict[_Key, Form] = {}
-            for written, shape in map(_read, sources):
-                form = written.on_page(address, base, charset)
-                own = not written.action or written.action.startswith("#")
-                here.setdefault((site, "" if own else form.endpoint, shape), form)
-            for key, form in here.items():
-                forms.setdefault(key, _Sighting(site, url, form)).add(url, form)
-                if form.method == "GET" and form.fields:
-                    search = (site, form.endpoint, key[2])
-                    searches.setdefault(search, _Sighting(site, url, form)).add(url, form)
-    return [forms[key] for key in sorted(forms)], [searches[key] for key in sorted(searches)]
+    def received(name: str, key: str) -> Iterator[pl.DataFrame]:
+        rows = found.received(name, shard)
+        count = study.partition_count(rows.bytes * 3 + rows.rows * _SIGHTING_BYTES)
+        return partitions(study, rows.scan(), key, count)
+
+    for forms in map(merged, received("forms", "site")):
+        for some in forms.iter_slices(FORMS_PER_FILE):
+            rows = [{"snapshot": snapshot, **_row(sighting)} for sighting in sightings(some)]
+            shard.writer(FORMS).add(pl.DataFrame(rows, dict(FORMS.columns)))
+    with_query = _documents(study, snapshot).filter(
+        pl.col("address").str.contains("?", literal=True)
+    )
+    queried = with_query.with_columns(key=_PATH).filter(shard.owns("key")).collect()
+    for searches in received("searches", "key"):
+        searches = merged(searches.join(queried, on="key", how="semi", maintain_order="left"))
+        surfaceable = [seen for seen in sightings(searches) if classify(seen.form) == SURFACEABLE]
+        asked = list(_submissions(surfaceable, queried).items())
+        judged += [
+            {"snapshot": snapshot, **_judge(*asked[number], sample, threshold)}
+            for number, sample in _samples(study, queried, [own for _, own in asked])
+        ]
+    shard.keep("judged", pl.DataFrame(judged, dict(ARCHIVED_TEMPLATES.columns)))
 
 
-def _row(sighting: _Sighting) -> dict[str, object]:
+def _row(sighting: Sighting) -> dict[str, object]:
     form, fields = sighting.form, sighting.form.fields.values()
     return {
         "site": sighting.site,
@@ -129,21 +106,18 @@ def _listed(value: object) -> object:
 
 
 def _submissions(
-    sightings: list[_Sighting], documents: pl.DataFrame
+    searches: list[Sighting], documents: pl.DataFrame
 ) -> dict[_QueryTemplate, dict[str, str]]:
     """For each template, its archived URLs and the values in them."""
-    endpoints = pl.DataFrame({"e": [s.form.endpoint for s in sightings]}, {"e": pl.String})
-    by_key: dict[str, dict[object, _Sighting]] = defaultdict(dict)
-    for key, seen in zip(
-        endpoints.select(urls.page_key(pl.col("e")))[:, 0], sightings, strict=True
-    ):
+    endpoints = pl.DataFrame({"e": [s.form.endpoint for s in searches]}, {"e": pl.String})
+    by_key: dict[str, dict[object, Sighting]] = defaultdict(dict)
+    for key, seen in zip(endpoints.select(urls.page_key(pl.col("e")))[:, 0], searches, strict=True):
         # Forms that read a query alike are tried once, however many pages or sites have one.
         defaults = tuple((field.name, field.default) for field in seen.form.fields.values())
         by_key[key].setdefault((seen.form.charset, defaults), seen)
-    halves = pl.col("address").str.splitn("?", 2)
-    queries = documents.select("url", key=urls.page_key(halves.struct[0]), query=halves.struct[1])
+    queries = documents.select("url", "key", pl.col("address").str.splitn("?", 2).struct[1])
     found: dict[_QueryTemplate, dict[str, str]] = defaultdict(dict)
-    for url, key, query in queries.drop_nulls().filter(pl.col("key").is_in(list(by_key))).rows():
+    for url, key, query in queries.filter(pl.col("key").is_in(list(by_key))).rows():
         # Of the forms with this action, the URL belongs to the one that explains most of it.
         readings = ((_bound(seen.form, query), seen) for seen in by_key[key].values())
         bound, seen = max(readings, key=lambda reading: len(reading[0]))
