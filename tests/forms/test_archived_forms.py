@@ -149,7 +149,8 @@ def test_the_tables_do_not_depend_on_how_the_work_is_cut(tmp_path, monkeypatch):
 
     def tables(memory):
         write_forms(Study(study.results, memory), "s", 0.2)
-        return [study.scan(table).collect().rows() for table in (FORMS, ARCHIVED_TEMPLATES)]
+        scans = map(study.scan, (FORMS, ARCHIVED_TEMPLATES))
+        return [sorted(rows.collect().rows(), key=str) for rows in scans]
 
     whole = tables(10**9)
     monkeypatch.setattr(archived, "FORMS_PER_FILE", 7)

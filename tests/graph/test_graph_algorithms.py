@@ -81,6 +81,14 @@ def test_regions_and_paths_agree_with_igraph_in_any_memory_budget(case, capacity
     assert joined.tolist() == paths
 
 
+@settings(max_examples=200)
+@given(graphs())
+def test_the_compiled_search_for_sccs_agrees_with_igraph(case):
+    with patch.object(scc, "COMPILED_FROM", 0), budget_for(PLENTY) as budget:
+        labels = split_merge.components(graph_of(*case, budget), budget)
+    assert labels.tolist() == oracle.scc_labels(oracle.simple_graph(*case)).tolist()
+
+
 @pytest.mark.parametrize("compiled_from", [0, PLENTY])
 @settings(max_examples=30)
 @given(graphs())

@@ -16,6 +16,8 @@ Pairs = tuple[Ids, Ids]
 
 BLOCK = 1 << 19
 """Arcs that are handled in one step: enough to hide Python, and few enough for the cache."""
+COMPILED_FROM = 2 * 10**6
+"""With fewer arcs, scipy is done before Numba would have loaded."""
 
 
 @dataclass(frozen=True)

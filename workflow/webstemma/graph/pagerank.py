@@ -8,14 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from webstemma.graph.arcs import COMPILED_FROM
 from webstemma.graph.budget import threads
 from webstemma.graph.settings import GraphSettings
 from webstemma.graph.store import Graph
 
 MOST_ERROR = 1e-6
 """In the L1 norm. It is a proven bound, so the true error is smaller."""
-COMPILED_FROM = 2 * 10**6
-"""With fewer arcs, plain power iteration ends before Numba would have loaded."""
 LEAPS = range(4, 41, 4)
 """The sweeps after which to extrapolate. They are few, so plain sweeps always get to finish."""
 
@@ -47,7 +46,7 @@ class _Ranking:
         (first, end), own, graph = block, slice(*block), self.graph
         starts, sources = graph.starts[first : end + 1], graph.into(first, end)
         if len(graph) >= COMPILED_FROM:
-            from webstemma.graph.sweep import gauss_seidel
+            from webstemma.graph.compiled import gauss_seidel
 
             new = np.empty(end - first)
             gauss_seidel(first, starts, sources, base, self._passed(own), self.shares, new)

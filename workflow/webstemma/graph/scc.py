@@ -1,4 +1,4 @@
-"""Strongly connected components: in memory with scipy, or by streaming the arcs.
+"""Strongly connected components: in memory, or by streaming the arcs.
 
 A labelling gives each node the smallest node of its component.
 """
@@ -8,7 +8,16 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from webstemma.graph.arcs import ArcFile, Ids, Mask, distribute, load_all, where, within
+from webstemma.graph.arcs import (
+    COMPILED_FROM,
+    ArcFile,
+    Ids,
+    Mask,
+    distribute,
+    load_all,
+    where,
+    within,
+)
 from webstemma.graph.budget import MemoryBudget
 from webstemma.graph.reach import reach
 
@@ -23,6 +32,10 @@ def by_smallest(groups: NDArray[np.integer]) -> Ids:
 def in_memory(matrix: csr_array) -> Ids:
     if not matrix.shape[0]:
         return np.empty(0, np.int32)
+    if len(matrix.indices) >= COMPILED_FROM:
+        from webstemma.graph.compiled import tarjan
+
+        return by_smallest(tarjan(matrix.indptr, matrix.indices))
     return by_smallest(connected_components(matrix, connection="strong")[1])
 
 

@@ -48,5 +48,5 @@ class WordFiles:
         for shard in np.unique(shards):
             with self._files[shard].open("rb") as file:
                 for offset, start, end in spans[shards == shard].tolist():
-                    os.preadv(file.fileno(), [rows[start:end].view(np.uint8)], offset)
+                    os.preadv(file.fileno(), [rows[start:end].view(np.uint8).data], offset)
         return rows, bounds[place], bounds[place + 1]

@@ -1,4 +1,4 @@
-"""PageRank's inner loop for large graphs. It is apart so that small ones never load Numba."""
+"""The inner loops for large graphs. They are apart so that small ones never load Numba."""
 
 from typing import Any
 
@@ -13,6 +13,7 @@ from webstemma.graph.arcs import Ids
 
 AHEAD = 48
 """Arcs. The loop is bound by waiting for memory, and the end of each row stalls the processor."""
+_CLOSED = np.uint32(2**31)
 
 
 def _prefetching(_: Any, array: Any, index: Any) -> Any:
@@ -60,3 +61,38 @@ def gauss_seidel(
             arc += np.uint64(1)
         ranks[row] = total
         shares[nodes + low + np.uint64(row)] = total * passed[row]
+
+
+@kernel
+def tarjan(starts: Ids, neighbours: Ids) -> NDArray[np.uint32]:
+    """For each node, the root of its SCC. Unlike scipy's search, it lets other threads run."""
+    # 0 until a node is met, then the lowest order that it reaches, and at last _CLOSED + its root.
+    low = np.zeros(len(starts) - 1, np.uint32)
+    path, next_arcs, orders, waiting = np.empty((4, len(low)), np.int32)
+    depth = size = order = first = 0
+    while first < len(low):
+        if not depth and low[first]:
+            first += 1
+            continue
+        met = first
+        if depth:
+            node, arc = path[depth - 1], next_arcs[depth - 1]
+            lowest, end = low[node], starts[node + 1]
+            while arc < end and low[np.uintp(neighbours[np.uintp(arc)])]:
+                lowest = min(lowest, low[np.uintp(neighbours[np.uintp(arc)])])
+                arc += 1
+            low[node], next_arcs[depth - 1] = lowest, arc  # it is looked at again on the way back
+            if arc == end:
+                depth -= 1
+                while lowest == orders[depth] and low[node] < _CLOSED:
+                    size -= 1
+                    low[waiting[size]] = _CLOSED + node
+                continue
+            met = neighbours[arc]
+        order += 1
+        path[depth], next_arcs[depth], orders[depth] = met, starts[met], order
+        waiting[size], low[met], depth, size = met, order, depth + 1, size + 1
+        for neighbour in neighbours[starts[met] : starts[met + 1]][:AHEAD]:
+            _prefetch(low, np.uint64(neighbour))
+    low -= _CLOSED
+    return low
