@@ -97,9 +97,12 @@ def read(folder, *records, largest=LARGEST_PAGE):
     return list(Reader(Span(save(folder, *records)), largest))
 
 
-def ingest(folder, snapshots, batch_bytes=BATCH_BYTES, whole=True, **filters):
-    """The study of {snapshot: files}, up to its links or, if not `whole`, its captures."""
-    study, earlier, filters = Study(folder / "results"), {}, Filters(**filters)
+def ingest(folder, snapshots, batch_bytes=BATCH_BYTES, whole=True, cut=None, **filters):
+    """The study of {snapshot: files}, up to its links or, if not `whole`, its captures.
+
+    `cut` has the study's memory or sharding.
+    """
+    study, earlier, filters = Study(folder / "results", **cut or {}), {}, Filters(**filters)
     for name, files in snapshots.items():
         batches = plan_batches(find_files(named := [*map(str, files)], name), batch_bytes, named)
         for batch, spans in batches.items():

@@ -66,6 +66,14 @@ def test_no_record_outside_the_damage_is_lost(tmp_path_factory, form, compressio
             assert any(r.truncated or r.outcome in ("damaged", "unreadable_page") for r in records)
 
 
+@pytest.mark.parametrize("between", [b"", b"\r\n", bytes(9)])
+@pytest.mark.parametrize("inside", [b"\x1f\x8b\x08", gzipped(b"a member of its own")])
+def test_the_start_of_a_member_may_occur_inside_one(inside, between, tmp_path):
+    bodies = [b"<p>%d" % number + inside for number in range(3)]
+    members = [gzipped(warc(http(body)), level=0) + between for body in bodies]
+    assert [record.body for record in read(tmp_path, *members) if record.body] == bodies
+
+
 @settings(max_examples=400)
 @given(
     st.sampled_from(["gzip", "zstd", "zip", "coded"]),

@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from tests.archive.forge import HTML, URL, column, http, ingest_records, sha1, warc
+from webstemma.core.store import Sharding
 from webstemma.corpus.captures import IS_LIVE_PAGE
 from webstemma.corpus.redirects import RedirectResolver
 from webstemma.corpus.schemas import CAPTURES, DOCUMENTS, LINKS
@@ -79,6 +80,23 @@ def test_a_filter_on_the_original_does_not_cost_the_revisit_its_content(filters,
     study = ingest_records(tmp_path, records, **filters)
     assert column(study, "text", table=DOCUMENTS) == {ELSEWHERE: "first"}
     assert column(study, "payload_file")[URL] is None
+
+
+@pytest.mark.parametrize("cut", [{"memory": 10**4}, {"sharding": Sharding(3)}])
+def test_shards_and_partitions_find_each_others_originals(cut, tmp_path):
+    texts = {f"{ELSEWHERE}{number}": f"text {number}" for number in range(40)}
+    # The filter leaves the originals unparsed, so each shard parses those that it needs.
+    originals = [
+        warc(http(text), f"{URL}{number}", Payload_Digest=sha1(text))
+        for number, text in enumerate(texts.values())
+    ]
+    revisits = [revisit(url, Payload_Digest=sha1(text)) for url, text in texts.items()]
+    superseded = [warc(http("older"), url) for url in texts]
+    records = [*originals, *revisits, *superseded]
+    study = ingest_records(tmp_path, records, batch_bytes=2000, cut=cut, hosts="b.test")
+    assert column(study, "text", table=DOCUMENTS) == texts
+    outcomes = study.scan(CAPTURES, "1").collect()["outcome"].to_list()
+    assert (outcomes.count("document"), outcomes.count("superseded")) == (40, 40)
 
 
 def test_redirects_are_followed(tmp_path):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from webstemma.archive.content import Record
 from webstemma.archive.headers import record_date
+from webstemma.core.dates import whole_stamp
 
 _REPLAY = re.compile(
     r"(?i)https?://(?P<host>[^/?#]+)(?P<path>(?:/[^/?#]+){0,4}?)/(?P<time>\d{4,17})(?:[a-z]{2}_)?/"
@@ -43,7 +44,7 @@ def replay_of(url: str | None) -> Replay | None:
     is_exact = scheme and len(stamp) >= 14
     if not (is_exact or (_OF_AN_ARCHIVE.search(host + path) and _HOST.match(rest))):
         return None
-    time = record_date((stamp + "00000101000000"[len(stamp) :])[:14].encode())
+    time = record_date(whole_stamp(stamp).encode())
     return Replay(f"{scheme or 'http'}://{rest}", time, host, path) if time else None
 
 

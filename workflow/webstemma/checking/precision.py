@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy.special import betaincinv
 
+from webstemma.core.intervals import clopper_pearson
 from webstemma.core.output import TableWriter
 from webstemma.core.store import Study
 from webstemma.corpus.labels import UNRELATED
@@ -22,12 +22,9 @@ _COLUMNS = {
 }
 
 
-def clopper_pearson(share: float, size: float, confidence: float) -> dict[str, float]:
-    """In percent. `size` may be an effective one, and so need not be whole."""
-    tail, right, wrong = (1 - confidence) / 2, share * size, (1 - share) * size
-    low = betaincinv(right, wrong + 1, tail) if share > 0 else 0
-    high = betaincinv(right + 1, wrong, 1 - tail) if share < 1 else 1
-    return {"percent": 100 * share, "low": 100 * float(low), "high": 100 * float(high)}
+def _estimate(share: float, size: float, confidence: float) -> dict[str, float]:
+    low, high = clopper_pearson(share, size, confidence)
+    return {"percent": 100 * share, "low": 100 * low, "high": 100 * high}
 
 
 def _pooled(strata: pl.DataFrame, confidence: float) -> dict[str, float]:
@@ -39,7 +36,7 @@ def _pooled(strata: pl.DataFrame, confidence: float) -> dict[str, float]:
     size, variance = 1 / loads.sum(), loads @ (shares * (1 - shares))
     if variance:
         size = min(size, share * (1 - share) / variance)
-    return clopper_pearson(share, size, confidence)
+    return _estimate(share, size, confidence)
 
 
 def precision(passages: pl.DataFrame, sample: pl.DataFrame, confidence: float) -> pl.DataFrame:
@@ -61,7 +58,7 @@ def precision(passages: pl.DataFrame, sample: pl.DataFrame, confidence: float) -
         .sort(pl.col("category").cast(pl.Enum(CATEGORIES)), descending=True)
     )
     rows: list[dict[str, Any]] = [
-        row | (clopper_pearson(row["share"], row["size"], confidence) if row["labelled"] else {})
+        row | (_estimate(row["share"], row["size"], confidence) if row["labelled"] else {})
         for row in strata.to_dicts()
     ]
     total = {"category": ALL, **strata.select(pl.sum(*_COUNTS)).row(0, named=True)}

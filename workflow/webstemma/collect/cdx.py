@@ -11,6 +11,7 @@ from urllib.parse import quote, urlencode
 from webstemma.collect.client import Ask, Client
 from webstemma.collect.problems import Failed, Stopped, Throttled, Unanswered
 from webstemma.collect.request import Pull
+from webstemma.core.dates import whole_stamp
 from webstemma.core.urls import resolve
 
 STAMP = "%Y%m%d%H%M%S"
@@ -40,8 +41,8 @@ class Capture:
 
 
 def parse_stamp(stamp: str) -> datetime:
-    whole = stamp + "00000101000000"[len(stamp) :]
-    return datetime.fromisoformat(f"{whole[:8]}T{whole[8:14]}").replace(tzinfo=UTC)
+    whole = whole_stamp(stamp)
+    return datetime.fromisoformat(f"{whole[:8]}T{whole[8:]}").replace(tzinfo=UTC)
 
 
 def list_captures(client: Client, pull: Pull, pattern: str) -> Iterator[Capture | None]:

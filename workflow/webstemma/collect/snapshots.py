@@ -14,12 +14,21 @@ COLLECTED_ARCHIVE = "results/collected/{snapshot}.warc.gz"
 
 CRAWL_LIMITS = {"max_pages", "max_depth", "max_bytes", "sitemaps"}
 
-_MANNERS = set(Politeness.model_fields)
+_POLITENESS = set(Politeness.model_fields)
 _SOURCE_KEYS = {
     "files": set(),
     "demo": set(),
-    "crawl": {*_MANNERS, *CRAWL_LIMITS},
-    "index": {*_MANNERS, "archive", "replay", "warcs", "date", "period", "sample", "max_captures"},
+    "crawl": {*_POLITENESS, *CRAWL_LIMITS},
+    "index": {
+        *_POLITENESS,
+        "archive",
+        "replay",
+        "warcs",
+        "date",
+        "period",
+        "sample",
+        "max_captures",
+    },
 }
 
 

@@ -21,10 +21,15 @@ def codec_name(charset: str) -> str:
     return codecs.lookup(_CODECS.get(charset, charset)).name
 
 
+def stray_share(data: bytes) -> float:
+    """Read as UTF-8, the share of the characters beyond ASCII that are not valid."""
+    text = data.decode(errors="replace")
+    return text.count("\ufffd") / max(1, len(text) - len(text.encode("ascii", "ignore")))
+
+
 def detected_codec(start: bytes) -> str:
     """A few stray bytes must not turn all of a UTF-8 text into another script."""
-    text = start.decode(errors="replace")
-    if 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore")):
+    if stray_share(start) <= 0.5:
         return "utf-8"
     return codec_name(detect(start).encoding or "utf-8")
 

@@ -58,3 +58,8 @@ def _fields(given: str) -> tuple[list[int], str]:
     if not readings:
         raise ValueError(f"'{given}' is not a date. {_ADVICE}")
     return _fields(readings.pop())
+
+
+def whole_stamp(stamp: str) -> str:
+    """The 14 digits of an archive's timestamp, which may stop short or run on."""
+    return (stamp + "00000101000000"[len(stamp) :])[:14]

@@ -3,6 +3,8 @@
 import turbohtml
 from turbohtml import Document
 
+from webstemma.core.charsets import stray_share
+
 
 def parse_html(body: bytes, charset: str | None) -> Document:
     try:
@@ -16,12 +18,6 @@ def parse_html(body: bytes, charset: str | None) -> Document:
     except LookupError:  # the standard says to ignore an unknown label
         return parse_html(body, None)
     guessed = document.encoding_confidence == "tentative" and document.encoding != "UTF-8"
-    return parse_html(body, "utf-8") if guessed and _is_nearly_utf8(body) else document
-
-
-def _is_nearly_utf8(body: bytes) -> bool:
-    """A stray byte must not garble all the rest of a page that declares no charset."""
-    if body.isascii():
-        return False
-    text = body.decode(errors="replace")
-    return 4 * text.count("\ufffd") < len(text) - len(text.encode("ascii", "ignore"))
+    # A stray byte must not garble all the rest of a page that declares no charset.
+    is_utf8 = guessed and not body.isascii() and stray_share(body) < 0.25
+    return parse_html(body, "utf-8") if is_utf8 else document

@@ -1,10 +1,11 @@
-"""The ratio of two means with an interval from resampling sites, and matching."""
+"""Confidence intervals: of a share, and of a ratio of two means between matched groups."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
+from scipy.special import betaincinv
 
 from webstemma.core.settings import Bootstrap
 
@@ -25,6 +26,14 @@ class Comparison:
     ratio: float | None = None
     low: float | None = None
     high: float | None = None
+
+
+def clopper_pearson(share: float, size: float, confidence: float) -> tuple[float, float]:
+    """`size` may be an effective one, and so need not be whole."""
+    tail, right, wrong = (1 - confidence) / 2, share * size, (1 - share) * size
+    low = betaincinv(right, wrong + 1, tail) if share > 0 else 0
+    high = betaincinv(right + 1, wrong, 1 - tail) if share < 1 else 1
+    return float(low), float(high)
 
 
 def match(

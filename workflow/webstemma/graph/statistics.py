@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Iterator
 
 import polars as pl
-from scipy.special import betaincinv
 
+from webstemma.core.intervals import clopper_pearson
 from webstemma.core.schemas import WHOLE
 from webstemma.core.statistics import percent
 from webstemma.core.store import Study, row_count
@@ -57,9 +57,7 @@ def path_chances(study: Study, snapshots: list[str]) -> pl.DataFrame:
     def interval(sampled: int, joined: int) -> tuple[float | None, ...]:
         if not sampled:
             return None, None, None
-        low = betaincinv(joined, sampled - joined + 1, 0.025) if joined else 0.0
-        high = betaincinv(joined + 1, sampled - joined, 0.975) if joined < sampled else 1.0
-        return joined / sampled, low, high
+        return joined / sampled, *clopper_pearson(joined / sampled, sampled, 0.95)
 
     paths = study.scan(PATHS, *snapshots).collect()
     rows = [interval(*row) for row in paths.select("sampled", "joined").iter_rows()]

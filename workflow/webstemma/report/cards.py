@@ -35,6 +35,5 @@ def card(finding: Finding, folder: Path, synthetic: bool) -> Card:
     name = f"rows/{re.sub(r'[^a-z0-9]+', '-', finding.topic.lower()).strip('-')}.csv"
     with (folder / name).open("w", encoding="utf-8") as file:
         for number, rows in enumerate(finding.rows.collect_batches()):
-            text = csv_for(exhibit, rows, synthetic)
-            file.write(text.partition("\n")[2] if number else text)
+            file.write(csv_for(exhibit, rows, synthetic, include_header=not number))
     return Card(finding, table, f"report/{name}")

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import polars as pl
 
 from webstemma.core.factorize import Factorization, sum_by
+from webstemma.core.statistics import ratio
 from webstemma.core.store import Study
 from webstemma.corpus.identity import common_key
-from webstemma.survey.formulas import keyness, ratio
+from webstemma.survey.formulas import keyness
 from webstemma.survey.regrouping import Best, regrouped
 from webstemma.survey.schemas import OUTSIDE, PAGES, SIGNALS, TAGS, WORDS
 from webstemma.survey.settings import Topics

@@ -2,14 +2,11 @@
 
 import polars as pl
 
+from webstemma.core.statistics import ratio
 from webstemma.survey.schemas import PER_PAGE
 
 REDUCED_TOKENS = 10_000
 """The paper's M."""
-
-
-def ratio(top: pl.Expr, bottom: pl.Expr) -> pl.Expr:
-    return pl.when(bottom > 0).then(top / bottom)
 
 
 def derived_measures() -> dict[str, pl.Expr]:

@@ -12,6 +12,7 @@ from matplotlib.patheffects import Normal
 
 from webstemma.core.figures import Canvas, hide_axis, short, thinned
 from webstemma.core.hashing import stable_hash
+from webstemma.core.wording import count
 from webstemma.survey.equality import Matrix
 
 MOST_DISCS = 20_000
@@ -91,7 +92,7 @@ def draw_strip(canvas: Canvas, site: str, discs: pl.DataFrame, snapshots: list[s
     write(columns * cell / 2, -0.6 * line, short(site, 60), weight="bold")
     for snapshot, (x, y) in zip(snapshots, centres, strict=True):
         pages = sizes.get(snapshot, 0)
-        told = {0: "no pages", 1: "1 page"}.get(pages, f"{pages:,} pages")
+        told = count(pages, "page") if pages else "no pages"
         write(x, y + (cell + line) / 2, f"{short(snapshot, 10 if columns > 3 else 20)}: {told}")
     key = (
         "White: new or changed. Darker: unchanged for longer. Rings: directory depth.\n"

@@ -8,6 +8,7 @@ from scipy.sparse.csgraph import dijkstra
 from webstemma.core import urls
 from webstemma.core.factorize import Factorization, factorize_strings, pair_keys
 from webstemma.core.shards import Round, Shard
+from webstemma.core.statistics import ratio
 from webstemma.core.store import Study, row_count
 from webstemma.corpus.captures import document_captures
 from webstemma.corpus.links import followed_links
@@ -15,7 +16,6 @@ from webstemma.corpus.members import identified
 from webstemma.corpus.redirects import RedirectResolver
 from webstemma.corpus.schemas import CAPTURES, DOCUMENTS
 from webstemma.corpus.settings import Identity
-from webstemma.survey.formulas import ratio
 from webstemma.survey.regrouping import regrouped
 from webstemma.survey.schemas import OUTSIDE, PAGES
 

@@ -12,7 +12,7 @@ from webstemma.core.errors import UserError
 from webstemma.corpus.lookup import Lookup
 from webstemma.provenance.schemas import LINK
 from webstemma.temporal import algebra, navigation
-from webstemma.temporal.algebra import VALIDITY
+from webstemma.temporal.algebra import UNITS, VALIDITY
 from webstemma.temporal.fulltext import BLOCK, PAGE, Matcher, selection
 from webstemma.temporal.periods import When, period
 from webstemma.temporal.replay import replay_link
@@ -23,9 +23,6 @@ if TYPE_CHECKING:
 
 Scalar = str | pl.Expr
 """A Polars expression, or one in SQL, as in `"site like '%.fr'"` or `"year(at) as y"`."""
-
-_UNITS = {"year": "1y", "month": "1mo", "day": "1d"}
-"""As a key, these are short for the unit in which a row begins."""
 
 _PASSAGE = (*LINK, "parent_start", "parent_end", "child_start", "child_end")
 _QUOTED = ("parent_text", "child_text")
@@ -180,7 +177,7 @@ class Relation:
         if any(dtype.is_nested() for dtype in grouped.collect_schema().values()):
             raise UserError("a group needs an aggregate, as in count(*), min(x), max(x) or sum(x)")
         names, note = algebra.names(grouped)[: len(keys)], self.note
-        for unit in _UNITS.keys() & names if self._has(*VALIDITY) and not self.expanded else ():
+        for unit in UNITS.keys() & names if self._has(*VALIDITY) and not self.expanded else ():
             note = (
                 f"A row counts only in the {unit} in which it began. To count it in every {unit} "
                 f"in which it was valid, put `expand {unit}` first."
@@ -256,11 +253,11 @@ class Relation:
 
     def _key(self, given: Scalar) -> pl.Expr:
         """SQL's habits, `by 2` and `by "site"`, would be constants here."""
-        if isinstance(given, str) and (unit := given.lower()) in _UNITS and not self._has(unit):
+        if isinstance(given, str) and (unit := given.lower()) in UNITS and not self._has(unit):
             time = "at" if self._has("at") else "valid_from"
             self._need(unit, time)
             start = pl.col(time).dt
-            return (start.year() if unit == "year" else start.truncate(_UNITS[unit])).alias(unit)
+            return (start.year() if unit == "year" else start.truncate(UNITS[unit])).alias(unit)
         if (key := self._scalar(given)).meta.is_literal(allow_aliasing=True):
             raise UserError(f"{given} is the same in every row. Name a column, without quotes")
         return key

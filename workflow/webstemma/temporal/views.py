@@ -6,6 +6,7 @@ from functools import cached_property
 import polars as pl
 
 from webstemma.core.errors import UserError
+from webstemma.core.finished import run_command
 from webstemma.core.schemas import TIME, WHOLE, Table
 from webstemma.core.store import Study
 from webstemma.temporal import algebra
@@ -35,8 +36,8 @@ def as_pages(versions: pl.LazyFrame, *extra: str | pl.Expr) -> pl.LazyFrame:
 class Views:
     def __init__(self, study: Study) -> None:
         if not (study.results / tables.INDEX).is_dir():
-            folder = study.results.parent
-            raise UserError(f"{folder} has no model yet. Build it: webstemma run {folder} temporal")
+            command = run_command(study, "temporal")
+            raise UserError(f"{study.results.parent} has no model yet. Build it: {command}")
         self.study = study
 
     def scan(self, table: Table) -> pl.LazyFrame:
