@@ -64,6 +64,15 @@ def partitions(
             yield pl.concat(read(file, edges[..., spans], empty) for read, edges in stacked)
 
 
+def sorted_partitions(
+    study: Study, rows: pl.LazyFrame, key: str, stop: int, count: int
+) -> Iterator[pl.DataFrame]:
+    """End to end, they are the rows in the order of a whole number that stays below `stop`."""
+    place = pl.col(key).cast(pl.Int64) * count // max(stop, 1)
+    for own in partitions(study, rows, place, count):
+        yield own.sort(key, maintain_order=True)
+
+
 @kernel
 def _order(keys: Keys, count: int) -> tuple[Integers, Integers]:
     """The rows, sorted by counting, and the bounds of each partition's."""

@@ -44,10 +44,3 @@ def instances_among(members: pl.LazyFrame, others: pl.LazyFrame, on: str = "key"
     """Whether an instance has a document that is `among` the others."""
     found = among(members, others, on).select("instance").collect()
     return pl.col("instance").is_in(found["instance"].implode())
-
-
-def is_new_page(study: Study, snapshot: str, earlier: list[str], identity: Identity) -> pl.Expr:
-    """Whether the `url` of one of a snapshot's documents is a page that the earlier ones lack."""
-    documents = study.scan(DOCUMENTS, snapshot).select("url", **identified(identity))
-    known = among(documents, live_pages(study, earlier, identity)).select("url").collect()
-    return ~pl.col("url").is_in(known["url"].implode())

@@ -16,6 +16,7 @@ from webstemma.genealogy.schemas import CLASSES, CLUSTERS, COUNTED, MIRRORS, REL
 from webstemma.genealogy.settings import Method
 
 _SENTENCE_WORDS = 15
+_BY = {"coexistent": "key", "known_site": "owner"}
 
 
 def own_shingles(study: Study, snapshot: str, instances: pl.Series) -> Shingles:
@@ -30,10 +31,11 @@ def own_shingles(study: Study, snapshot: str, instances: pl.Series) -> Shingles:
     return Shingles(map(own, chunks), row_count(study.scan(SHINGLES, snapshot)))
 
 
-def _instances(
-    study: Study, snapshot: str, documents: pl.LazyFrame, **flags: pl.Expr
-) -> pl.DataFrame:
-    whole = documents.filter(~pl.col("truncated")).collect()["instance"]
+def _instances(study: Study, snapshot: str, method: Method, **others: pl.LazyFrame) -> pl.DataFrame:
+    """`others` has the pages that make an instance `coexistent`, and that make a `known_site`."""
+    documents = members(study, snapshot, method).collect().lazy()
+    whole = documents.filter(~pl.col("truncated")).select("instance").collect()["instance"]
+    flags = {name: instances_among(documents, rows, _BY[name]) for name, rows in others.items()}
     return (
         study.scan(CLUSTERS, snapshot)
         .with_columns(whole=pl.col("instance").is_in(whole.implode()), **flags)
@@ -111,6 +113,34 @@ def _as_page_pairs(relations: pl.DataFrame, method: Method) -> pl.DataFrame:
     )
 
 
+def _related(study: Study, old: str, new: str, earlier: list[str], method: Method) -> pl.DataFrame:
+    """Writes the classes, so that their row for each instance is not held any longer."""
+    before, staying = live_pages(study, earlier, method), live_pages(study, [new], method)
+    olds = _instances(study, old, method, coexistent=staying.filter("stays"))
+    news = _instances(study, new, method, coexistent=before, known_site=before)
+    new_pages = own_shingles(study, new, news.filter(~pl.col("coexistent"))["instance"])
+    parents = olds["instance"]
+    found = best_parents(study, own_shingles(study, old, parents), new_pages, parents, method)
+    owners = (
+        members(study, name, method).filter(pl.col("instance").is_in(found[role].implode()))
+        for name, role in ((old, "parent"), (new, "child"))
+    )
+    old_owners, new_owners = (own.select("instance", "owner").collect().lazy() for own in owners)
+    names = {"old": pl.lit(old), "new": pl.lit(new)}
+    relations = (
+        _scoped(found, old_owners, new_owners, study.scan(MIRRORS, old, new))
+        .join(olds.rename("parent_{}".format), left_on="parent", right_on="parent_instance")
+        .join(news.rename("child_{}".format), left_on="child", right_on="child_instance")
+        .with_columns(
+            kind=_kind(method), new_site=~pl.col("child_known_site"), child_documents="child_size"
+        )
+        .sort("child_url")
+    )
+    classes = (side.with_columns(**names) for side in _classes(olds, news, relations))
+    study.write(CLASSES, pair_name(old, new), classes)
+    return relations.with_columns(**names)
+
+
 def write_relations(
     study: Study,
     old: str,
@@ -122,38 +152,13 @@ def write_relations(
     labels: tuple[str, ...] = (),
 ) -> None:
     """`earlier` names the snapshots whose URLs are not new: `old`, and maybe those before it."""
-    old_members, new_members = (members(study, s, method).collect().lazy() for s in (old, new))
-    before = live_pages(study, earlier, method)
-    staying = live_pages(study, [new], method).filter("stays")
-    olds = _instances(study, old, old_members, coexistent=instances_among(old_members, staying))
-    news = _instances(
-        study,
-        new,
-        new_members,
-        coexistent=instances_among(new_members, before),
-        known_site=instances_among(new_members, before, on="owner"),
-    )
-    new_pages = own_shingles(study, new, news.filter(~pl.col("coexistent"))["instance"])
-    parents = olds["instance"]
-    found = best_parents(study, own_shingles(study, old, parents), new_pages, parents, method)
-    relations = (
-        _scoped(found, old_members, new_members, study.scan(MIRRORS, old, new))
-        .join(olds.rename("parent_{}".format), left_on="parent", right_on="parent_instance")
-        .join(news.rename("child_{}".format), left_on="child", right_on="child_instance")
-        .with_columns(
-            kind=_kind(method), new_site=~pl.col("child_known_site"), child_documents="child_size"
-        )
-        .sort("child_url")
-    )
-    names = {"old": pl.lit(old), "new": pl.lit(new)}
-    relations = relations.with_columns(**names, dropped=dropped(study, relations, old, new, method))
+    relations = _related(study, old, new, earlier, method)
+    relations = relations.with_columns(dropped=dropped(study, relations, old, new, method))
     pairs = Owners(owners).beside(_as_page_pairs(relations, method))
     category = categorize(study, pairs, new, method, rules)
     study.write(
         RELATIONS, pair_name(old, new), relabelled(relations.with_columns(category), labels)
     )
-    classes = (side.with_columns(**names) for side in _classes(olds, news, relations))
-    study.write(CLASSES, pair_name(old, new), classes)
 
 
 def write_no_relations(study: Study) -> None:

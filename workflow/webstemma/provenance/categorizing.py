@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from webstemma.core.partitions import partitions
+from webstemma.core.partitions import partitions, sorted_partitions
 from webstemma.core.shards import Round, Shard, sharded
 from webstemma.core.store import Study, row_count
 from webstemma.corpus.categories import categorize, is_adapted
@@ -45,11 +45,10 @@ def write_categorized(
         for table, row_bytes in ((CATEGORIZED, _MATCH_BYTES), (WORD_COUNTS, _PAGE_BYTES)):
             rows = found.everything(table.name)
             count = study.partition_count(rows.rows * row_bytes)
-            place = pl.col("number").cast(pl.Int64) * count // max(total, 1)
-            pieces = partitions(study, rows.scan(), place, count) if rows.files else ()
-            study.write(
-                table, snapshot, (own.sort("number", maintain_order=True) for own in pieces)
+            pieces = (
+                sorted_partitions(study, rows.scan(), "number", total, count) if rows.files else ()
             )
+            study.write(table, snapshot, pieces)
 
 
 def _among(own: Sequence[Path], files: list[Path]) -> list[Path]:
@@ -64,12 +63,12 @@ def _count(shard: Shard, snapshot: str) -> None:
     size = (row_count(history) * _PAGE_BYTES + row_count(matches) * _MATCH_BYTES) // shard.count
     count = study.partition_count(size)
     for own in filter(None, (files[start::count] for start in range(count))):
-        urls = pl.scan_parquet(list(own), glob=False).select("url").collect()["url"].implode()
+        urls = pl.scan_parquet(list(own), glob=False).select("url")
         pages, passages = count_words(
             replace(study, share=functools.partial(_among, own)),
             snapshot,
-            history.filter(pl.col("url").is_in(urls)).collect(),
-            matches.filter(pl.col("child_url").is_in(urls))
+            history.join(urls, on="url", how="semi", maintain_order="left").collect(),
+            matches.join(urls, left_on="child_url", right_on="url", how="semi")
             .sort("child_url", "child_start")
             .collect(),
         )

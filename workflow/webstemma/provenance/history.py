@@ -2,44 +2,52 @@
 
 import polars as pl
 
-from webstemma.core.partitions import partitions
+from webstemma.core.partitions import partitions, sorted_partitions
 from webstemma.core.shards import Round, Shard, sharded
-from webstemma.core.store import Study
+from webstemma.core.store import Study, row_count
+from webstemma.core.urls import key_of_spelling
 from webstemma.corpus.documents import numbered_texts, text_batches
 from webstemma.corpus.identity import common_key
-from webstemma.corpus.members import identified, is_new_page
+from webstemma.corpus.members import among, identified, live_pages
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.corpus.settings import Identity
 from webstemma.provenance.kept import kept_runs
 from webstemma.provenance.schemas import HISTORY, KEPT, PAGE_WORDS
 
 _LONGEST_EDIT, _STOCK_PHRASE = 8, 16
+_PAGE_BYTES = 1000
+_IS_CHANGED = pl.col("old").is_not_null() & ~pl.col("identical")
 
 
-def _documents(study: Study, snapshot: str, identity: Identity) -> pl.DataFrame:
-    return (
-        study.scan(DOCUMENTS, snapshot)
+def _documents(study: Study, snapshot: str, identity: Identity, own: pl.Expr) -> pl.DataFrame:
+    documents = study.scan(DOCUMENTS, snapshot)
+    numbers = documents.select("url").sort("url").with_row_index("number")
+    pages = (
+        documents.with_columns(**identified(identity))
+        .filter(own)
         .select(
             *("snapshot", "url", "site", "content_hash", "instance", "published_at"),
-            key=identified(identity)["key"],
-            ambiguous=identified(identity)["ambiguous"],
+            *("key", "ambiguous"),
             layout=pl.struct("text_bytes", "navigation").hash(),
         )
-        .sort("url")
-        .with_row_index("number")
         .collect()
+        .rechunk()
     )
+    return numbers.join(pages.lazy(), on="url", maintain_order="left").collect()
 
 
 def _with_earlier_versions(
-    study: Study, snapshot: str, earlier: list[str], identity: Identity
+    study: Study, snapshot: str, earlier: list[str], identity: Identity, own: pl.Expr
 ) -> pl.DataFrame:
-    """Goes back only as far as some page still lacks one."""
-    waiting, found = _documents(study, snapshot, identity), []
+    """Of the pages that are its `own`. Goes back only as far as some still lacks one."""
+    waiting, found = _documents(study, snapshot, identity, own), []
+    # A page may have been there although no archive holds its text.
+    before = live_pages(study, earlier, identity).filter(own) if earlier else None
+    known = waiting.clear() if before is None else among(waiting.lazy(), before).collect()
     for name in reversed(earlier):
         if waiting.is_empty():
             break
-        old = _documents(study, name, identity)
+        old = _documents(study, name, identity, own)
         same_page = common_key(waiting.lazy(), old.lazy())
         old = old.with_columns(same=same_page).rename("old_{}".format)
         waiting = waiting.with_columns(same=same_page)
@@ -49,11 +57,10 @@ def _with_earlier_versions(
             waiting = waiting.join(found[-1], on="number", how="anti")
     unchanged = pl.col("content_hash").eq_missing(pl.col("old_content_hash"))
     pages = pl.concat([waiting.rename("old_{}".format).clear(), waiting, *found], how="diagonal")
-    return pages.sort("number").with_columns(
+    return pages.with_columns(
         page="key",
         old="old_snapshot",
-        # A page may have been there although no archive holds its text.
-        is_new=is_new_page(study, snapshot, earlier, identity) if earlier else True,
+        is_new=~pl.col("number").is_in(known["number"].implode()),
         unchanged=unchanged,
         identical=unchanged & pl.col("layout").eq_missing(pl.col("old_layout")),
     )
@@ -65,22 +72,29 @@ def write_history(study: Study, snapshot: str, earlier: list[str], identity: Ide
         paired = scatter(_pair, snapshot, earlier, identity)
         read = scatter(_read, paired, snapshot)
         scatter(_compare, paired, read).publish(KEPT, snapshot)
-        lengths = study.scan(PAGE_WORDS, snapshot).sort("number").select("words")
-        pages = paired.everything("pages").scan()
-        study.write(HISTORY, snapshot, pl.concat([pages, lengths], how="horizontal"))
+        lengths = study.scan(PAGE_WORDS, snapshot).sort("number").collect()["words"]
+        pages = paired.everything("pages")
+        count = study.partition_count(pages.rows * _PAGE_BYTES)
+        pieces = sorted_partitions(study, pages.scan(), "number", pages.rows, count)
+        study.write(HISTORY, snapshot, (own.with_columns(lengths[own["number"]]) for own in pieces))
 
 
 def _pair(shard: Shard, snapshot: str, earlier: list[str], identity: Identity) -> None:
-    if shard.number == 0:
-        pages = _with_earlier_versions(shard.study, snapshot, earlier, identity)
+    # All spellings of a page have to meet. Few keys are spellings, and only those are worked on.
+    study, is_spelling = shard.study, pl.when("ambiguous")
+    page = is_spelling.then(key_of_spelling(is_spelling.then("key"))).otherwise("key")
+    most = max(row_count(study.scan(DOCUMENTS, name)) for name in [snapshot, *earlier[-1:]])
+    count = study.partition_count(2 * most * _PAGE_BYTES // shard.count)
+    for piece in range(count):
+        own = shard.owns(page) & (page.hash() % count == piece if count > 1 else True)
+        pages = _with_earlier_versions(study, snapshot, earlier, identity, own)
         shard.keep("pages", pages.select(name for name in HISTORY.columns if name != "words"))
 
 
 def _read(shard: Shard, paired: Round, snapshot: str) -> None:
     """Bring together the two texts of each page that has changed."""
-    is_changed, owner = pl.col("old").is_not_null() & ~pl.col("identical"), shard.owner("number")
-    columns = ("url", "number", "^old.*$")
-    pages = paired.everything("pages").scan().filter(is_changed).select(columns).collect()
+    owner, columns = shard.owner("number"), ("url", "number", "^old.*$")
+    pages = paired.everything("pages").scan().filter(_IS_CHANGED).select(columns).collect()
     for chunk in numbered_texts(shard.reader, snapshot, pages):
         shard.send("new", chunk["number", "text"], owner)
     for (old,), own in pages.partition_by("old", as_dict=True).items():
@@ -99,6 +113,7 @@ def _compare(shard: Shard, paired: Round, read: Round) -> None:
     pairs = (
         paired.everything("pages")
         .scan()
+        .filter(_IS_CHANGED & shard.owns("number"))
         .select(
             "old",
             new="snapshot",
@@ -112,8 +127,8 @@ def _compare(shard: Shard, paired: Round, read: Round) -> None:
     count = shard.study.partition_count(3 * (new.bytes + old.bytes))
     sides = (partitions(shard.study, side.scan(), "number", count) for side in (new, old))
     for news, olds in zip(*sides, strict=True):
-        texts = news.join(olds, on="number").sort("number")
-        for versions in text_batches(pairs[texts["number"]].hstack(texts.drop("number"))):
+        texts = pairs.join(news.join(olds, on="number"), left_on="child", right_on="number")
+        for versions in text_batches(texts.sort("child")):
             shard.writer(KEPT).gather(kept_runs(versions))
 
 

@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from webstemma.core.schemas import WHOLE
+from webstemma.core.factorize import Factorization
+from webstemma.core.schemas import WHOLE, Table
 from webstemma.core.shards import Shard, sharded
 from webstemma.core.store import Study
 from webstemma.corpus.schemas import CATEGORIES
@@ -25,21 +26,26 @@ from webstemma.provenance.schemas import (
 
 def _spread(passages: pl.LazyFrame, origins: pl.DataFrame, study: Study) -> pl.DataFrame:
     """The families with their pages, sites and owners, and their commonest category."""
-    captures = pl.concat(
-        [
-            origins.lazy().select("family", snapshot="first_snapshot", url="origin_url"),
-            passages.select("family", snapshot="old", url="parent_url"),
-            passages.select("family", snapshot="new", url="child_url"),
-        ]
-    ).unique()
-    page, captures = ["snapshot", "url"], captures.collect().lazy()
-    is_member = pl.col("url").is_in(
-        captures.select(pl.col("url").unique()).collect()["url"].implode()
+    sides = (
+        origins.lazy().select("family", snapshot="first_snapshot", url="origin_url"),
+        passages.select("family", snapshot="old", url="parent_url"),
+        passages.select("family", snapshot="new", url="child_url"),
     )
+    # Only counted, so hashes do, and take a fraction of the memory.
+    capture = pl.struct("snapshot", "url").hash().alias("capture")
+    captures = pl.concat(side.select("family", capture).collect() for side in sides).unique()
+    known = Factorization(captures["capture"])
+
+    def members(table: Table, *columns: str) -> pl.LazyFrame:
+        chunks = study.chunks(table, columns=[*{"snapshot", "url", *columns}])
+        hashed = (rows.select(capture, pl.col(columns).hash()) for rows in chunks)
+        return pl.concat(rows.filter(known.find(rows["capture"]) >= 0) for rows in hashed).lazy()
+
     counts = (
-        captures.join(study.scan(HISTORY).filter(is_member).select(*page, "page"), on=page)
-        .join(study.scan(WORD_COUNTS).filter(is_member).select(*page, "site", "owner"), on=page)
-        .join(origins.lazy().select("family", "first_snapshot"), on="family")
+        captures.lazy()
+        .join(members(HISTORY, "snapshot", "page"), on="capture")
+        .join(members(WORD_COUNTS, "site", "owner"), on="capture")
+        .join(origins.lazy().select("family", pl.col("first_snapshot").hash()), on="family")
         .group_by("family")
         .agg(
             pages=pl.n_unique("page"),
