@@ -74,6 +74,12 @@ def test_the_start_of_a_member_may_occur_inside_one(inside, between, tmp_path):
     assert [record.body for record in read(tmp_path, *members) if record.body] == bodies
 
 
+def test_a_damaged_copy_of_a_member_is_counted(tmp_path):
+    first, second = map(gzipped, RECORDS[warc][:2])
+    records = read(tmp_path, first, b"\0" + first[1:], second)
+    assert [record.outcome for record in records] == ["page", "damaged", "page"]
+
+
 @settings(max_examples=400)
 @given(
     st.sampled_from(["gzip", "zstd", "zip", "coded"]),

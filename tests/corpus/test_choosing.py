@@ -8,15 +8,16 @@ import pytest
 
 from tests.archive.forge import URL, column, gzipped, http, ingest, ingest_records, save, warc
 from tests.support import build_corpus, table, webstemma
-from webstemma.archive.sources import MOST_BATCHES, find_files, plan_batches
+from webstemma.archive.sources import MOST_BATCHES, Span, find_files, plan_batches
 from webstemma.config.load import load_config
+from webstemma.core.dates import FOREVER, date_bounds
 from webstemma.core.errors import UserError
-from webstemma.core.store import Study
+from webstemma.core.store import Sharding, Study
 from webstemma.corpus.choosing import write_captures
 from webstemma.corpus.language import languages
 from webstemma.corpus.parse import parse_batch
 from webstemma.corpus.schemas import CAPTURES, LEDGER, PAYLOADS
-from webstemma.corpus.settings import Identity
+from webstemma.corpus.settings import EARLIEST, Identity, Period
 from webstemma.corpus.tables import write_tables
 from webstemma.wiring.plan import Plan
 
@@ -217,3 +218,23 @@ def test_a_url_pattern_cannot_hang_the_parse(tmp_path):
     assert [column(study, "outcome")[url] for url in urls] == ["document", *["filtered_url"] * 2]
     with pytest.raises(UserError, match="looks ahead, behind or back"):
         configured(tmp_path, "snapshots: {a: b}\nfilters: {urls: ['/(?!en)']}")
+
+
+def test_filtered_captures_are_spread_over_the_shards(tmp_path):
+    old = [warc(http("old"), f"{URL}{n}", date="2010-01-01T00:00:00Z") for n in range(90)]
+    cut = {"sharding": Sharding(3)}
+    study = ingest_records(tmp_path, [warc(http("new")), *old], whole=False, cut=cut, since="2019")
+    assert max(map(len, study.chunks(CAPTURES, "1"))) < 50
+
+
+def test_the_pages_that_a_pile_missed_are_counted_over_all_shards(tmp_path):
+    study, years = Study(tmp_path / "results", sharding=Sharding(3)), ["2020", "2021", "2022"]
+    for year in years:
+        file = save(tmp_path, warc(http(year), date=f"{year}-01-01T00:00:00Z"), name=year)
+        parse_batch(study, year, [Span(file)])
+    start, end = date_bounds("2020")
+    period = Period(
+        start=start, end=end, answers_from=EARLIEST, answers_to=FOREVER, may_miss_pages=False
+    )
+    with pytest.raises(UserError, match="2 pages from 2021-01, 2022-01"):
+        write_captures(study, "2020", years, period=period)

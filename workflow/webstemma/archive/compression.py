@@ -139,8 +139,9 @@ def _small_member(window: Window, at: int) -> tuple[bytes, int] | None:
     if 0 < size <= BLOCK:
         with suppress(deflate.DeflateError, ValueError):
             data = bytes(deflate.gzip_decompress(member))
-            # It ignores whatever follows the member.
-            if len(data) == size and deflate.crc32(data) == checksum:
+            # It ignores whatever follows the member, which may even be a damaged copy of it.
+            ends_once = bytes(member[-8:]) not in bytes(member[:-1])
+            if len(data) == size and deflate.crc32(data) == checksum and ends_once:
                 return data, at + len(member)
     return None
 

@@ -14,7 +14,7 @@ from webstemma.core.store import PartWriter, Study, row_count
 from webstemma.corpus import ledger
 from webstemma.corpus.captures import IS_LIVE_PAGE
 from webstemma.corpus.identity import MERITS, with_keys
-from webstemma.corpus.records import Records, within_period
+from webstemma.corpus.records import Records, check_none_missed, within_period
 from webstemma.corpus.schemas import CAPTURES, LEDGER, PAYLOADS
 from webstemma.corpus.screening import FACTS, page_facts, screened
 from webstemma.corpus.settings import EARLIEST, Filters, Identity, Period, Placeholders
@@ -26,7 +26,8 @@ _NO_ANSWERS = ["filtered_date", "undated", "damaged"]
 """These do not tell how a URL answered at the snapshot's time, so they get no `address`."""
 _IS_PAGE = pl.col("outcome") == "page"
 _ALSO_NEEDED = ("position", "hidden", "unread", "ends_file", "content")
-_PAGE = pl.coalesce("key", pl.col("offset").cast(pl.String))
+_PAGE = pl.when(pl.col("address").is_null()).then(pl.col("offset").cast(pl.String)).otherwise("key")
+"""What brings a page's captures together. Those without an address may go anywhere."""
 
 
 def write_captures(
@@ -53,13 +54,19 @@ def write_captures(
             is_capture = pl.col("outcome") != "not_capture"
             shard.keep("counts", ledger.outcome_counts(own.filter(~is_capture)))
             own = own.filter(is_capture).drop("record_id")
-            own = within_period(own, period) if period else own
+            if period:
+                own, missed = within_period(own, period)
+                shard.keep("missed", missed)
             own = _resolve_revisits(own, [records, *before.values()], writer)
             shard.send("captures", _judged(shard, own, late, facts), shard.owner(_PAGE))
+        if not (shard.number or writer.count):  # a copy of the study may drop an empty folder
+            writer.add(PAYLOADS.empty())
 
     with sharded(study) as scatter:
         judged = scatter(judge)
         chosen = scatter(_choose, judged, snapshot, identity or Identity())
+        if period and not period.may_miss_pages:
+            check_none_missed(judged.everything("missed").scan().collect())
         counts = pl.concat(own.everything("counts").scan() for own in (judged, chosen))
         is_first = not period or period.answers_from == EARLIEST  # a pile's strays are listed once
         ledger.check_readable(

@@ -166,23 +166,28 @@ def _other_answers(records: pl.LazyFrame) -> pl.DataFrame:
     return pl.concat([named.select(_PLACE), following.select(_PLACE)]).unique()
 
 
-def within_period(captures: pl.DataFrame, period: Period) -> pl.DataFrame:
+def within_period(captures: pl.DataFrame, period: Period) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The captures, filtered, and how many `pages` of each `month` that leaves out."""
     outside = (
         ~_DATE.is_between(period.start, period.end, "left")
         & pl.col("address").is_not_null()
         & pl.col("filtered").is_null()
         & (_OUTCOME != "damaged")
     )
-    missed = captures.filter(outside, _OUTCOME == "page")["captured_at"].dt.strftime("%Y-%m")
-    if len(missed) and not period.may_miss_pages:
+    missed = captures.filter(outside, _OUTCOME == "page")
+    filtered = pl.when(outside).then(pl.lit("filtered_date")).otherwise("filtered")
+    months = missed.group_by(month=_DATE.dt.strftime("%Y-%m")).len("pages")
+    return captures.with_columns(filtered=filtered), months
+
+
+def check_none_missed(missed: pl.DataFrame) -> None:
+    if len(missed):
         raise UserError(
-            f"the pile also has {len(missed):,} pages from {', '.join(missed.unique().sort())}, "
+            f"the pile also has {missed['pages'].sum():,} pages from "
+            f"{', '.join(missed['month'].unique().sort())}, "
             "which the sample of its dates missed. List the snapshots that you want under "
             "pile.periods, as in 'periods: [2019, 2020]'"
         )
-    return captures.with_columns(
-        filtered=pl.when(outside).then(pl.lit("filtered_date")).otherwise("filtered")
-    )
 
 
 def _dated_by_name(records: pl.LazyFrame, snapshot: str) -> pl.LazyFrame:
