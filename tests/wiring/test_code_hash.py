@@ -6,7 +6,7 @@ import sys
 
 from tests.support import CHECKOUT
 
-JOBS = ["corpus.parse", "corpus.captures", "survey.measures", "genealogy.relations", "report.build"]
+JOBS = ["corpus.parse", "corpus.choosing", "survey.measures", "genealogy.relations", "report.build"]
 
 
 def hashes(checkout):
@@ -36,6 +36,6 @@ def test_a_hash_follows_what_code_and_resources_mean_and_nothing_else(tmp_path):
     stop_words = next(tmp_path.glob("resources/**/english_stop_words.txt"))
     assert "survey.measures" in changed_by(stop_words, lambda text: text + "web\n")
     dates = "workflow/webstemma/core/dates.py"
-    assert {"corpus.parse", "corpus.captures"} <= changed_by(dates, lambda text: text + "X = 1\n")
+    assert {"corpus.parse", "corpus.choosing"} <= changed_by(dates, lambda text: text + "X = 1\n")
     page = "workflow/webstemma/report/templates/base.html"
     assert changed_by(page, lambda text: text + "<hr>") == {"report.build"}

@@ -3,7 +3,7 @@ from webstemma.provenance.schemas import ADDED_WORDS, CATEGORIZED, CORRECTED, FA
 from webstemma.provenance.schemas import LABEL_MATCHES, ORIGINS, PASSAGES, PROVENANCE, WORD_COUNTS
 
 
-include: "matching.smk"
+include: "provenance_matching.smk"
 
 
 rule passages:

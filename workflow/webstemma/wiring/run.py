@@ -94,7 +94,7 @@ class Run:
     def stages(self) -> dict[str, str]:
         """The stage of each rule that does work. The user's own rules make one more."""
         return {
-            rule.name: Path(rule.snakefile).stem if _is_ours(rule) else OWN_RULES
+            rule.name: Path(rule.snakefile).stem.partition("_")[0] if _is_ours(rule) else OWN_RULES
             for rule in (self.workflow.rules if self.workflow else ())
             if not rule.norun
         }
