@@ -120,3 +120,8 @@ def test_pages_that_would_blow_up_are_counted(tmp_path):
     build_corpus(tmp_path, {"one": pages})
     captures = table(tmp_path, "captures").group_by("site", "outcome").agg(pl.len())
     assert sorted(captures.rows()) == [("a.test", "document", 2), ("b.test", "too_large", 5)]
+
+
+def test_a_menu_inside_a_phrase_does_not_hide_it():
+    html = "<p>checking if the</p><nav><a href=/>Home</a></nav><p>site connection is secure</p>"
+    assert outcomes([html]) == ["bot_challenge"]

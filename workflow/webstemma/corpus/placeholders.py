@@ -118,7 +118,8 @@ def _may_have_signs(signs: dict[str, Signs]) -> pl.Expr:
         parts = (re.split(r"\*|<domain>", _spelled(sign)) for sign in some)
         return text.str.contains_any([max(own, key=len) for own in parts])
 
-    brief = pl.when(pl.col("size") <= WHOLE_TEXT).then("text")
+    # A menu may part a phrase in the text that is whole in the content.
+    brief = pl.when(pl.col("size") <= WHOLE_TEXT).then(pl.concat_str("text", "content"))
     in_source = (
         pl.col("bare_source").str.to_lowercase().str.contains_any([*map(str.lower, sources)])
     )
