@@ -109,8 +109,8 @@ def build_explorer(
     with sharded(study) as scatter:
         chosen = scatter(_choose, settings, findings)
         quoted, held = scatter(_quote, chosen), chosen.everything("held").scan().collect()
-        texts = _shards(study, held.filter("has_text"), quoted)
-    families, totals, readable = _families(study, held), _totals(study), held.filter("has_text")
+        texts = _shards(study, readable := held.filter("has_text"), quoted)
+    families, totals = _families(study, held), _totals(study)
 
     ends = {side: [f"{side}_url", when] for side, when in SIDES.items()}
     named = [families.select(_ORIGIN), *map(held.select, ends.values())]
