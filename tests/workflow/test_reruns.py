@@ -1,4 +1,6 @@
-from tests.support import table
+import re
+
+from tests.support import table, webstemma
 from tests.workflow.small import HEADLINE, configure, jobs_of_run
 
 YEARS = [2020, 2021]
@@ -23,3 +25,21 @@ def test_only_what_changed_is_run_again(tmp_path):
     assert [job for job in jobs if "/" in job] == ["relations/2020+2021"]
     assert table(folder, "relations").is_empty()
     assert set(table(folder, "documents")["snapshot"]) == {"2020", "2021"}
+
+
+def test_a_new_snapshot_extends_the_model_unless_that_was_tampered_with(tmp_path):
+    def kept():
+        log = (tmp_path / "results/logs/temporal_model.log").read_text()
+        return int(re.search(r"(\d+) were kept", log)[1])
+
+    model = "results/data/versions/all"
+    webstemma("run", configure(tmp_path, YEARS), model)
+    webstemma("run", configure(tmp_path, [*YEARS, 2022]), "intake")
+    assert not (tmp_path / model).exists()
+    webstemma("run", tmp_path, model)
+    assert (kept(), len(table(tmp_path, "versions"))) == (3, 5)
+    assert not list(tmp_path.glob("results/work/previous/*"))
+
+    table(tmp_path, "blocks").head(1).write_parquet(next(tmp_path.glob("**/blocks/all/0*")))
+    webstemma("run", configure(tmp_path, [*YEARS, 2022, 2023]), model)
+    assert (kept(), table(tmp_path, "blocks")["page"].n_unique()) == (0, 7)

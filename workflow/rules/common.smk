@@ -40,10 +40,10 @@ wildcard_constraints:
     batch=r"\w+",
 
 
-def call(function, redo=None, rounds=0, weight=1, **arguments):
+def call(function, redo=None, rounds=0, weight=1, extends=False, **arguments):
     """A job with a `weight` is cut into so many times as many shards, if it is cut."""
     count = lambda wildcards: PLAN.shard_count(dict(wildcards.items()), weight)
-    return Caller(function, arguments, RESULTS, redo, rounds, count)
+    return Caller(function, arguments, RESULTS, redo, rounds, count, extends)
 
 
 def part(table, results="results"):

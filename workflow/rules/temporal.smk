@@ -1,6 +1,6 @@
 from webstemma.temporal.charts import charted
 from webstemma.temporal.schemas import BLOCKS, INDEX, MODEL, OF_PAGES, SIGNATURES, STATUSES
-from webstemma.temporal.schemas import TEXTS, VERSIONS, WORD_INDEX
+from webstemma.temporal.schemas import HISTORY_HASHES, TEXTS, VERSIONS, WORD_INDEX
 
 CHARTED = charted(STUDY.queries)
 QUERY_TABLE = ["results/tables/queries/{query}.csv", "results/tables/queries/{query}.tex"]
@@ -44,11 +44,17 @@ rule temporal_model:
         **by_name(parts, CAPTURES, SIGNATURES),
         payloads=payloads(STUDY.names),
     output:
-        **by_name(part, *OF_PAGES, STATUSES),
+        **by_name(part, *OF_PAGES, STATUSES, HISTORY_HASHES),
         text_index=directory(f"results/{INDEX}"),
     priority: early(3)
     params:
-        call=call("temporal.model:write_model", rounds=5, snapshots=STUDY.names, identity=IDENTITY),
+        call=call(
+            "temporal.model:write_model",
+            rounds=5,
+            extends=True,
+            snapshots=STUDY.names,
+            identity=IDENTITY,
+        ),
     shell:
         JOB
 

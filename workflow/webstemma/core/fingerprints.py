@@ -14,6 +14,8 @@ from webstemma.core.files import write_whole
 Source = tuple[str, int, int | None]
 """A file from outside the workflow, and the range of its bytes that a job reads."""
 
+PREVIOUS = "work/previous"
+
 _BLOCK, _THREADS = 1 << 20, 4
 
 
@@ -41,6 +43,11 @@ def fingerprint_file(results: str, log: str) -> Path:
     return Path(
         results, "fingerprints", Path(log).relative_to(results, "logs").with_suffix(".json")
     )
+
+
+def previous_folder(call: Call) -> Path:
+    """Where the outdated results wait that a job extends. No other code may read them."""
+    return Path(call["results"], PREVIOUS, call["code"])
 
 
 def read_fingerprint(file: Path) -> Fingerprint | None:

@@ -22,11 +22,12 @@ def execute(memory_mb: int, log: str, text: str) -> int:
     """Make a call, and return its exit status."""
     # Imported here, since a process that only hands its call to a worker has to start at once.
     import logging
+    import shutil
 
     import polars as pl
     from pydantic import validate_call
 
-    from webstemma.core.fingerprints import fingerprint_file, fingerprinted
+    from webstemma.core.fingerprints import fingerprint_file, fingerprinted, previous_folder
     from webstemma.core.shards import ShardFinished
     from webstemma.core.store import Sharding, Study
     from webstemma.core.wording import count
@@ -39,7 +40,9 @@ def execute(memory_mb: int, log: str, text: str) -> int:
     reads, writes = (frozenset(map(Path, call[key])) for key in ("reads", "writes"))
     shards, folder, turn = call.pop("sharding")
     sharding = Sharding(shards, folder and Path(folder), turn)
-    study = Study(Path(call["results"]), memory_mb * 10**6, reads, writes, sharding)
+    previous = Study(aside) if (aside := previous_folder(call)).is_dir() else None
+    results = Path(call["results"])
+    study = Study(results, memory_mb * 10**6, reads, writes, sharding, previous=previous)
     try:
         function = getattr(importlib.import_module(f"webstemma.{module}"), name)
         # A shard's results last only for the run, so they need no fingerprint.
@@ -50,6 +53,7 @@ def execute(memory_mb: int, log: str, text: str) -> int:
         ):
             # The annotations turn JSON back into paths and settings.
             validate_call(function)(study, **call["arguments"])
+            shutil.rmtree(aside, ignore_errors=True)
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
         return 1

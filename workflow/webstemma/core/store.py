@@ -50,6 +50,8 @@ class Study:
     sharding: Sharding = field(default_factory=Sharding)
     share: Callable[[list[Path]], Sequence[Path]] = list
     """Picks the files that are streamed. A shard's `reader` streams only its own."""
+    previous: "Study | None" = None
+    """The job's own outdated results, if its rule `extends` them. No result depends on it."""
 
     @cached_property
     def checksums(self) -> Checksums:

@@ -1,7 +1,5 @@
 """From the captures of some pages to the model's rows, each with its validity."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import polars as pl
 
@@ -10,21 +8,28 @@ from webstemma.core.factorize import factorize_strings
 from webstemma.core.schemas import Table
 from webstemma.core.urls import site
 from webstemma.corpus.links import Links, resolve_links
-from webstemma.corpus.redirects import RedirectResolver
 from webstemma.temporal import schemas as tables
 from webstemma.temporal.segment import Segments
 from webstemma.temporal.tracking import runs, with_frames
 
+_STAYS = {
+    tables.FRAMES: (),
+    tables.BLOCKS: ("content",),
+    tables.IMPORTANCES: ("position", "dewey", "importance"),
+    tables.MEDIA: ("media",),
+}
+"""What stays the same in a frame for as long as a row of each table is valid."""
+
 
 class Histories:
-    """`versions` are all those of some pages, and `copies` their bodies, both in order."""
+    """`versions` are the last ones or all of some pages, and `copies` their bodies, in order."""
 
     def __init__(self, versions: pl.DataFrame, copies: pl.DataFrame) -> None:
-        self._copies, self._first_version = copies, versions["version"][0]
+        self._copies = copies
         self._segments, self._links = Segments(copies), resolve_links(copies)
         blocks = self._segments.blocks().drop("text")
         self._rows = copies["copy"].search_sorted(versions["copy"]).to_numpy()
-        self._versions = versions.with_columns(copies["title"].gather(self._rows))
+        self._versions = versions
         rows, version = self._of_versions(blocks["row"].to_numpy())
         step = self._versions["step"].gather(version)
         self._blocks = with_frames(
@@ -45,24 +50,22 @@ class Histories:
         frames = self._blocks.select("version", "step", "frame")[block]
         return frames.hstack(pl.DataFrame(columns)[rows])
 
-    def tables(self, targets: RedirectResolver) -> Iterator[tuple[Table, pl.DataFrame]]:
-        versions, blocks = self._versions, self._blocks
-        yield tables.VERSIONS, versions
-        for table, rows in (
-            (tables.FRAMES, runs(blocks, versions)),
-            (tables.BLOCKS, runs(blocks, versions, "content")),
-            (tables.IMPORTANCES, runs(blocks, versions, "position", "dewey", "importance")),
-            (tables.MEDIA, runs(self._media(), versions, "media")),
-            (tables.BLOCK_LINKS, self._block_links(targets)),
-        ):
-            yield (
-                table,
-                rows.with_columns(
-                    pl.col("version") + self._first_version,
-                    pl.col("frame") + self._first_version * tables.MOST_BLOCKS,
-                    page=versions["page"].gather(rows["version"]),
-                ),
-            )
+    def titles(self) -> pl.DataFrame:
+        return self._versions.select("version", self._copies["title"].gather(self._rows))
+
+    def rows(self, table: Table) -> pl.DataFrame:
+        """Of one of `OF_FRAMES`. Links have no `target_page` yet."""
+        if table is tables.BLOCK_LINKS:
+            rows = self._block_links()
+        else:
+            facts = self._media() if table is tables.MEDIA else self._blocks
+            rows = runs(facts, self._versions, *_STAYS[table])
+        numbers, frame = pl.lit(self._versions["version"].cast(pl.Int64)), pl.col("frame")
+        first = numbers.gather(frame // tables.MOST_BLOCKS)
+        return rows.with_columns(
+            *self._versions["page", "version"][rows["version"]],
+            frame=first * tables.MOST_BLOCKS + frame % tables.MOST_BLOCKS,
+        )
 
     def _media(self) -> pl.DataFrame:
         media = resolve_links(self._copies, "media")
@@ -70,13 +73,10 @@ class Histories:
         addresses = media.frame()["target"].fill_null(written)  # data: has none
         return self._in_frames(media, "media_starts", media=addresses)
 
-    def _block_links(self, targets: RedirectResolver) -> pl.DataFrame:
-        """The `document` that the resolver gives is a page's number."""
+    def _block_links(self) -> pl.DataFrame:
         links, distinct = self._links, factorize_strings(self._links.targets)
         addresses = links.targets.gather(distinct.firsts)
-        ends = addresses.to_frame().with_columns(
-            target_page=targets(addresses)["document"], target_site=site(pl.col("target"))
-        )
+        ends = addresses.to_frame().with_columns(target_site=site(pl.col("target")))
         end = pl.Series(distinct.numbers.take(links.numbers))
         rows = self._in_frames(links, "link_starts", label=self._segments.labels(), end=end)
         rows = runs(rows, self._versions, "label", "end")
@@ -88,13 +88,13 @@ class Histories:
             .then(pl.lit("local"))
             .otherwise(pl.lit("global"))
         )
-        return (
-            rows.hstack(ends[rows["end"]]).hstack(own).drop_nulls("target").with_columns(type=kind)
-        )
+        rows = rows.hstack(ends[rows["end"]]).hstack(own).drop_nulls("target")
+        return rows.with_columns(type=kind, target_page=None)
 
     def postings(self) -> pl.DataFrame:
-        version = (pl.col("version") + self._first_version).cast(pl.UInt32)
-        return self._blocks.select("content", version, "position", "importance")
+        blocks = self._blocks.select("content", "version", "position", "importance")
+        numbers = self._versions["version"].gather(blocks["version"])
+        return blocks.with_columns(numbers, pl.col("importance").cast(pl.Float32))
 
     def other_links(self) -> int:
         return int(self._links.targets.is_null().to_numpy()[self._links.numbers].sum())

@@ -37,6 +37,11 @@ def mapped(file: Path, dtype: np.dtype[Any]) -> NDArray[Any]:
     return np.asarray(np.memmap(file, dtype, "r")) if file.stat().st_size else np.empty(0, dtype)
 
 
+def postings_files(folder: Path) -> list[Path]:
+    """Each has the texts of a range of hashes, and its postings lie beside it."""
+    return sorted(folder.glob("*.texts"))
+
+
 def open_read_only(folders: list[Path]) -> tuple[tantivy.Schema, tantivy.Searcher, list[int]]:
     """Several indexes as one, and the texts in each.
 
@@ -89,7 +94,7 @@ class Index:
         self._first_rows = np.cumsum(sizes) - sizes
         self._ranges = [
             (mapped(file, HOLDING), mapped(file.with_suffix(".postings"), POSTING))
-            for file in sorted(folder.glob("*.texts"))
+            for file in postings_files(folder)
         ]
 
     def terms(self, text: str) -> list[str]:

@@ -1,6 +1,6 @@
 """Write the two halves of the full-text index, which `index` reads."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,7 @@ from webstemma.temporal.index import HOLDING, POSTING, ROW_BITS
 
 _BATCH = 5000
 _SHARD_BITS = 10
-_POSTING_BYTES = 100
+_POSTING_BYTES, _TEXTS_AT_ONCE = 100, 200_000
 
 
 def write_word_index(
@@ -66,11 +66,22 @@ def write_postings(folder: Path, number: int, count: int, postings: Spill, study
         (folder / f"{number}.postings").open("wb") as file,
     ):
         for own in partitions(study, postings, content_range(count * pieces), pieces):
+            if not own["version"].is_sorted():  # some were kept from an earlier index
+                own = own.sort("version", maintain_order=True)
             own, size = own.sort("content", maintain_order=True), pl.col("len").cast(pl.Int64)
             held = own["content"].rle().struct.unnest()
             end = size.cum_sum() + file.tell() // POSTING.itemsize
             texts.write(_records(held.select(content="value", end=end), HOLDING))
             file.write(_records(own, POSTING))
+
+
+def read_postings(file: Path) -> Iterator[pl.DataFrame]:
+    """In chunks: what `write_postings` was given for one of the `postings_files`."""
+    with file.open("rb") as texts, file.with_suffix(".postings").open("rb") as postings:
+        while len(held := np.fromfile(texts, HOLDING, _TEXTS_AT_ONCE)):
+            counts = np.diff(held["end"], prepend=postings.tell() // POSTING.itemsize)
+            rows = pl.DataFrame(np.fromfile(postings, POSTING, counts.sum()))
+            yield pl.DataFrame({"content": held["content"].repeat(counts)}).hstack(rows)
 
 
 def _records(rows: pl.DataFrame, dtype: np.dtype[np.void]) -> bytes:

@@ -1,5 +1,6 @@
 """The job that threads the captures of all snapshots into histories, a range of pages a shard."""
 
+import itertools
 import logging
 from collections.abc import Iterator
 
@@ -7,6 +8,7 @@ import polars as pl
 
 from webstemma.core.files import write_whole
 from webstemma.core.partitions import partitions
+from webstemma.core.schemas import Table
 from webstemma.core.shards import Round, Shard, sharded
 from webstemma.core.store import Spill, Study, row_count
 from webstemma.core.urls import key_of_spelling
@@ -16,6 +18,7 @@ from webstemma.corpus.schemas import CAPTURES
 from webstemma.corpus.settings import Identity
 from webstemma.temporal import schemas as tables
 from webstemma.temporal import timeline
+from webstemma.temporal.extending import IS_KEPT, KeptRows, kept_postings, with_old_versions
 from webstemma.temporal.histories import Histories
 from webstemma.temporal.indexing import content_range, write_postings
 from webstemma.temporal.segment import PAYLOAD_COLUMNS, Segments
@@ -26,6 +29,8 @@ _PARTITION_BYTES, _MOST_PARTITIONS = 30 * 10**6, 512
 """Of HTML. More partitions are made only for want of memory."""
 _BYTES_PER_BYTE = 15
 """What following a page through time takes, for its size."""
+_KEPT_PER_FOLLOWED = 4
+"""So many kept versions take no more memory than one that is followed."""
 _SAMPLES_PER_SHARD = 200
 _COPY = ("page", "copy", "url", "address", "payload_file", "payload_row")
 
@@ -36,15 +41,16 @@ def write_model(study: Study, snapshots: list[str], identity: Identity) -> None:
         dated = scatter(_find_versions, routed, identity)
         fetched = scatter(_fetch_copies, dated)
         followed = scatter(_follow, dated, fetched, identity)
-        posted = scatter(_post, followed)
-        dated.publish(tables.STATUSES)
+        posted = scatter(_post, fetched, followed)
+        for table in (tables.STATUSES, tables.HISTORY_HASHES):
+            dated.publish(table)
         for table in tables.OF_PAGES:
             followed.publish(table)
         with study.replacing(study.results / tables.INDEX) as index:
             posted.publish_folder("index", index)
             write_whole(index / tables.SNAPSHOT_LIST, "\n".join(snapshots))
         counts = dated.everything("counts").scan().sum().collect()
-        log.info("%d versions of %d pages.", counts["versions"].item(), counts["pages"].item())
+        log.info("%d versions of %d pages. %d were kept from the previous model.", *counts.row(0))
 
 
 def _route(shard: Shard, snapshots: list[str], identity: Identity) -> None:
@@ -74,14 +80,17 @@ def _find_versions(shard: Shard, routed: Round, identity: Identity) -> None:
     seen = timeline.observations(captures.lazy(), identity)
     kept = timeline.without_mere_beginnings(seen, lambda copies: _blocks_of(shard.study, copies))
     log.info("Left out %d cut-off captures that show nothing new.", len(seen) - len(kept))
-    shard.keep("versions", versions := timeline.versions(kept))
-    shard.keep("counts", versions.select(versions=pl.len(), pages=pl.n_unique("page")))
+    versions = with_old_versions(timeline.versions(kept), shard.study.previous)
+    shard.keep("versions", versions.drop("history"))
+    shard.writer(tables.HISTORY_HASHES).add(versions)
+    counts = versions.select(versions=pl.len(), pages=pl.n_unique("page"), kept=IS_KEPT.sum())
+    shard.keep("counts", counts)
 
     pages = seen.filter(~pl.col("gone")).unique("url", keep="first", maintain_order=True)
     page = pl.col("document").replace_strict(pages["url"], pages["page"], default=None)
     known = answers(captures.lazy(), identity)
     shard.keep("answers", known.with_columns(page.cast(pl.UInt32), shard=shard.number))
-    copies = versions.filter(pl.col("copy").is_first_distinct())
+    copies = versions.filter("followed").filter(pl.col("copy").is_first_distinct())
     wanted = copies.select(*_COPY, "bytes", shard=shard.number)
     shard.send("wanted", wanted, shard.owner("payload_file"))
 
@@ -100,6 +109,10 @@ def _fetch_copies(shard: Shard, dated: Round) -> None:
     wanted = dated.received("wanted", shard).scan().collect()
     for copies in with_payloads(shard.study, wanted, PAYLOAD_COLUMNS):
         shard.send("copies", copies, pl.col("shard"))
+    if previous := shard.study.previous:
+        old = dated.everything("versions").scan().select("old_version").with_row_index("version")
+        for postings in kept_postings(shard, previous, old.filter(IS_KEPT).collect()):
+            shard.send("postings", postings, content_range(shard.count))
 
 
 def _follow(shard: Shard, dated: Round, fetched: Round, identity: Identity) -> None:
@@ -113,32 +126,51 @@ def _follow(shard: Shard, dated: Round, fetched: Round, identity: Identity) -> N
     versions, others = dated.received("versions", shard).scan().collect(), 0
     for own, copies in _page_ranges(shard.study, versions, fetched.received("copies", shard)):
         own = own.with_columns(pl.col("version") + first_version, pl.col("page") + first_page)
-        histories = Histories(own, copies)
-        for table, rows in histories.tables(targets):
+        histories = Histories(own.filter("followed"), copies) if len(copies) else None
+        for table, rows in _tables(shard.study.previous, own, histories):
+            if table is tables.BLOCK_LINKS:  # the resolver's documents are the pages' numbers
+                rows = rows.with_columns(target_page=targets(rows["target"])["document"])
             shard.writer(table).gather(rows)
-        shard.send("postings", histories.postings(), content_range(shard.count))
-        others += histories.other_links()
+        if histories:
+            is_new = pl.col("version").is_in(own.remove(IS_KEPT)["version"].implode())
+            shard.send("postings", histories.postings().filter(is_new), content_range(shard.count))
+            others += histories.other_links()
     log.info("Left out %d links that are not http(s).", others)
+
+
+def _tables(
+    previous: Study | None, versions: pl.DataFrame, histories: Histories | None
+) -> Iterator[tuple[Table, pl.DataFrame]]:
+    has_kept = versions["old_version"].is_not_null().any()
+    kept = KeptRows(previous, versions) if previous and has_kept else None
+    titles = pl.concat(own.titles() for own in (kept, histories) if own)
+    yield tables.VERSIONS, versions.with_columns(titles.unique("version").sort("version")["title"])
+    for table in tables.OF_FRAMES:
+        rows = histories.rows(table) if histories else table.empty()
+        yield table, kept.extended(table, rows) if kept else rows
 
 
 def _page_ranges(
     study: Study, versions: pl.DataFrame, copies: Spill
 ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
-    """The versions of some pages in a row, and their copies with the payloads."""
-    size = pl.col("bytes").clip(1000)
+    """The versions of some pages in a row, and the copies of those `followed`, with payloads."""
+    size = pl.col("bytes").clip(1000) // pl.when("followed").then(1).otherwise(_KEPT_PER_FOLLOWED)
     total = versions.select(size.sum()).item()
     count = min(total // _PARTITION_BYTES, _MOST_PARTITIONS)
     count = max(count, study.partition_count(total * _BYTES_PER_BYTE))
     placed = versions.select("page", partition=(size.cum_sum() - size) // (total // count + 1))
     by_page = placed.filter(pl.col("page").is_first_distinct())["partition"]
+    bounds = by_page.gather(versions["page"]).search_sorted(pl.Series(range(count + 1)), "left")
     rows = (own.with_columns(partition=by_page.gather(own["page"])) for own in copies)
-    for own in filter(len, partitions(study, rows, "partition", count)):
-        own, pages = own.sort("copy"), versions["page"]
-        first, last = own["page"][0], own["page"][-1]
-        yield versions[pages.search_sorted(first, "left") : pages.search_sorted(last, "right")], own
+    pieces = partitions(study, rows, "partition", count)
+    for first, end in itertools.pairwise(bounds):
+        own = next(pieces, pl.DataFrame({"copy": []}))
+        if first < end:
+            yield versions[first:end], own.sort("copy")
 
 
-def _post(shard: Shard, followed: Round) -> None:
-    postings = followed.received("postings", shard)
+def _post(shard: Shard, *senders: Round) -> None:
+    files = [file for own in senders for file in own.received("postings", shard).files]
+    postings = Spill(shard.folder, files)
     (folder := shard.folder / "index").mkdir()
     write_postings(folder, shard.number, shard.count, postings, shard.study)

@@ -77,6 +77,10 @@ STATUSES = Table(
     {"target": pl.String, "status": pl.Int32, "valid_from": TIME, "valid_to": TIME},
 )
 
-OF_PAGES = (VERSIONS, FRAMES, BLOCKS, IMPORTANCES, MEDIA, BLOCK_LINKS)
+HISTORY_HASHES = Table("history_hashes", "study", {"history": HASH}, public=False)
+"""A row for each version, by which a later model knows that it can keep it."""
+
+OF_FRAMES = (FRAMES, BLOCKS, IMPORTANCES, MEDIA, BLOCK_LINKS)
+OF_PAGES = (VERSIONS, *OF_FRAMES)
 MODEL = (*OF_PAGES, STATUSES, TEXTS, WORD_INDEX)
 """With `INDEX`, all that a query may read."""

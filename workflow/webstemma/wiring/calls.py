@@ -70,6 +70,8 @@ class Caller:
     rounds: int = 0
     """How often the function scatters its work; see `core.shards`."""
     shard_count: Callable[[Any], int] = lambda wildcards: 1
+    extends: bool = False
+    """Whether the job builds on its own outdated results, as `Study.previous`."""
     implied: Sequence[Implied] = ()
 
     @property

@@ -129,6 +129,7 @@ class Run:
             roots += [f"{root}/references" for root in roots] + variants
             made = (path for job in found.stale if job.own for path in job.call["writes"])
             self.outdated = [path for path in made if "/work/" not in path]
+            found.set_aside(roots)
             found.remove_outdated(roots, self.exhibits)
             for root in roots:
                 for temporary in ("scratch", "shards"):
@@ -154,6 +155,7 @@ class Run:
                 file,
                 told=frozenset(map(str, reads)),
                 redo=bool(caller.redo and caller.redo(named)),
+                extends=caller.extends,
             )
             self._rule_of[job] = rule
         return self._jobs[file]
