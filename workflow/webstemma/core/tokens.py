@@ -11,7 +11,7 @@ from webstemma.core.buffers import Bytes, Integers, lists, stretches, strings, u
 from webstemma.core.factorize import factorize_strings
 from webstemma.core.kernels import inlined, kernel
 from webstemma.core.spans import content_edges
-from webstemma.core.words import GAP, JOINER, LETTER
+from webstemma.core.words import ALONE, GAP, JOINER, LETTER
 
 _SEED, _MULTIPLIER = np.uint64(0xCBF29CE484222325), np.uint64(0x9E3779B97F4A7C15)
 
@@ -190,38 +190,46 @@ def _hash(data: Bytes, bounds: Integers, letters: NDArray[np.uint32]) -> NDArray
 def _split(
     data: Bytes, spans: Integers, traits: Bytes, letters: NDArray[np.uint32]
 ) -> tuple[Integers, NDArray[np.uint64], Integers, Bytes]:
-    """Bounds, hashes and edges, and all the traits that each word's characters have."""
-    most = len(data) // 2 + len(spans) + 1
-    hashes, edges = np.empty(most, np.uint64), np.empty(2 * most, np.int64)
-    bounds, word_traits = np.zeros(len(spans) // 2 + 1, np.int64), np.empty(most, np.uint8)
-    count = 0
+    """Bounds, hashes and edges, and the traits that each word has if it is not all ASCII."""
+    most = 2 * (len(data) // 2 + len(spans) + 1)
+    # An odd `count` of edges is inside a word, whose hash and traits go beside its end.
+    hashes, edges, count = np.empty(most, np.uint64), np.empty(most, np.int64), 0
+    bounds, seen = np.zeros(len(spans) // 2 + 1, np.int64), np.zeros(most, np.uint8)
+    in_ascii = (letters[:0x80] * (traits[:0x80] & _KIND != GAP)).astype(np.uint64)
     for span in range(len(spans) // 2):
-        position, end, previous = spans[2 * span], spans[2 * span + 1], GAP
-        word, start, seen = _SEED, position, 0
+        position, end, word = spans[2 * span], spans[2 * span + 1], _SEED
+        inside = is_alone = False
         while position < end:
-            code, width = _decode(data, position)
-            trait = int(np.int64(traits[np.uintp(code)]))
-            kind = trait & _KIND
-            if kind == JOINER:  # the word is irregular, so it gets its hash later
-                seen |= trait
-                position += width
+            if data[np.uintp(position)] < 0x80 and not is_alone:
+                # Without branches, since word lengths defeat the processor's guesses.
+                letter = in_ascii[data[np.uintp(position)]]
+                edges[np.uintp(count)], hashes[np.uintp(count)] = position, word
+                count += int(inside != (letter != 0))
+                inside = letter != 0
+                word = (word ^ letter) * _MULTIPLIER if inside else _SEED
+                position += 1
                 continue
-            # Written without branches, since word lengths defeat the processor's guesses: the
-            # word in hand is stored at every step, and `count` moves on when it has ended.
-            goes_on = (kind == LETTER) & (previous == LETTER)
-            hashes[np.uintp(count)], edges[np.uintp(2 * count + 1)] = word, position
-            word_traits[np.uintp(count)] = seen
-            count += int((previous != GAP) & (not goes_on))
-            start = start if goes_on else position
-            edges[np.uintp(2 * count)] = start
-            word = ((word if goes_on else _SEED) ^ np.uint64(letters[np.uintp(code)])) * _MULTIPLIER
-            seen = (seen if goes_on else 0) | trait
-            previous = kind
+            code, width = _decode(data, position)
+            kind = traits[np.uintp(code)] & _KIND
+            if kind != JOINER:  # with one the word is irregular, so it gets its hash later
+                if inside and (is_alone or kind != LETTER):
+                    edges[count], hashes[count], count = position, word, count + 1
+                    inside, word = False, _SEED
+                if kind != GAP:
+                    edges[count], count, inside = position, count | 1, True
+                    word = (word ^ np.uint64(letters[np.uintp(code)])) * _MULTIPLIER
+                is_alone = kind == ALONE
+            seen[np.uintp(count)] |= traits[np.uintp(code)]
             position += width
-        hashes[count], edges[2 * count + 1], word_traits[count] = word, end, seen
-        count += int(previous != GAP)
-        bounds[span + 1] = count
-    return bounds, hashes[:count], edges[: 2 * count], word_traits[:count]
+        edges[count], hashes[count], count = end, word, count + int(inside)
+        bounds[span + 1] = count // 2
+    for edge in range(1, count, 2):
+        hashes[np.uintp(edge // 2)] = hashes[np.uintp(edge)]
+        if seen[np.uintp(edge)]:
+            for byte in data[edges[edge - 1] : edges[edge]]:
+                seen[edge] |= traits[byte] * (byte < 0x80)
+        seen[np.uintp(edge // 2)] = seen[np.uintp(edge)]
+    return bounds, hashes[: count // 2], edges[:count], seen[: count // 2]
 
 
 @kernel
