@@ -1,6 +1,6 @@
 """The inner loops for large graphs. They are apart so that small ones never load Numba."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 from webstemma.core.kernels import kernel
 from webstemma.graph.arcs import Ids
 
+Floats = NDArray[np.float64]
+
 AHEAD = 48
-"""Arcs. The loop is bound by waiting for memory, and the end of each row stalls the processor."""
+"""Arcs. The search is bound by waiting for memory."""
 _CLOSED = np.uint32(2**31)
 
 
@@ -34,33 +36,50 @@ def _prefetching(_: Any, array: Any, index: Any) -> Any:
 _prefetch: Any = intrinsic(_prefetching)
 
 
+class BlockArcs(NamedTuple):
+    """The arcs into a block of nodes, whose rows count from its first."""
+
+    starts: NDArray[np.uint32]
+    near: NDArray[np.uint32]
+    """Row by row, the sources within the block."""
+    far: NDArray[np.uint64]
+    """The others as `source << 32 | row`. Sorting these changes no sum, and saves much waiting."""
+
+
+@kernel
+def split_arcs(first: int, starts: NDArray[np.int64], sources: Ids) -> BlockArcs:
+    near, far = np.empty(len(sources) + 1, np.uint32), np.empty(len(sources) + 1, np.uint64)
+    near_starts, nears, fars = np.zeros(len(starts), np.uint32), 0, 0
+    for row in range(len(starts) - 1):
+        for source in sources[starts[row] - starts[0] : starts[row + 1] - starts[0]]:
+            is_near = int(np.uint32(source - first) < len(starts) - 1)
+            near[np.uintp(nears)], far[np.uintp(fars)] = (
+                source - first,
+                np.int64(source) << 32 | row,
+            )
+            nears, fars = nears + is_near, fars + 1 - is_near
+        near_starts[row + 1] = nears
+    return BlockArcs(near_starts, near[:nears].copy(), far[:fars].copy())
+
+
 @kernel
 def gauss_seidel(
-    first: int,
-    starts: NDArray[np.int64],
-    sources: Ids,
-    base: float,
-    passed: NDArray[np.float64],
-    shares: NDArray[np.float64],
-    ranks: NDArray[np.float64],
-) -> None:
-    """New `ranks` for the nodes from `first` on, each using those of the block before it.
+    first: int, arcs: BlockArcs, base: float, passed: Floats, shares: Floats
+) -> Floats:
+    """New ranks for the nodes from `first` on, each using those of the block before it.
 
-    `shares` holds what each node sends along an arc, first as of the last sweep and then as of
-    this one. Other blocks' new shares are never read, so blocks may run in any order.
+    `shares` holds what each node sent along an arc as of the last sweep. It is only read, so
+    blocks may run in any order.
     """
-    nodes = np.uint64(len(shares) // 2)
-    low, arc = np.uint64(first), np.uint64(0)  # unsigned, or Numba tests each index for its sign
-    last = np.uint64(len(sources)) - np.uint64(1)
+    ranks, own = np.full(len(passed), base), shares[first : first + len(passed)].copy()
+    for key in arcs.far:
+        ranks[np.uint32(key)] += shares[key >> np.uint64(32)]
     for row in range(len(ranks)):
-        total, stop = base, np.uint64(starts[row + 1] - starts[0])
-        while arc < stop:
-            _prefetch(shares, np.uint64(sources[min(arc + np.uint64(AHEAD), last)]))
-            source = np.uint64(np.uint32(sources[arc]))
-            total += shares[source + nodes * np.uint64(source - low < np.uint64(row))]
-            arc += np.uint64(1)
-        ranks[row] = total
-        shares[nodes + low + np.uint64(row)] = total * passed[row]
+        total = ranks[row]
+        for arc in range(np.uintp(arcs.starts[row]), np.uintp(arcs.starts[row + 1])):
+            total += own[arcs.near[arc]]
+        ranks[row], own[row] = total, total * passed[row]
+    return ranks
 
 
 @kernel

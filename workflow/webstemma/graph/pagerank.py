@@ -3,6 +3,7 @@
 import functools
 import itertools
 from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,9 @@ from webstemma.graph.arcs import COMPILED_FROM
 from webstemma.graph.budget import threads
 from webstemma.graph.settings import GraphSettings
 from webstemma.graph.store import Graph
+
+if TYPE_CHECKING:
+    from webstemma.graph.compiled import BlockArcs
 
 MOST_ERROR = 1e-6
 """In the L1 norm. It is a proven bound, so the true error is smaller."""
@@ -27,8 +31,9 @@ class _Ranking:
     def __init__(self, graph: Graph, damping: float) -> None:
         self.graph, self.damping, self.out_degrees = graph, damping, graph.out_degrees()
         self.ranks = np.full(graph.nodes, 1 / graph.nodes)
-        self.shares = np.empty(2 * graph.nodes)
+        self.shares = np.empty(graph.nodes)
         self.steps = np.zeros(graph.nodes, np.float32)
+        self._arcs: dict[Block, BlockArcs] = {}
 
     def _passed(self, own: slice) -> NDArray[np.float64]:
         return self.damping / np.maximum(self.out_degrees[own], 1)
@@ -43,16 +48,20 @@ class _Ranking:
 
     def sweep(self, base: float, block: Block) -> tuple[float, float, float]:
         """Gives the step's length, its product with the last step, and that one's square."""
-        (first, end), own, graph = block, slice(*block), self.graph
-        starts, sources = graph.starts[first : end + 1], graph.into(first, end)
+        own, graph = slice(*block), self.graph
+        starts = graph.starts[own.start : own.stop + 1]
         if len(graph) >= COMPILED_FROM:
-            from webstemma.graph.compiled import gauss_seidel
+            from webstemma.graph.compiled import gauss_seidel, split_arcs
 
-            new = np.empty(end - first)
-            gauss_seidel(first, starts, sources, base, self._passed(own), self.shares, new)
+            arcs = self._arcs.get(block) or split_arcs(own.start, starts, graph.into(*block))
+            if block not in self._arcs and isinstance(graph.sources, np.ndarray):
+                arcs.far.sort()
+                self._arcs[block] = arcs
+            new = gauss_seidel(own.start, arcs, base, self._passed(own), self.shares)
         else:
-            arcs = (np.ones(len(sources)), sources, (starts - starts[0]).astype(np.int32))
-            new = base + csr_array(arcs, (end - first, graph.nodes)) @ self.shares[: graph.nodes]
+            sources = graph.into(*block)
+            rows = (np.ones(len(sources)), sources, (starts - starts[0]).astype(np.int32))
+            new = base + csr_array(rows, (len(starts) - 1, graph.nodes)) @ self.shares
         step, last = new - self.ranks[own], self.steps[own].astype(float)
         self.ranks[own], self.steps[own] = new, step
         return np.abs(step).sum(), (step * last).sum(), (last * last).sum()
