@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from xxhash import xxh3_64_intdigest
 
 from webstemma.core.store import Study
-from webstemma.genealogy.parents import Shingles, best_parents
+from webstemma.genealogy.parents import Shingles, best_parents, joined, overlap
 from webstemma.genealogy.settings import Method
 
 SCHEMA = {"instance": pl.UInt64, "shingle": pl.UInt64}
@@ -20,9 +20,13 @@ def name(number):
 
 def search(old, new, count):
     order = pl.Series([name(number) for number in range(count)], dtype=pl.UInt64)
-    sides = (Shingles([side], len(side)) for side in (old, new))
+    halves = (
+        [Shingles([side.filter(pl.col("shingle") % 2 == half)], len(side)) for side in (old, new)]
+        for half in range(2)
+    )
     with tempfile.TemporaryDirectory() as folder:
-        return best_parents(Study(Path(folder)), *sides, order, Method())
+        found = joined(overlap(Study(Path(folder)), *sides) for sides in halves)
+    return best_parents(found, order, Method())
 
 
 def frame(sets):

@@ -19,6 +19,7 @@ def test_a_study_in_shards_equals_the_study_in_one_piece(tmp_path):
         webstemma("run", tmp_path / name, "--config", f"job_size={size}")
     cut = {log.parts[-2] for log in tmp_path.glob("cut/results/logs/**/*.shards/*.log")}
     assert {"temporal_model.shards", "site_comparisons.shards"} < cut
+    assert list(tmp_path.glob("cut/results/logs/relations/*.shards/3-1.log"))
     assert not list(tmp_path.glob("whole/results/logs/**/*.shards"))
     whole, found = results(tmp_path / "whole"), results(tmp_path / "cut")
     assert [name for name in whole.keys() | found.keys() if whole[name] != found[name]] == []

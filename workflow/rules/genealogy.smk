@@ -64,6 +64,8 @@ rule relations:
     params:
         call=call(
             "genealogy.relations:write_relations",
+            rounds=3,
+            weight=0.5,
             earlier=lambda w: STUDY.known_by(w.old),
             method=METHOD,
             rules=STUDY.categories,

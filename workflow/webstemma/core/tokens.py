@@ -17,8 +17,7 @@ _SEED, _MULTIPLIER = np.uint64(0xCBF29CE484222325), np.uint64(0x9E3779B97F4A7C15
 
 # A character's traits are its kind in the two lowest bits, a bit for each script, and these.
 _KIND, _FIRST_SCRIPT, _SCRIPTS, _IRREGULAR, _KNOWN = 3, 4, 28, 32, 64
-_BLOCK = 128
-"""So many bytes are tested at once for being all ASCII."""
+_HIGH_BITS = np.uint64(0x8080808080808080)
 # By code point. They are filled as characters turn up, since a text has few of the million.
 _TRAITS = np.zeros(0x110000, np.uint8)
 _LOWER, _SKELETON = np.zeros((2, 0x110000), np.uint32)
@@ -147,11 +146,11 @@ def _decode(data: Bytes, position: int) -> tuple[int, int]:
 def _unknown(data: Bytes, traits: Bytes) -> Integers:
     found = [code for code in range(0x80) if not traits[code]]
     listed = np.zeros(len(traits), np.bool_)
-    for start in range(0, len(data), _BLOCK):
-        end, bits = min(start + _BLOCK, len(data)), np.uint8(0)
-        for position in range(start, end):
-            bits |= data[np.uintp(position)]
-        for position in range(start, end if bits >= 0xC0 else start):
+    eights = data[: len(data) // 8 * 8].view(np.uint64)
+    for block in range(len(eights) + 1):
+        if block < len(eights) and not eights[np.uintp(block)] & _HIGH_BITS:
+            continue
+        for position in range(8 * block, min(8 * block + 8, len(data))):
             if data[position] >= 0xC0:
                 code, _ = _decode(data, position)
                 if not (traits[code] or listed[code]):

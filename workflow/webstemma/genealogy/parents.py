@@ -6,6 +6,7 @@ that the long lists of postings are seldom walked: once no unseen instance can b
 only those already seen are looked up in them.
 """
 
+import functools
 import itertools
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from webstemma.core.store import Study
 from webstemma.genealogy.settings import Method
 
 _PARTITIONS_A_MERGE = 64
+_Terms = tuple[pl.DataFrame, pl.DataFrame]
 
 
 class Shingles(NamedTuple):
@@ -30,13 +32,18 @@ class Shingles(NamedTuple):
     most_rows: int
 
 
-def best_parents(
-    study: Study, old: Shingles, new: Shingles, order: pl.Series, method: Method
-) -> pl.DataFrame:
-    """Each child, its parent, how many shingles they have `shared`, and how many each has.
+class Overlap(NamedTuple):
+    """All that the search needs of the shingles. Each part of them can be reduced alone."""
 
-    Of equally good parents, the one that comes first in `order` wins.
-    """
+    postings: pl.DataFrame
+    """The old instances that hold each `term`."""
+    weights: pl.DataFrame
+    """How many shingles of each `term` each new instance has."""
+    old_sizes: pl.DataFrame
+    new_sizes: pl.DataFrame
+
+
+def overlap(study: Study, old: Shingles, new: Shingles) -> Overlap:
     old_sizes: list[pl.DataFrame] = []
     new_sizes: list[pl.DataFrame] = []
     count = partition_count(study, max(old.most_rows, new.most_rows))
@@ -45,7 +52,25 @@ def best_parents(
         for side, sizes in ((old, old_sizes), (new, new_sizes))
     )
     postings, weights = _merged(_reduce(*partition) for partition in zip(*sides, strict=True))
+    return Overlap(postings, weights, _total(old_sizes), _total(new_sizes))
 
+
+def joined(parts: Iterator[Overlap]) -> Overlap:
+    """The overlap of all shingles, from those of their parts."""
+
+    def both(one: Overlap, other: Overlap) -> Overlap:
+        sizes = (_total([*own]) for own in zip(one[2:], other[2:], strict=True))
+        return Overlap(*_merged(iter([one[:2], other[:2]])), *sizes)
+
+    return functools.reduce(both, parts)
+
+
+def best_parents(found: Overlap, order: pl.Series, method: Method) -> pl.DataFrame:
+    """Each child, its parent, how many shingles they have `shared`, and how many each has.
+
+    Of equally good parents, the one that comes first in `order` wins.
+    """
+    postings, weights, old_sizes, new_sizes = found
     ranks = order.to_frame("instance").with_row_index("rank")
     postings = postings.join(ranks, on="instance").sort("term", "rank")
     terms = postings.group_by("term", maintain_order=True).agg(length=pl.len().cast(pl.Int64))
@@ -54,7 +79,7 @@ def best_parents(
     children = (
         weights.group_by("instance", maintain_order=True)
         .agg(terms=pl.len())
-        .join(_total(new_sizes, "child_shingles"), on="instance", maintain_order="left")
+        .join(new_sizes.rename({"len": "child_shingles"}), on="instance", maintain_order="left")
     )
     share = (children["child_shingles"] * method.min_share).round(9).ceil()
     rank, shared = _search(
@@ -70,22 +95,22 @@ def best_parents(
         children.select("child_shingles", child="instance", rank=rank, shared=shared)
         .filter(pl.col("rank") < len(order))
         .with_columns(parent=pl.lit(order).gather("rank"))
-        .join(_total(old_sizes, "parent_shingles"), left_on="parent", right_on="instance")
+        .join(old_sizes.select(parent="instance", parent_shingles="len"), on="parent")
         .drop("rank")
     )
 
 
 def _counted(frames: Iterable[pl.DataFrame], sizes: list[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     for frame in frames:
-        sizes.append(frame["instance"].rle().struct.unnest())
+        sizes.append(frame["instance"].rle().struct.unnest().rename({"value": "instance"}))
         yield frame
 
 
-def _total(sizes: list[pl.DataFrame], name: str) -> pl.DataFrame:
-    return pl.concat(sizes).group_by(instance="value").agg(pl.sum("len").alias(name))
+def _total(sizes: list[pl.DataFrame]) -> pl.DataFrame:
+    return pl.concat(sizes).group_by("instance").sum()
 
 
-def _reduce(old: pl.DataFrame, new: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _reduce(old: pl.DataFrame, new: pl.DataFrame) -> _Terms:
     """Who holds each term, and how many of its shingles each child has."""
     wanted = Factorization(new["shingle"])
     held = wanted.find(old["shingle"])
@@ -106,7 +131,7 @@ def _reduce(old: pl.DataFrame, new: pl.DataFrame) -> tuple[pl.DataFrame, pl.Data
     return holding, pl.DataFrame(weights)
 
 
-def _merged(reduced: Iterator[tuple[pl.DataFrame, ...]]) -> tuple[pl.DataFrame, ...]:
+def _merged(reduced: Iterator[_Terms]) -> _Terms:
     """A term comes again in partition after partition, so they are merged as they come."""
     merged = next(reduced)
     while more := list(itertools.islice(reduced, _PARTITIONS_A_MERGE)):

@@ -8,10 +8,10 @@ from webstemma.core.schemas import pair_name
 from webstemma.core.store import Study
 from webstemma.corpus.members import instances_among, live_pages, members
 from webstemma.corpus.schemas import DOCUMENTS
-from webstemma.genealogy.parents import best_parents
-from webstemma.genealogy.relations import own_shingles
+from webstemma.genealogy.parents import best_parents, overlap
 from webstemma.genealogy.schemas import CLASSES, IS_NEW, REFERENCE_RELATIONS
 from webstemma.genealogy.settings import Method
+from webstemma.genealogy.shared_shingles import own_shingles
 
 
 def write_reference_relations(
@@ -40,7 +40,7 @@ def write_reference_relations(
             old = own_shingles(outside, name, parents["parent"])
             new = own_shingles(study, snapshot, children["child"])
             writer.add(
-                best_parents(study, old, new, parents["parent"], method)
+                best_parents(overlap(study, old, new), parents["parent"], method)
                 .join(parents, on="parent")
                 .join(children, on="child")
                 .with_columns(old=pl.lit(name), new=pl.lit(snapshot))

@@ -2,33 +2,22 @@
 
 import polars as pl
 
-from webstemma.core.factorize import Factorization
 from webstemma.core.schemas import WHOLE, pair_name
-from webstemma.core.store import Study, row_count
+from webstemma.core.shards import Shard, sharded
+from webstemma.core.store import Study
 from webstemma.corpus.categories import categorize
 from webstemma.corpus.labels import relabelled
 from webstemma.corpus.members import instances_among, live_pages, members
 from webstemma.corpus.owners import Owners
 from webstemma.corpus.settings import Categories
 from webstemma.genealogy.dropped import dropped
-from webstemma.genealogy.parents import Shingles, best_parents
-from webstemma.genealogy.schemas import CLASSES, CLUSTERS, COUNTED, MIRRORS, RELATIONS, SHINGLES
+from webstemma.genealogy.parents import best_parents
+from webstemma.genealogy.schemas import CLASSES, CLUSTERS, COUNTED, MIRRORS, RELATIONS
 from webstemma.genealogy.settings import Method
+from webstemma.genealogy.shared_shingles import SIDES, scatter_overlap
 
 _SENTENCE_WORDS = 15
 _BY = {"coexistent": "key", "known_site": "owner"}
-
-
-def own_shingles(study: Study, snapshot: str, instances: pl.Series) -> Shingles:
-    """Those of some instances that can make a relation."""
-    wanted = Factorization(instances)
-
-    def own(chunk: pl.DataFrame) -> pl.DataFrame:
-        rows = (wanted.find(chunk["instance"]) >= 0) & ~chunk["template"].to_numpy()
-        return chunk.drop("template").filter(rows)
-
-    chunks = study.chunks(SHINGLES, snapshot, columns=["instance", "shingle", "template"])
-    return Shingles(map(own, chunks), row_count(study.scan(SHINGLES, snapshot)))
 
 
 def _instances(study: Study, snapshot: str, method: Method, **others: pl.LazyFrame) -> pl.DataFrame:
@@ -113,14 +102,25 @@ def _as_page_pairs(relations: pl.DataFrame, method: Method) -> pl.DataFrame:
     )
 
 
+def _list_instances(shard: Shard, old: str, new: str, earlier: list[str], method: Method) -> None:
+    study = shard.study
+    for side in shard.share(SIDES):
+        if side == "old":
+            staying = live_pages(study, [new], method).filter("stays")
+            rows = _instances(study, old, method, coexistent=staying)
+        else:
+            before = live_pages(study, earlier, method)
+            rows = _instances(study, new, method, coexistent=before, known_site=before)
+        shard.keep(side, rows.with_columns(compared=(side == "old") | ~pl.col("coexistent")))
+
+
 def _related(study: Study, old: str, new: str, earlier: list[str], method: Method) -> pl.DataFrame:
     """Writes the classes, so that their row for each instance is not held any longer."""
-    before, staying = live_pages(study, earlier, method), live_pages(study, [new], method)
-    olds = _instances(study, old, method, coexistent=staying.filter("stays"))
-    news = _instances(study, new, method, coexistent=before, known_site=before)
-    new_pages = own_shingles(study, new, news.filter(~pl.col("coexistent"))["instance"])
-    parents = olds["instance"]
-    found = best_parents(study, own_shingles(study, old, parents), new_pages, parents, method)
+    with sharded(study) as scatter:
+        listed = scatter(_list_instances, old, new, earlier, method)
+        shared = scatter_overlap(scatter, listed, old, new)
+        olds, news = (listed.everything(side).scan().collect() for side in SIDES)
+    found = best_parents(shared, olds["instance"], method)
     owners = (
         members(study, name, method).filter(pl.col("instance").is_in(found[role].implode()))
         for name, role in ((old, "parent"), (new, "child"))

@@ -53,10 +53,8 @@ def split_arcs(first: int, starts: NDArray[np.int64], sources: Ids) -> BlockArcs
     for row in range(len(starts) - 1):
         for source in sources[starts[row] - starts[0] : starts[row + 1] - starts[0]]:
             is_near = int(np.uint32(source - first) < len(starts) - 1)
-            near[np.uintp(nears)], far[np.uintp(fars)] = (
-                source - first,
-                np.int64(source) << 32 | row,
-            )
+            near[np.uintp(nears)] = source - first
+            far[np.uintp(fars)] = np.int64(source) << 32 | row
             nears, fars = nears + is_near, fars + 1 - is_near
         near_starts[row + 1] = nears
     return BlockArcs(near_starts, near[:nears].copy(), far[:fars].copy())

@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
@@ -76,12 +77,12 @@ class Plan:
         size = sum(_batch_mb(*self.spans[batch]) for batch in self._behind(wildcards))
         return size / self.shard_count(wildcards) if "turn" in wildcards else size
 
-    def shard_count(self, wildcards: Mapping[str, str], weight: int = 1) -> int:
+    def shard_count(self, wildcards: Mapping[str, str], weight: float = 1) -> int:
         """It must not change during a run, so what the run itself collects does not count."""
         given = self._behind(wildcards) - self._made
         size = sum(_batch_mb(*self.spans[batch]) for batch in given) * 1e6
         count = round(size / self.config.job_size)
-        return min(weight * count, MOST_SHARDS) if count > 1 else 1
+        return min(math.ceil(weight * count), MOST_SHARDS) if count > 1 else 1
 
     def _behind(self, wildcards: Mapping[str, str]) -> set[str]:
         if "batch" in wildcards:
