@@ -6,7 +6,7 @@ import polars as pl
 
 from webstemma.core.exhibits import published
 from webstemma.core.output import TableWriter, beside_paper
-from webstemma.core.partitions import partitions
+from webstemma.core.partitions import sorted_partitions
 from webstemma.core.schemas import WHOLE
 from webstemma.core.store import Study, row_count
 from webstemma.survey.compare import write_comparisons
@@ -76,10 +76,10 @@ def write_tables(study: Study, snapshots: list[str], synthetic: bool) -> None:
         """A few sites at a time. The rows of a site's snapshot keep their order."""
         count = study.partition_count(row_count(rows) * ROW_BYTES)
         time = pl.col("snapshot" if "snapshot" in rows.collect_schema() else "new")
-        placed = rows.join(sites.lazy(), on="site", maintain_order="left")
-        part = pl.col("place").cast(pl.Int64) * count // max(1, len(sites))
-        for own in partitions(study, placed, part, count):
-            yield own.sort("place", time.replace_strict(in_time), maintain_order=True).drop("place")
+        place = pl.col("place").cast(pl.Int64) * len(in_time) + time.replace_strict(in_time)
+        placed = rows.join(sites.lazy(), on="site", maintain_order="left").with_columns(place)
+        pieces = sorted_partitions(study, placed, "place", len(sites) * len(in_time), count)
+        return (own.drop("place") for own in pieces)
 
     data = pl.concat(largest_first(key_data(survey.collect()).lazy()))
     for name, measures in (("survey_volume", VOLUMES), ("survey_density", RATIOS)):
