@@ -31,7 +31,7 @@ rule categories:
     params:
         call=call(
             "provenance.categorizing:write_categorized",
-            rounds=2,
+            rounds=3,
             earlier=earlier,
             identity=IDENTITY,
             rules=STUDY.categories,

@@ -16,6 +16,7 @@ from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.corpus.settings import Categories, Identity
 from webstemma.provenance.boilerplate import mark_notices
 from webstemma.provenance.directions import directions
+from webstemma.provenance.mentions import keep_mentions
 from webstemma.provenance.page_pairs import page_pairs
 from webstemma.provenance.schemas import (
     CATEGORIZED,
@@ -41,9 +42,12 @@ def write_categorized(
     with sharded(study) as scatter:
         counted = scatter(_count, snapshot)
         found = scatter(_categorize, counted, snapshot, earlier, identity, rules, owners)
+        marked = scatter(_mark_notices, found, snapshot, rules)
         total = row_count(study.scan(HISTORY, snapshot))
-        for table, row_bytes in ((CATEGORIZED, _MATCH_BYTES), (WORD_COUNTS, _PAGE_BYTES)):
-            rows = found.everything(table.name)
+        for table, rows, row_bytes in (
+            (CATEGORIZED, marked.everything("passages"), _MATCH_BYTES),
+            (WORD_COUNTS, found.everything("pages"), _PAGE_BYTES),
+        ):
             count = study.partition_count(rows.rows * row_bytes)
             pieces = (
                 sorted_partitions(study, rows.scan(), "number", total, count) if rows.files else ()
@@ -57,6 +61,7 @@ def _among(own: Sequence[Path], files: list[Path]) -> list[Path]:
 
 def _count(shard: Shard, snapshot: str) -> None:
     """Count the words of the pages in its files, some at a time, for the shards of their sites."""
+    keep_mentions(shard, snapshot)
     study, owner = shard.study, shard.owner("site")
     history, matches = study.scan(HISTORY, snapshot), study.scan(MATCHES, snapshot)
     files = shard.share(study.files(DOCUMENTS, snapshot))
@@ -73,7 +78,7 @@ def _count(shard: Shard, snapshot: str) -> None:
             .collect(),
         )
         shard.send("pages", pages.select(*_PAGE_COLUMNS), owner)
-        shard.send("passages", passages, shard.owner("child_site"))
+        shard.send("passages", passages.with_columns(home=shard.number), shard.owner("child_site"))
 
 
 def _categorize(
@@ -95,17 +100,23 @@ def _categorize(
     )
     pieces = (partitions(study, rows.scan(), site, count) for site, rows in sent.items())
     for pages, passages in zip(*pieces, strict=True):
-        shard.keep(WORD_COUNTS.name, pages.with_columns(owner=owned.of(pages["site"])))
+        shard.keep("pages", pages.with_columns(owner=owned.of(pages["site"])))
         if passages.is_empty():
             continue
         passages = passages.sort("child_url", "child_start")
-        pairs = owned.beside(page_pairs(study, snapshot, passages, pages))
+        pairs = owned.beside(page_pairs(study, snapshot, passages, pages, counted))
         pairs = pairs.with_columns(
             categorize(study, pairs, snapshot, identity, rules),
             directions(study, pairs, earlier),
             adapted=is_adapted(rules),
         )
-        passages = mark_notices(
-            study, snapshot, passages.join(pairs, on=LINK, maintain_order="left"), rules
-        )
-        shard.keep(CATEGORIZED.name, passages.select("number", *CATEGORIZED.columns))
+        shard.send("passages", passages.join(pairs, on=LINK, maintain_order="left"), pl.col("home"))
+
+
+def _mark_notices(shard: Shard, found: Round, snapshot: str, rules: Categories) -> None:
+    """Back in the shard that has the passages' text."""
+    if (sent := found.received("passages", shard)).rows:
+        count = shard.study.partition_count(sent.rows * _MATCH_BYTES)
+        for passages in partitions(shard.study, sent.scan(), "number", count):
+            marked = mark_notices(shard.reader, snapshot, passages, rules)
+            shard.keep("passages", marked.select("number", *CATEGORIZED.columns))

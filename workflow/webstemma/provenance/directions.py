@@ -6,8 +6,6 @@ import polars as pl
 
 from webstemma.core.store import Study
 from webstemma.corpus.schemas import DOCUMENTS
-from webstemma.provenance.citations import MENTIONED, NAMED, citations
-from webstemma.provenance.page_pairs import links_to
 from webstemma.provenance.schemas import HISTORY
 
 _LEAD = timedelta(days=1)
@@ -28,34 +26,19 @@ def _crawled_without(study: Study, pairs: pl.DataFrame, earlier: list[str]) -> p
     return dated
 
 
-def _pages(pairs: pl.DataFrame, role: str) -> pl.DataFrame:
-    return pairs.select(snapshot=_SNAPSHOT[role], url=f"{role}_url", site=f"{role}_site")
-
-
 def _dates(study: Study, pairs: pl.DataFrame, role: str) -> pl.DataFrame:
-    pages, on = _pages(pairs, role), ["snapshot", "url"]
+    pages, on = pairs.select(snapshot=_SNAPSHOT[role], url=f"{role}_url"), ["snapshot", "url"]
     documents = study.scan(DOCUMENTS, *pages["snapshot"].unique())
     dates = documents.select(*on, "captured_at", "published_at")
     return pages.lazy().join(dates, on=on, how="left", maintain_order="left").collect()
 
 
-def _credit(study: Study, pairs: pl.DataFrame) -> pl.DataFrame:
+def _credit(pairs: pl.DataFrame) -> pl.DataFrame:
     """Between sites only, since a site's pages link to each other whichever was written first."""
-    asked = pairs.with_row_index("pair").filter(_ACROSS)
-    cited = citations(study, pl.concat(_pages(asked, role) for role in _SNAPSHOT).unique())
-
-    def names(own: str, other: str, *strengths: int) -> pl.Expr:
-        pages = _pages(asked, own).with_columns(asked["pair"], other_site=asked[f"{other}_site"])
-        chosen = cited.filter(pl.col("strength").is_in(strengths))
-        found = pages.join(chosen, on=["snapshot", "url", "other_site"])
-        return pl.row_index().is_in(found["pair"].implode())
-
-    linking = asked.filter(links_to(study, asked, "parent", "child"))["pair"]
-    parent_links = pl.row_index().is_in(linking.implode())
     return pairs.select(
-        parent_links=parent_links,
-        parent_credits=parent_links | names("parent", "child", MENTIONED, NAMED),
-        child_credits=_ACROSS & pl.col("child_links") | names("child", "parent", NAMED),
+        parent_links=_ACROSS & pl.col("parent_links"),
+        parent_credits=_ACROSS & pl.any_horizontal("^parent_(links|mentions|names)$"),
+        child_credits=_ACROSS & pl.any_horizontal("child_links", "child_names"),
     )
 
 
@@ -65,7 +48,7 @@ def directions(study: Study, pairs: pl.DataFrame, earlier: list[str]) -> pl.Seri
         return pl.Series("direction", [], pl.String)
     parent, child = (_dates(study, pairs, role) for role in _SNAPSHOT)
     # A page's date says nothing of the text that it gained later.
-    is_new, credit = pairs["child_is_new"], _credit(study, pairs)
+    is_new, credit = pairs["child_is_new"], _credit(pairs)
 
     def follows(later: pl.Series, sooner: pl.Series) -> pl.Series:
         return is_new & (later - sooner >= _LEAD).fill_null(False)

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from webstemma.core import urls
+from webstemma.core.shards import Round
 from webstemma.core.store import Study
-from webstemma.corpus.links import links_of
+from webstemma.provenance.mentions import with_mentions
 from webstemma.provenance.schemas import HISTORY, KEPT, LINK
 from webstemma.provenance.spans import Spans, place
 
@@ -13,25 +13,6 @@ _LISTED_PAGES, _LISTED_SHARE = 3, 0.5
 and none of them has alone."""
 
 _TEASER_WORDS = 150
-
-
-def links_to(study: Study, pairs: pl.DataFrame, own: str, other: str) -> pl.Series:
-    """For each pair, whether the page in one role, `parent` or `child`, links to the other."""
-    snapshot = "old" if own == "parent" else "new"
-    asked = pairs.select(
-        snapshot=snapshot, url=f"{own}_url", key=urls.page_key(pl.col(f"{other}_url"))
-    )
-    found = [asked.clear()]
-    for (name,), pages in asked.partition_by("snapshot", as_dict=True).items():
-        for links in links_of(study, name, pages["url"]):
-            keys = links.select(pl.col("target").unique()).with_columns(
-                key=urls.page_key(pl.col("target"))
-            )
-            found.append(pages.join(links.join(keys, on="target"), on=["url", "key"], how="semi"))
-    linked = pl.concat(found).unique().with_columns(linked=True)
-    return asked.join(linked, on=asked.columns, how="left", maintain_order="left")[
-        "linked"
-    ].is_not_null()
 
 
 def _dropped(study: Study, passages: pl.DataFrame, snapshot: str) -> pl.Series:
@@ -68,7 +49,7 @@ def _is_listing(shares: pl.Expr) -> pl.Expr:
     )
 
 
-def _gathers(study: Study, pairs: pl.DataFrame) -> pl.Series:
+def _gathers(pairs: pl.DataFrame) -> pl.Series:
     """Whether either page is a listing. One that is crawled before its articles is their source."""
     same_site = pl.col("parent_site") == pl.col("child_site")
     parent, share = ["old", "parent_url"], pl.col("parent_share")
@@ -81,15 +62,14 @@ def _gathers(study: Study, pairs: pl.DataFrame) -> pl.Series:
         .filter(pl.col("parent_start") >= taken_so_far)
         .filter(_is_listing(share).over(parent))
     )
-    linked = teasers.filter(links_to(study, teasers, "parent", "child"))
-    listed = linked.filter(_is_listing(share).over(parent))["pair"]
+    listed = teasers.filter("parent_links").filter(_is_listing(share).over(parent))["pair"]
     taken = pl.col("child_share").filter(pl.col("child_links") & same_site)
     gathers = _is_listing(taken).over("child_url") | pl.row_index().is_in(listed.implode())
     return pairs.select(gathers).to_series()
 
 
 def page_pairs(
-    study: Study, snapshot: str, passages: pl.DataFrame, pages: pl.DataFrame
+    study: Study, snapshot: str, passages: pl.DataFrame, pages: pl.DataFrame, mentions: Round
 ) -> pl.DataFrame:
     """`pages` are those of the children's sites, with their `kept` words."""
     is_parent = pl.col("url").is_in(passages["parent_url"].unique().implode())
@@ -118,5 +98,5 @@ def page_pairs(
         .sort(LINK)
         .collect()
     )
-    pairs = pairs.with_columns(child_links=links_to(study, pairs, "child", "parent"))
-    return pairs.with_columns(gathers=_gathers(study, pairs)).drop("parent_start", "parent_end")
+    pairs = with_mentions(pairs, mentions)
+    return pairs.with_columns(gathers=_gathers(pairs)).drop("parent_start", "parent_end")
