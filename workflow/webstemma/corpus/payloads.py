@@ -15,7 +15,24 @@ CHUNK_BYTES = 32 * 10**6
 def with_payloads(
     study: Study, captures: pl.DataFrame, columns: list[str]
 ) -> Iterator[pl.DataFrame]:
-    """Captures that hold a page, with those columns of its payload, in chunks of bounded size."""
+    """Captures that hold a page, with those columns of its payload, in chunks of bounded size.
+
+    A snapshot of a long series has its pages in many small files, and those share a chunk.
+    """
+    waiting, size = list[pl.DataFrame](), 0
+    for chunk, held in _file_by_file(study, captures, columns):
+        waiting.append(chunk)
+        if (size := size + held) > CHUNK_BYTES // 4:
+            yield pl.concat(waiting, rechunk=True)
+            waiting, size = [], 0
+    if waiting:
+        yield pl.concat(waiting, rechunk=True)
+
+
+def _file_by_file(
+    study: Study, captures: pl.DataFrame, columns: list[str]
+) -> Iterator[tuple[pl.DataFrame, int]]:
+    """Each chunk with the bytes that it holds, which may be those of its whole file."""
     by_file = captures.sort("payload_file", "payload_row", "url").partition_by("payload_file")
     for group in by_file:
         part, name = group["payload_file"][0].split("/")
@@ -29,8 +46,9 @@ def with_payloads(
             count, base = links.fill_null(0).cast(pl.Int64)[group["payload_row"]]
             weights += count * (base + group["url"].str.len_bytes())
         numbered = group.with_columns(_chunk=weights.cum_sum() // CHUNK_BYTES)
+        held = int(max(payloads.estimated_size(), weights.sum()))
         for chunk in numbered.partition_by("_chunk", include_key=False):
-            yield chunk.hstack(payloads[chunk["payload_row"]])
+            yield chunk.hstack(payloads[chunk["payload_row"]]), held
 
 
 def own_captures(shard: Shard, captures: pl.LazyFrame) -> pl.DataFrame:
