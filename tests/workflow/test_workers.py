@@ -7,7 +7,7 @@ import tempfile
 import pytest
 
 from tests.support import need
-from webstemma.core.workers import FOLDER_VARIABLE
+from webstemma.core import handover
 
 # A job that says which process it runs in, or else ends as it is told to.
 JOBS = """
@@ -35,12 +35,12 @@ def start(tmp_path):
     path = os.pathsep.join([str(tmp_path), *sys.path])
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
         call = {"function": "probe:job", "results": str(tmp_path)}
-        call |= {"reads": [], "writes": [], "sources": [], "sharding": [1, None, None]}
+        call |= {"reads": [], "writes": [], "sources": [], "code": "0", "sharding": [1, None, None]}
 
         def start(end):
             job = subprocess.Popen(
-                [sys.executable, "-m", "webstemma.core.job", "1000", f"{tmp_path}/logs/probe.log"],
-                env=os.environ | {FOLDER_VARIABLE: folder, "PYTHONPATH": path},
+                [sys.executable, "-PS", handover.__file__, "1000", f"{tmp_path}/logs/probe.log"],
+                env=os.environ | {handover.FOLDER_VARIABLE: folder, "PYTHONPATH": path},
                 stdin=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 text=True,

@@ -1,18 +1,26 @@
-"""The process behind every rule. It takes its megabytes and its log, and its call on stdin."""
+"""Make a rule's call, in a worker or in a process of its own. `handover` starts either."""
 
 import gc
 import importlib
 import json
+import logging
 import os
 import resource
+import shutil
 import sys
 import time
 import traceback
 from contextlib import suppress
 from pathlib import Path
 
-from webstemma.core import workers
+import polars as pl
+from pydantic import validate_call
+
 from webstemma.core.errors import UserError
+from webstemma.core.fingerprints import fingerprint_file, fingerprinted, previous_folder
+from webstemma.core.shards import ShardFinished
+from webstemma.core.store import Sharding, Study
+from webstemma.core.wording import count
 
 _SYSTEM_ERRORS = ("(os error ", "thrift: transport error")
 """How Polars and Tantivy word a failed write, in exceptions of their own."""
@@ -20,18 +28,6 @@ _SYSTEM_ERRORS = ("(os error ", "thrift: transport error")
 
 def execute(memory_mb: int, log: str, text: str) -> int:
     """Make a call, and return its exit status."""
-    # Imported here, since a process that only hands its call to a worker has to start at once.
-    import logging
-    import shutil
-
-    import polars as pl
-    from pydantic import validate_call
-
-    from webstemma.core.fingerprints import fingerprint_file, fingerprinted, previous_folder
-    from webstemma.core.shards import ShardFinished
-    from webstemma.core.store import Sharding, Study
-    from webstemma.core.wording import count
-
     logging.basicConfig(format="%(message)s")
     logging.getLogger("webstemma").setLevel(logging.INFO)
     gc.set_threshold(100_000)  # jobs make many objects and hardly any cycles
@@ -73,10 +69,7 @@ def execute(memory_mb: int, log: str, text: str) -> int:
 
 
 def main() -> None:
-    job = int(sys.argv[1]), sys.argv[2], sys.stdin.read()
-    if folder := os.environ.get(workers.FOLDER_VARIABLE):
-        sys.exit(workers.hand_over(Path(folder), *job))
-    status = execute(*job)
+    status = execute(int(sys.argv[1]), sys.argv[2], sys.stdin.read())
     sys.stdout.flush()
     os._exit(status)  # all is written, and unloading the libraries takes a tenth of a second
 

@@ -1,13 +1,10 @@
 """On one machine, let a job run in a process that an earlier job has warmed up.
 
 Loading Polars, Numba and SciPy takes longer than most jobs of a small study do. Snakemake still
-decides what runs and when; each job's own process only borrows an idle worker and waits for it.
+decides what runs and when; each job's own process only borrows an idle worker (`handover`).
 """
 
-import fcntl
 import gc
-import itertools
-import json
 import os
 import socket
 import sys
@@ -16,49 +13,11 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-FOLDER_VARIABLE = "WEBSTEMMA_WORKERS"
-"""Names a private folder for the workers' sockets. Unset or empty, each job runs by itself."""
-
 LEAST_MEMORY = 2 * 10**9
 """A worker holds every library that it has met, which a smaller budget cannot spare."""
 
 _RETIRE_AT_BYTES = 750 * 10**6
 _IDLE_SECONDS = 60
-
-
-def hand_over(folder: Path, memory_mb: int, log: str, call: str) -> int:
-    """Have a worker make the call, writing to this process's log. Returns its exit status."""
-    threads = os.environ.get("POLARS_MAX_THREADS")  # fixed once a process has started
-    for number in itertools.count():
-        address = folder / f"{threads}-{number}"
-        with address.with_suffix(".lock").open("w") as lock, suppress(BlockingIOError):
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            with _connect(address) as worker:
-                socket.send_fds(worker, [b"."], [sys.stderr.fileno()])
-                worker.sendall(json.dumps([memory_mb, log, call]).encode() + b"\n")
-                status = worker.recv(1)
-            return status[0] if status else 137  # killed, as for want of memory
-    raise AssertionError
-
-
-def _connect(address: Path) -> socket.socket:
-    with suppress(OSError):
-        return _greeted(address)
-    import subprocess
-
-    address.unlink(missing_ok=True)
-    with socket.create_server(str(address), family=socket.AF_UNIX) as listener:
-        command = [sys.executable, "-P", "-m", __name__]
-        subprocess.Popen(command, stdin=listener.fileno(), stdout=subprocess.DEVNULL)
-    return _greeted(address)
-
-
-def _greeted(address: Path) -> socket.socket:
-    worker = socket.socket(socket.AF_UNIX)
-    worker.connect(str(address))
-    if not worker.recv(1):
-        raise ConnectionError(f"the worker at {address} has ended")
-    return worker
 
 
 def _serve_one(job: socket.socket) -> bool:
@@ -67,8 +26,9 @@ def _serve_one(job: socket.socket) -> bool:
 
     job.sendall(b".")
     _, (log,), _, _ = socket.recv_fds(job, 1, 1)
-    with job.makefile() as lines:
-        memory_mb, *call = json.loads(lines.readline())
+    with job.makefile("rb") as lines:
+        megabytes, *call = os.fsdecode(lines.readline()).split("\0")
+    memory_mb = int(megabytes)
     finished = threading.Event()
 
     def end_with_job() -> None:

@@ -51,20 +51,22 @@ def read_site_groups(file: Path, group: str, other_headings: Sequence[str]) -> p
     return rows.select("site", group).unique(maintain_order=True)
 
 
+# The list that ships with the library: it asks no server, and so cannot change.
+_split = TLDExtract(None, (), include_psl_private_domains=True)
+
+
 class Owners:
     def __init__(self, file: str | None = None) -> None:
         """A site in the table stands for its subdomains too, unless they are listed themselves."""
         rows = read_site_groups(Path(file), "owner", _OWNER_HEADINGS).rows() if file else []
         self._listed: dict[str, str] = dict(rows)
-        # The list that ships with the library: it asks no server, and so cannot change.
-        self._split = TLDExtract(None, (), include_psl_private_domains=True)
 
     def _owner(self, site: str) -> str:
         labels = site.split(".")
         for start in range(len(labels)):
             if listed := self._listed.get(".".join(labels[start:])):
                 return listed
-        parts = self._split(site)
+        parts = _split(site)
         if parts.suffix or parts.ipv4 or parts.ipv6:
             return parts.top_domain_under_public_suffix or site
         return ".".join(labels[-2:])  # the list's rule for a top-level domain that it lacks

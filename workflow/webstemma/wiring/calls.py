@@ -13,7 +13,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from webstemma.core import workers
+from webstemma.core import handover
 from webstemma.core.errors import UserError
 from webstemma.core.fingerprints import Call, Source
 from webstemma.core.stages import stage_files
@@ -32,11 +32,11 @@ def command(allocator: str = KEEP_MEMORY, live: bool = False) -> str:
     """A rule's shell command. A `live` job has a process of its own, and shows its progress."""
     job = (
         f"{allocator} POLARS_MAX_THREADS={{threads}} OPENBLAS_NUM_THREADS=1 "
-        "{params.call[python]:q} -P -m webstemma.core.job {resources.mem_mb} {log:q} "
+        "{params.call[python]:q} -P -S {params.call[script]:q} {resources.mem_mb} {log:q} "
         "<<< {params.call[json]:q}"
     )
     if live:
-        return f"{workers.FOLDER_VARIABLE}= {job} 2>&1 | tee {{log:q}} >&2"
+        return f"{handover.FOLDER_VARIABLE}= {job} 2>&1 | tee {{log:q}} >&2"
     return f"{job} > {{log:q}} 2>&1"
 
 
@@ -114,7 +114,7 @@ class Caller:
         turn = wildcards.get("turn")
         sharding = (self.shard_count(wildcards), str(shards[0].parent), turn) if shards else None
         call = {**self.call(wildcards, input, output), "sharding": sharding or (1, None, None)}
-        return {"python": sys.executable, "json": json.dumps(call)}
+        return {"python": sys.executable, "script": handover.__file__, "json": json.dumps(call)}
 
 
 def _made_under(results: str) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from webstemma.core import workers
+from webstemma.core import handover, workers
 from webstemma.core.errors import UserError
 from webstemma.core.fingerprints import Checksums, fingerprint_file
 from webstemma.core.locks import lock
@@ -198,5 +198,5 @@ def _share_workers(memory: int) -> None:
     """Let the jobs that this process starts reuse each other's processes."""
     if sys.platform == "linux" and memory >= workers.LEAST_MEMORY:
         # Not under TMPDIR, which may be longer than a socket's address can be.
-        folder = os.environ[workers.FOLDER_VARIABLE] = tempfile.mkdtemp("", "webstemma-", "/tmp")
+        folder = os.environ[handover.FOLDER_VARIABLE] = tempfile.mkdtemp("", "webstemma-", "/tmp")
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
