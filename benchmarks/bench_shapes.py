@@ -65,3 +65,10 @@ def run(bench: Bench) -> Iterator[Row]:
         cost, task = webstemma("run", study), f"`run`, all stages, `memory: {memory}`"
         print_profile(study)
         yield Row(task, name, cost, "its jobs' CPU time", busy(study))
+        if snapshots > 2:
+            write_config(study, snapshots=dict([*files.items()][:-1]), memory=memory)
+            webstemma("run", study)
+            write_config(study, snapshots=files, memory=memory)
+            added = webstemma("run", study)
+            print((study / "results/logs/temporal_model.log").read_text(encoding="utf-8"))
+            yield Row("`run`, after adding the last snapshot", name, added, "the first run", cost)
