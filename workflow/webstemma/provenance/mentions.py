@@ -32,8 +32,8 @@ def _linking(study: Study, pages: pl.DataFrame) -> pl.DataFrame:
 
 
 def keep_mentions(shard: Shard, snapshot: str) -> None:
-    pairs = shard.study.scan(MATCHES, snapshot).filter(~pl.col("own_page"))
-    pairs = pairs.select(*LINK, "parent_site", "child_site").unique().collect()
+    matches = shard.study.scan(MATCHES, snapshot).filter(~pl.col("own_page"))
+    pairs = matches.select(*LINK, "parent_site", "child_site").unique().collect()
     pages = pl.concat(
         pairs.select(
             _PAIR,

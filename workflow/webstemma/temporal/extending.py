@@ -37,13 +37,13 @@ def _history_hashes(versions: pl.DataFrame) -> Keys:
     """Of all that decides the rows up to each version, but for where the open ones end."""
     is_first = pl.col("page").is_first_distinct()
     times = [pl.col("valid_from"), *(pl.when(~is_first).then(pl.col(end).shift()) for end in _ENDS)]
-    facts = ("key", "address", "site", "signature", *(time.dt.epoch() for time in times))
+    facts = [pl.col("key", "address", "site", "signature"), *(time.dt.epoch() for time in times)]
     own, firsts = versions.select(
         stable_hash(pl.concat_str(facts, separator=" ", ignore_nulls=True)),
         first=pl.when(is_first).then(pl.row_index()).forward_fill(),
     )
     sums: Keys = np.cumsum(own.to_numpy())
-    return sums - (sums - own.to_numpy())[firsts.to_numpy()]
+    return np.asarray(sums - (sums - own.to_numpy())[firsts.to_numpy()])
 
 
 def with_old_versions(versions: pl.DataFrame, previous: Study | None) -> pl.DataFrame:
