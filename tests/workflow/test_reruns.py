@@ -1,4 +1,5 @@
 import re
+import shutil
 
 from tests.support import table, webstemma
 from tests.workflow.small import HEADLINE, configure, jobs_of_run
@@ -28,18 +29,29 @@ def test_only_what_changed_is_run_again(tmp_path):
 
 
 def test_a_new_snapshot_extends_the_model_unless_that_was_tampered_with(tmp_path):
-    def kept():
+    def add(year, target="results/data/versions/all"):
+        webstemma("run", configure(tmp_path, range(2020, year + 1)), target)
+
+    def kept_and_pages():
         log = (tmp_path / "results/logs/temporal_model.log").read_text()
-        return int(re.search(r"(\d+) were kept", log)[1])
+        pages = table(tmp_path, "blocks").n_unique("page")
+        return int(re.search(r"(\d+) were kept", log)[1]), pages
 
-    model = "results/data/versions/all"
-    webstemma("run", configure(tmp_path, YEARS), model)
-    webstemma("run", configure(tmp_path, [*YEARS, 2022]), "intake")
-    assert not (tmp_path / model).exists()
-    webstemma("run", tmp_path, model)
-    assert (kept(), len(table(tmp_path, "versions"))) == (3, 5)
-    assert not list(tmp_path.glob("results/work/previous/*"))
+    add(2021)
+    blocks = "blocks/all/000000.parquet"
+    backup = shutil.copy2(tmp_path / "results/data" / blocks, tmp_path)
+    add(2022, "intake")
+    assert not (tmp_path / "results/data/blocks/all").exists()
+    (stray := tmp_path / "results/work/previous/.DS_Store").touch()
+    add(2022)
+    assert kept_and_pages() == (3, 5)
+    assert [*stray.parent.iterdir()] == [stray]
 
-    table(tmp_path, "blocks").head(1).write_parquet(next(tmp_path.glob("**/blocks/all/0*")))
-    webstemma("run", configure(tmp_path, [*YEARS, 2022, 2023]), model)
-    assert (kept(), table(tmp_path, "blocks")["page"].n_unique()) == (0, 7)
+    shutil.copy2(backup, tmp_path / "results/data" / blocks)
+    add(2023)
+    assert kept_and_pages() == (0, 7)
+
+    add(2024, "intake")
+    next(stray.parent.glob(f"*/data/{blocks}")).unlink()
+    add(2024)
+    assert kept_and_pages() == (0, 9)

@@ -37,6 +37,8 @@ class Fingerprint(TypedDict):
     """For each of the sources, its state on disk and its checksum."""
     files: list[str]
     """What the job wrote, which is all that may be removed when it is out of date."""
+    stamps: list[str | None]
+    """Of those files."""
 
 
 def fingerprint_file(results: str, log: str) -> Path:
@@ -68,6 +70,14 @@ def state(path: str, links: bool = True) -> str:
     """Any write changes this, as does another file moved into place, whatever its date."""
     status = os.stat(path, follow_symlinks=links)  # noqa: PTH116 (three times as fast)
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+
+
+def stamp(path: str | Path) -> str | None:
+    """Unlike `state`, it stays when the file is moved."""
+    with suppress(FileNotFoundError):
+        status = Path(path).lstat()
+        return f"{status.st_size} {status.st_mtime_ns}"
+    return None
 
 
 class Checksums:
@@ -123,4 +133,5 @@ def fingerprinted(call: Call, file: Path, checksums: Checksums) -> Iterator[None
     sums, before = checksums.of(call["sources"]), written()
     yield
     files = sorted(name for name, _ in written() - before)
-    write_whole(file, json.dumps(Fingerprint(call=call, sha256=sums, files=files), indent=1))
+    fingerprint = Fingerprint(call=call, sha256=sums, files=files, stamps=[*map(stamp, files)])
+    write_whole(file, json.dumps(fingerprint, indent=1))

@@ -2,21 +2,17 @@
 
 import functools
 import os
-import shutil
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from webstemma.core.files import link_or_copy
 from webstemma.core.fingerprints import (
-    PREVIOUS,
     Call,
     Checksums,
     Fingerprint,
     files_of,
-    previous_folder,
     read_fingerprint,
 )
 from webstemma.core.schemas import PART_FILES
@@ -118,21 +114,6 @@ class Freshness:
                         os.utime(path, ns=(inputs, inputs), follow_symlinks=False)
                 newest[job] = max([inputs, *outputs.values()])
 
-    def set_aside(self, results: Iterable[str]) -> None:
-        """Save the outdated results that a job extends."""
-        jobs = {previous_folder(job.call): job for job in self.stale if job.extends}
-        for folder in {own for root in results for own in Path(root, PREVIOUS).glob("*")} - {*jobs}:
-            shutil.rmtree(folder)
-        for folder, job in jobs.items():
-            if files := _untouched_files(job):
-                shutil.rmtree(folder, ignore_errors=True)
-                draft = folder.with_suffix(".part")
-                for file in files:
-                    target = draft / file.relative_to(job.call["results"])
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    link_or_copy(file, target)
-                draft.rename(folder)
-
     def remove_outdated(self, results: Iterable[str], exhibits: Iterable[str]) -> None:
         """Also what the config no longer asks for, be it of `exhibits` or an unrecorded part."""
         doomed = [file for job in self.stale for file in job.own]
@@ -160,14 +141,6 @@ class Freshness:
             with suppress(OSError):  # it still holds the user's files
                 (folder / _DIRECTORY_TIME).unlink(missing_ok=True)
                 os.removedirs(folder)
-
-
-def _untouched_files(job: Job) -> list[Path]:
-    """All that the job wrote, if today's code wrote it and none has been changed. Or else none."""
-    if not (then := job.fingerprint) or then["call"]["code"] != job.call["code"]:
-        return []
-    times, ended = _times(then["files"]), job.file.stat().st_mtime_ns
-    return [*times] if sum(time <= ended for time in times.values()) == len(then["files"]) else []
 
 
 def _is_part_file(file: Path) -> bool:

@@ -19,6 +19,7 @@ from webstemma.core.locks import lock
 from webstemma.wiring.calls import Caller, Implied, plain_errors
 from webstemma.wiring.cluster import unquoted_python
 from webstemma.wiring.freshness import Freshness, Job
+from webstemma.wiring.previous import set_aside
 
 OWN_RULES = "your rules"
 
@@ -91,6 +92,11 @@ class Run:
     def executing(self) -> bool:
         return self.started and not (self.workflow.dryrun or self.workflow.touch)
 
+    @property
+    def _is_forced(self) -> bool:
+        dag = self.workflow.dag_settings
+        return bool(dag.forceall or dag.forcerun or dag.forcetargets)
+
     def stages(self) -> dict[str, str]:
         """The stage of each rule that does work. The user's own rules make one more."""
         return {
@@ -129,7 +135,7 @@ class Run:
             roots += [f"{root}/references" for root in roots] + variants
             made = (path for job in found.stale if job.own for path in job.call["writes"])
             self.outdated = [path for path in made if "/work/" not in path]
-            found.set_aside(roots)
+            set_aside((job for job in found.stale if job.extends and not self._is_forced), roots)
             found.remove_outdated(roots, self.exhibits)
             for root in roots:
                 for temporary in ("scratch", "shards"):
@@ -163,9 +169,7 @@ class Run:
     def _spare_foreign_files(self, job: Job, stale: bool) -> None:
         """Snakemake empties a job's folders before it runs, unless they are marked `update`."""
         if foreign := sorted(set(job.present) - set(job.own)):
-            dag = self.workflow.dag_settings
-            forced = dag.forceall or dag.forcerun or dag.forcetargets
-            if not self.workflow.local_exec and (stale or forced):
+            if not self.workflow.local_exec and (stale or self._is_forced):
                 raise UserError(f"{foreign[0]} is in a folder that a cluster job empties. Move it")
             for pattern, path in zip(self._rule_of[job].output, job.call["writes"], strict=True):
                 if any(file.startswith(f"{path}/") for file in foreign):
