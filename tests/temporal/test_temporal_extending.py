@@ -60,7 +60,10 @@ def built(study, names):
         (NAMES, NAMES, {}),
     ],
 )
-def test_an_extended_model_equals_a_new_one(study, tmp_path, caplog, before, after, cut):
+def test_an_extended_model_equals_a_new_one(
+    study, tmp_path, caplog, monkeypatch, before, after, cut
+):
+    monkeypatch.setattr("webstemma.temporal.indexing._POSTINGS_AT_ONCE", 5)
     built(study, before)
     previous = Study(shutil.copytree(study.results, tmp_path / "previous"))
     with caplog.at_level(logging.INFO):

@@ -78,9 +78,10 @@ class KeptRows:
     def _read(self, table: Table) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The old rows, and the version of each."""
         old, rows = self._versions["old_version"], self._previous.scan(table, WHOLE)
-        near = rows.filter(pl.col("version").is_between(old.min(), old.max())).collect()
-        found = Factorization(old).find(near["version"])
-        return near.filter(found >= 0), self._versions[found[found >= 0]]
+        version = pl.col("version")
+        is_near = version.is_between(old.min(), old.max())  # which spares most files a reading
+        kept = rows.filter(is_near, version.is_in(old.implode())).collect()
+        return kept, self._versions[Factorization(old).find(kept["version"])]
 
     def titles(self) -> pl.DataFrame:
         rows, own = self._read(VERSIONS)

@@ -15,7 +15,7 @@ from webstemma.temporal.index import HOLDING, POSTING, ROW_BITS
 
 _BATCH = 5000
 _SHARD_BITS = 10
-_POSTING_BYTES, _TEXTS_AT_ONCE = 100, 200_000
+_POSTING_BYTES, _POSTINGS_AT_ONCE = 100, 500_000
 
 
 def write_word_index(
@@ -78,10 +78,13 @@ def write_postings(folder: Path, number: int, count: int, postings: Spill, study
 def read_postings(file: Path) -> Iterator[pl.DataFrame]:
     """In chunks: what `write_postings` was given for one of the `postings_files`."""
     with file.open("rb") as texts, file.with_suffix(".postings").open("rb") as postings:
-        while len(held := np.fromfile(texts, HOLDING, _TEXTS_AT_ONCE)):
-            counts = np.diff(held["end"], prepend=postings.tell() // POSTING.itemsize)
-            rows = pl.DataFrame(np.fromfile(postings, POSTING, counts.sum()))
-            yield pl.DataFrame({"content": held["content"].repeat(counts)}).hstack(rows)
+        while len(held := np.fromfile(texts, HOLDING, _POSTINGS_AT_ONCE)):
+            end = held["end"][-1]
+            for first in range(postings.tell() // POSTING.itemsize, end, _POSTINGS_AT_ONCE):
+                places = np.arange(first, min(first + _POSTINGS_AT_ONCE, end))
+                contents = held["content"][np.searchsorted(held["end"], places, "right")]
+                rows = pl.DataFrame(np.fromfile(postings, POSTING, len(places)))
+                yield pl.DataFrame({"content": contents}).hstack(rows)
 
 
 def _records(rows: pl.DataFrame, dtype: np.dtype[np.void]) -> bytes:

@@ -55,11 +55,8 @@ def write_model(study: Study, snapshots: list[str], identity: Identity) -> None:
 
 def _route(shard: Shard, snapshots: list[str], identity: Identity) -> None:
     """Bring all captures of a page, under any spelling, to the shard whose range it lies in."""
-    captures = shard.study.scan(CAPTURES, *snapshots).filter(pl.col("address").is_not_null())
-    own, key = (
-        shard.rows(shard.study.scan(CAPTURES, *snapshots)).drop_nulls("address"),
-        pl.col("key"),
-    )
+    records, key = shard.study.scan(CAPTURES, *snapshots), pl.col("key")
+    captures, own = records.drop_nulls("address"), shard.rows(records).drop_nulls("address")
     edges = pl.Series(dtype=pl.String)
     if shard.count > 1:
         step = row_count(captures) // (_SAMPLES_PER_SHARD * shard.count) + 1
