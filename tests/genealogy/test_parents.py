@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from xxhash import xxh3_64_intdigest
 
 from webstemma.core.store import Study
-from webstemma.genealogy.parents import Shingles, best_parents, joined, overlap
+from webstemma.genealogy.parents import Overlap, Shingles, best_parents, joined, overlap
 from webstemma.genealogy.settings import Method
 
 SCHEMA = {"instance": pl.UInt64, "shingle": pl.UInt64}
@@ -25,7 +25,8 @@ def search(old, new, count):
         for half in range(2)
     )
     with tempfile.TemporaryDirectory() as folder:
-        found = joined(overlap(Study(Path(folder)), *sides) for sides in halves)
+        parts = [overlap(Study(Path(folder)), *sides) for sides in halves]
+    found = joined({name: [getattr(own, name) for own in parts] for name in Overlap._fields})
     return best_parents(found, order, Method())
 
 

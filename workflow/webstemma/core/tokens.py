@@ -215,7 +215,8 @@ def _split(
                     edges[count], hashes[count], count = position, word, count + 1
                     inside, word = False, _SEED
                 if kind != GAP:
-                    edges[count], count, inside = position, count | 1, True
+                    if not inside:
+                        edges[count], count, inside = position, count + 1, True
                     word = (word ^ np.uint64(letters[np.uintp(code)])) * _MULTIPLIER
                 is_alone = kind == ALONE
             seen[np.uintp(count)] |= traits[np.uintp(code)]

@@ -8,7 +8,7 @@ only those already seen are looked up in them.
 
 import functools
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from webstemma.core.buffers import Integers, bounds_of
 from webstemma.core.factorize import Factorization, pair_keys
 from webstemma.core.kernels import kernel
 from webstemma.core.partitions import partition_count, partitions
-from webstemma.core.store import Study
+from webstemma.core.store import Study, gathered
 from webstemma.genealogy.settings import Method
 
 _PARTITIONS_A_MERGE = 64
@@ -55,14 +55,10 @@ def overlap(study: Study, old: Shingles, new: Shingles) -> Overlap:
     return Overlap(postings, weights, _total(old_sizes), _total(new_sizes))
 
 
-def joined(parts: Iterator[Overlap]) -> Overlap:
-    """The overlap of all shingles, from those of their parts."""
-
-    def both(one: Overlap, other: Overlap) -> Overlap:
-        sizes = (_total([*own]) for own in zip(one[2:], other[2:], strict=True))
-        return Overlap(*_merged(iter([one[:2], other[:2]])), *sizes)
-
-    return functools.reduce(both, parts)
+def joined(parts: Mapping[str, Iterable[pl.DataFrame]]) -> Overlap:
+    """The overlap of all shingles. `parts` has each field of the overlaps of their parts."""
+    postings, weights = _merged(zip(parts["postings"], parts["weights"], strict=True))
+    return Overlap(postings, weights, _total(parts["old_sizes"]), _total(parts["new_sizes"]))
 
 
 def best_parents(found: Overlap, order: pl.Series, method: Method) -> pl.DataFrame:
@@ -106,8 +102,10 @@ def _counted(frames: Iterable[pl.DataFrame], sizes: list[pl.DataFrame]) -> Itera
         yield frame
 
 
-def _total(sizes: list[pl.DataFrame]) -> pl.DataFrame:
-    return pl.concat(sizes).group_by("instance").sum()
+def _total(sizes: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """A few at a time, since each part of the shingles may list all instances."""
+    sums = (own.group_by("instance").sum() for own in gathered(sizes))
+    return functools.reduce(lambda *both: pl.concat(both).group_by("instance").sum(), sums)
 
 
 def _reduce(old: pl.DataFrame, new: pl.DataFrame) -> _Terms:

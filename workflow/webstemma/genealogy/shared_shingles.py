@@ -47,5 +47,4 @@ def scatter_overlap(scatter: Scatter, listed: Round, old: str, new: str) -> Over
 
     sent = scatter(send)
     reduced = scatter(reduce)
-    parts = zip(*map(reduced.everything, Overlap._fields), strict=True)
-    return joined(map(Overlap._make, parts))
+    return joined({name: reduced.everything(name) for name in Overlap._fields})

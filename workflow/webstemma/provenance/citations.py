@@ -81,9 +81,9 @@ def _named(documents: pl.DataFrame, sites: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([hosts(documents, MENTIONED), hosts(attributions, NAMED), named])
 
 
-def citations(study: Study, pages: pl.DataFrame) -> pl.DataFrame:
-    """The pages' rows, once for each `strength` with which they cite an `other_site` of theirs."""
-    sites = pages.select(other_site=pl.col("site").unique())
+def citations(study: Study, pages: pl.DataFrame, among: pl.Series) -> pl.DataFrame:
+    """The pages' rows, once for each `strength` with which they cite an `other_site` among some."""
+    sites = among.unique().to_frame("other_site")
 
     def of_snapshot(name: str, own: pl.DataFrame) -> Iterator[pl.DataFrame]:
         for links in links_of(study, name, own["url"]):

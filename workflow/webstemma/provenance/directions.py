@@ -37,7 +37,8 @@ def _credit(pairs: pl.DataFrame) -> pl.DataFrame:
     """Between sites only, since a site's pages link to each other whichever was written first."""
     return pairs.select(
         parent_links=_ACROSS & pl.col("parent_links"),
-        parent_credits=_ACROSS & pl.any_horizontal("^parent_(links|mentions|names)$"),
+        parent_credits=_ACROSS
+        & pl.any_horizontal("parent_links", "parent_mentions", "parent_names"),
         child_credits=_ACROSS & pl.any_horizontal("child_links", "child_names"),
     )
 

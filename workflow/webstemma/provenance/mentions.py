@@ -6,15 +6,17 @@ Each shard looks through its own files of links and documents, for the pairs of 
 import polars as pl
 
 from webstemma.core import urls
+from webstemma.core.partitions import partitions
 from webstemma.core.shards import Round, Shard
-from webstemma.core.store import Study
+from webstemma.core.store import Study, row_count
 from webstemma.corpus.links import links_of
 from webstemma.provenance.citations import MENTIONED, NAMED, citations
 from webstemma.provenance.schemas import LINK, MATCHES
 
 _SIDES = (("parent", "old", "child"), ("child", "new", "parent"))
 """Each role, the column of its snapshot, and the other role."""
-_SIGNS = ("links", "mentions", "names")
+_SIGNS = ("parent_links", "parent_mentions", "parent_names", "child_links", "child_names")
+_PAIR_BYTES = 1500
 _PAIR = pl.struct(LINK).hash().alias("pair")
 
 
@@ -33,7 +35,17 @@ def _linking(study: Study, pages: pl.DataFrame) -> pl.DataFrame:
 
 def keep_mentions(shard: Shard, snapshot: str) -> None:
     matches = shard.study.scan(MATCHES, snapshot).filter(~pl.col("own_page"))
-    pairs = matches.select(*LINK, "parent_site", "child_site").unique().collect()
+    across = matches.filter(pl.col("parent_site") != pl.col("child_site"))
+    sites = pl.concat(across.select(site=f"{role}_site") for role, *_ in _SIDES).unique().collect()
+    count = shard.study.partition_count(_PAIR_BYTES * row_count(matches))
+    pairs = matches.select(*LINK, "parent_site", "child_site")
+    for own in partitions(shard.study, pairs, "child_url", count):
+        for name, rows in _mentions(shard.reader, own.unique(), sites["site"]).items():
+            shard.keep("mentions", rows.select("pair", sign=pl.col("role") + f"_{name}"))
+
+
+def _mentions(study: Study, pairs: pl.DataFrame, sites: pl.Series) -> dict[str, pl.DataFrame]:
+    """For each sign, the `pair` and the `role` of the pages that show it."""
     pages = pl.concat(
         pairs.select(
             _PAIR,
@@ -47,21 +59,18 @@ def keep_mentions(shard: Shard, snapshot: str) -> None:
         for role, when, other in _SIDES
     )
     across = pages.filter(pl.col("site") != pl.col("other_site"))
-    cited = citations(shard.reader, across.select("snapshot", "url", "site").unique())
+    cited = citations(study, across.select("snapshot", "url", "site").unique(), sites)
     cited = across.join(cited, on=["snapshot", "url", "other_site"])
-    found = (
-        _linking(shard.reader, pages),
-        cited.filter(strength=MENTIONED),
-        cited.filter(strength=NAMED),
-    )
-    for sign, rows in zip(_SIGNS, found, strict=True):
-        shard.keep("mentions", rows.select("pair", sign=pl.col("role") + f"_{sign}"))
+    return {
+        "links": _linking(study, pages),
+        "mentions": cited.filter(strength=MENTIONED),
+        "names": cited.filter(strength=NAMED),
+    }
 
 
 def with_mentions(pairs: pl.DataFrame, kept: Round) -> pl.DataFrame:
-    """Adds whether each role `links` to the other page, and `mentions` or `names` its site."""
+    """Adds the `_SIGNS`: a role `links` to the other page, or `mentions` or `names` its site."""
     found = kept.everything("mentions").scan().collect()
     return pairs.with_columns(
-        _PAIR.is_in(found.filter(sign=name)["pair"].implode()).alias(name)
-        for name in (f"{role}_{sign}" for role, *_ in _SIDES for sign in _SIGNS)
+        _PAIR.is_in(found.filter(sign=name)["pair"].implode()).alias(name) for name in _SIGNS
     )
