@@ -62,7 +62,7 @@ def python(*arguments: object) -> Cost:
 
 
 def write_config(study: Path, **config: object) -> None:
-    (study / "config").mkdir(parents=True)
+    (study / "config").mkdir(parents=True, exist_ok=True)
     (study / "config/config.yaml").write_text(json.dumps(config))
 
 
