@@ -1,6 +1,6 @@
 """Which other sites a page credits, by linking to them or by naming them as its source."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import polars as pl
@@ -81,22 +81,35 @@ def _named(documents: pl.DataFrame, sites: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([hosts(documents, MENTIONED), hosts(attributions, NAMED), named])
 
 
-def citations(study: Study, pages: pl.DataFrame, among: pl.Series) -> pl.DataFrame:
-    """The pages' rows, once for each `strength` with which they cite an `other_site` among some."""
-    sites = among.unique().to_frame("other_site")
-
-    def of_snapshot(name: str, own: pl.DataFrame) -> Iterator[pl.DataFrame]:
-        for links in links_of(study, name, own["url"]):
-            yield _linked(links, sites)
-        for documents in numbered_texts(study, name, own.select("url").with_row_index("number")):
-            yield _named(documents.with_columns(own["url"].gather(documents["number"])), sites)
-
+def _cited(
+    pages: pl.DataFrame, of_snapshot: Callable[[str, pl.DataFrame], Iterator[pl.DataFrame]]
+) -> pl.DataFrame:
     found = [pages.clear().with_columns(other_site="site", strength=NAMED)]
     for (name,), own in pages.partition_by("snapshot", as_dict=True).items():
         if cited := [some.unique() for some in of_snapshot(name, own)]:
             cites = own.join(pl.concat(cited), on="url")
             found.append(cites.filter(pl.col("site") != pl.col("other_site")))
     return pl.concat(found).unique()
+
+
+def citations_in_text(study: Study, pages: pl.DataFrame, sites: pl.DataFrame) -> pl.DataFrame:
+    """The pages' rows, once for each `strength` with which they name an `other_site` of these."""
+
+    def named(snapshot: str, own: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        for texts in numbered_texts(study, snapshot, own.select("url").with_row_index("number")):
+            yield _named(texts.with_columns(own["url"].gather(texts["number"])), sites)
+
+    return _cited(pages, named)
+
+
+def citations(study: Study, pages: pl.DataFrame) -> pl.DataFrame:
+    """The pages' rows, once for each `strength` with which they cite an `other_site` of theirs."""
+    sites = pages.select(other_site=pl.col("site").unique())
+
+    def linked(snapshot: str, own: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        return (_linked(links, sites) for links in links_of(study, snapshot, own["url"]))
+
+    return pl.concat([_cited(pages, linked), citations_in_text(study, pages, sites)])
 
 
 class Credits:

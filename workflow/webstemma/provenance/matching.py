@@ -51,7 +51,7 @@ def _pages(kept: Round, *columns: str) -> pl.DataFrame:
 def _cite(shard: Shard, kept: Round, ids: pl.LazyFrame) -> None:
     pages = _pages(kept, "id", "snapshot", "url", "site")
     wanted = ids.select(pl.first().unique().sort()).collect().to_series()
-    shard.keep("cited", citations(shard.reader, pages[wanted], pages["site"][wanted]))
+    shard.keep("cited", citations(shard.reader, pages[wanted]))
 
 
 def _send_added_seeds(shard: Shard, snapshot: str) -> None:

@@ -10,7 +10,7 @@ from webstemma.core.partitions import partitions
 from webstemma.core.shards import Round, Shard
 from webstemma.core.store import Study, row_count
 from webstemma.corpus.links import links_of
-from webstemma.provenance.citations import MENTIONED, NAMED, citations
+from webstemma.provenance.citations import MENTIONED, NAMED, citations_in_text
 from webstemma.provenance.schemas import LINK, MATCHES
 
 _SIDES = (("parent", "old", "child"), ("child", "new", "parent"))
@@ -36,15 +36,16 @@ def _linking(study: Study, pages: pl.DataFrame) -> pl.DataFrame:
 def keep_mentions(shard: Shard, snapshot: str) -> None:
     matches = shard.study.scan(MATCHES, snapshot).filter(~pl.col("own_page"))
     across = matches.filter(pl.col("parent_site") != pl.col("child_site"))
-    sites = pl.concat(across.select(site=f"{role}_site") for role, *_ in _SIDES).unique().collect()
+    both = (across.select(other_site=f"{role}_site") for role, *_ in _SIDES)
+    sites = pl.concat(both).unique().collect()
     count = shard.study.partition_count(_PAIR_BYTES * row_count(matches))
     pairs = matches.select(*LINK, "parent_site", "child_site")
     for own in partitions(shard.study, pairs, "child_url", count):
-        for name, rows in _mentions(shard.reader, own.unique(), sites["site"]).items():
+        for name, rows in _mentions(shard.reader, own.unique(), sites).items():
             shard.keep("mentions", rows.select("pair", sign=pl.col("role") + f"_{name}"))
 
 
-def _mentions(study: Study, pairs: pl.DataFrame, sites: pl.Series) -> dict[str, pl.DataFrame]:
+def _mentions(study: Study, pairs: pl.DataFrame, sites: pl.DataFrame) -> dict[str, pl.DataFrame]:
     """For each sign, the `pair` and the `role` of the pages that show it."""
     pages = pl.concat(
         pairs.select(
@@ -59,7 +60,7 @@ def _mentions(study: Study, pairs: pl.DataFrame, sites: pl.Series) -> dict[str, 
         for role, when, other in _SIDES
     )
     across = pages.filter(pl.col("site") != pl.col("other_site"))
-    cited = citations(study, across.select("snapshot", "url", "site").unique(), sites)
+    cited = citations_in_text(study, across.select("snapshot", "url", "site").unique(), sites)
     cited = across.join(cited, on=["snapshot", "url", "other_site"])
     return {
         "links": _linking(study, pages),
