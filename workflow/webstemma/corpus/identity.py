@@ -63,3 +63,9 @@ def common_key(*frames: pl.LazyFrame) -> pl.Expr:
     spellings = pl.select(urls.spelling(pl.lit(addresses))).to_series()
     respelled = _URL.replace_strict(affected, spellings, default=_KEY)
     return pl.when("ambiguous").then(_KEY).otherwise(respelled).alias("key")
+
+
+def key_of_page() -> pl.Expr:
+    """Equal for all spellings of a page. Few keys are spellings, and only those are worked on."""
+    is_spelling = pl.when("ambiguous")
+    return is_spelling.then(urls.key_of_spelling(is_spelling.then(_KEY))).otherwise(_KEY)

@@ -5,9 +5,8 @@ import polars as pl
 from webstemma.core.partitions import partitions, sorted_partitions
 from webstemma.core.shards import Round, Shard, sharded
 from webstemma.core.store import Study, row_count
-from webstemma.core.urls import key_of_spelling
 from webstemma.corpus.documents import numbered_texts, text_batches
-from webstemma.corpus.identity import common_key
+from webstemma.corpus.identity import common_key, key_of_page
 from webstemma.corpus.members import among, identified, live_pages
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.corpus.settings import Identity
@@ -80,9 +79,7 @@ def write_history(study: Study, snapshot: str, earlier: list[str], identity: Ide
 
 
 def _pair(shard: Shard, snapshot: str, earlier: list[str], identity: Identity) -> None:
-    # All spellings of a page have to meet. Few keys are spellings, and only those are worked on.
-    study, is_spelling = shard.study, pl.when("ambiguous")
-    page = is_spelling.then(key_of_spelling(is_spelling.then("key"))).otherwise("key")
+    study, page = shard.study, key_of_page()
     most = max(row_count(study.scan(DOCUMENTS, name)) for name in [snapshot, *earlier[-1:]])
     count = study.partition_count(2 * most * _PAGE_BYTES // shard.count)
     for piece in range(count):

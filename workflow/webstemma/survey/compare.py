@@ -5,7 +5,7 @@ import polars as pl
 from webstemma.core.schemas import WHOLE
 from webstemma.core.shards import Round, Shard, sharded
 from webstemma.core.store import Study
-from webstemma.core.urls import key_of_spelling
+from webstemma.corpus.identity import key_of_page
 from webstemma.survey import schemas
 from webstemma.survey.changes import score_changes, trends
 from webstemma.survey.discs import discs
@@ -49,7 +49,7 @@ def _route(shard: Shard, snapshots: list[str], featuring: Featuring) -> None:
     visits = survey.filter(is_featured).select(
         "site", "snapshot", visit=pl.int_range(pl.len()).over("site")
     )
-    page = pl.when("ambiguous").then(key_of_spelling(pl.col("key"))).otherwise("key")
+    page = key_of_page()
     pages = study.scan(schemas.PAGES, *snapshots).filter(is_featured, shard.owns(page))
     for partition in regrouped(study, pages, page):
         shard.writer(schemas.DISCS).gather(discs(partition, visits.collect()))

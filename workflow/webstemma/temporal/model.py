@@ -11,7 +11,7 @@ from webstemma.core.partitions import partitions
 from webstemma.core.schemas import Table
 from webstemma.core.shards import Round, Shard, sharded
 from webstemma.core.store import Spill, Study, row_count
-from webstemma.core.urls import key_of_spelling
+from webstemma.corpus.identity import key_of_page
 from webstemma.corpus.payloads import with_payloads
 from webstemma.corpus.redirects import RedirectResolver, answers
 from webstemma.corpus.schemas import CAPTURES
@@ -65,9 +65,8 @@ def _route(shard: Shard, snapshots: list[str], identity: Identity) -> None:
     signatures = shard.study.scan(tables.SIGNATURES, *snapshots)
     signatures = signatures.filter(pl.col("payload").is_in(own["payload"].drop_nulls().implode()))
     own = own.join(signatures.unique("payload").collect(), on="payload", how="left").with_columns(
-        order=key_of_spelling(key), page_key=timeline.page_key_in(captures, identity)
+        order=key_of_page(), page_key=timeline.page_key_in(captures, identity)
     )
-    own = own.with_columns(order=pl.when("ambiguous").then("order").otherwise(key))
     shard.send("captures", own, pl.lit(edges.search_sorted(own["order"], "right")))
 
 
