@@ -18,8 +18,8 @@ from benchmarks.pan import Corpus, read_corpus
 from benchmarks.plagdet import Case
 from webstemma import align
 from webstemma.archive.writer import write_response
-from webstemma.core.store import Study
-from webstemma.core.tokens import split_words
+from webstemma.core.storage.store import Study
+from webstemma.core.text.tokens import split_words
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.provenance.schemas import PASSAGES
 

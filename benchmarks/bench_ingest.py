@@ -10,7 +10,7 @@ import polars as pl
 
 from benchmarks.harness import Bench, Cost, Row, python
 from webstemma.archive.sources import find_files, plan_batches
-from webstemma.core.store import Study
+from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import RECORDS
 
 
@@ -35,7 +35,7 @@ def run(bench: Bench) -> Iterator[Row]:
 
 
 def parse_all(out: str, *folders: str) -> None:
-    from webstemma.corpus.parse import parse_batch
+    from webstemma.corpus.intake.parse import parse_batch
 
     for batch, spans in plan_batches(find_files(folders, "corpus")).items():
         parse_batch(Study(Path(out)), batch, spans)

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.harness import Bench, Cost, Row, python
-from webstemma.core.store import Study
+from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.graph.schemas import PAGERANK
 from webstemma.search.replay import index

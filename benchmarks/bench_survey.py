@@ -12,13 +12,13 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks.harness import Bench, Row, python, webstemma
-from webstemma.core.shards import Round, Shard, sharded
-from webstemma.core.store import Study
+from webstemma.core.jobs.shards import Round, Shard, sharded
+from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import DOCUMENTS
+from webstemma.survey.comparing.topics import keep_terms, site_terms, write_topics
+from webstemma.survey.measuring.text import count_text, measure_text
 from webstemma.survey.schemas import SURVEY, TERMS, TOPICS
 from webstemma.survey.settings import Topics
-from webstemma.survey.text import count_text, measure_text
-from webstemma.survey.topics import keep_terms, site_terms, write_topics
 
 BASELINE = "pool with re, Counter, PyStemmer"
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from benchmarks.harness import Bench, Row, webstemma
-from webstemma.core.store import Study
-from webstemma.provenance.lineage import links, most_copied
+from webstemma.core.storage.store import Study
+from webstemma.provenance.families.lineage import links, most_copied
 from webstemma.provenance.schemas import FAMILIES
 
 

@@ -15,9 +15,9 @@ from urllib.parse import urlsplit
 
 from fastwarc.warc import ArchiveIterator, WarcRecordType
 
-from webstemma.core.spans import content
-from webstemma.corpus.page import read_page
-from webstemma.corpus.pages import to_payloads
+from webstemma.core.text.spans import content
+from webstemma.corpus.html.parsing import read_page
+from webstemma.corpus.html.payload_rows import to_payloads
 
 Labels = dict[str, dict[str, list[str]]]
 

@@ -13,11 +13,11 @@ import pytest
 
 from webstemma.archive.sources import Span
 from webstemma.archive.writer import write_response
-from webstemma.core.store import Study
-from webstemma.corpus.choosing import write_captures
+from webstemma.core.storage.store import Study
 from webstemma.corpus.documents import write_documents
+from webstemma.corpus.intake.captures import write_captures
+from webstemma.corpus.intake.parse import parse_batch
 from webstemma.corpus.links import write_links
-from webstemma.corpus.parse import parse_batch
 from webstemma.genealogy.settings import Method
 
 CHECKOUT = Path(__file__).parents[1]

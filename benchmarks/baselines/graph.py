@@ -46,10 +46,10 @@ def webstemma_scc(edges: str, nodes: int) -> Any:
     """Not a baseline: the steps of `webstemma graph` up to the SCCs, to compare like with like."""
     from pathlib import Path
 
-    from webstemma.graph.budget import MemoryBudget
+    from webstemma.graph.algorithms.budget import MemoryBudget
+    from webstemma.graph.algorithms.split_merge import components
+    from webstemma.graph.algorithms.store import build
     from webstemma.graph.edges import open_edges
-    from webstemma.graph.split_merge import components
-    from webstemma.graph.store import build
 
     arcs = open_edges(Path(edges), nodes, Path())
     budget = MemoryBudget(arcs.count, Path())

@@ -22,7 +22,7 @@ import polars as pl
 import Stemmer
 
 from webstemma.corpus.language import languages
-from webstemma.survey.terms import no_topics
+from webstemma.survey.measuring.terms import no_topics
 
 UNSPACED = "\u0e00-\u0eff\u3005-\u30ff\u3400-\u9fff"
 WORD = re.compile(rf"[^\W{UNSPACED}]+|\w")

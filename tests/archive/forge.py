@@ -12,11 +12,11 @@ import zstandard
 
 from webstemma.archive.records import Reader
 from webstemma.archive.sources import BATCH_BYTES, LARGEST_PAGE, Span, find_files, plan_batches
-from webstemma.core.store import Study
-from webstemma.corpus.choosing import write_captures
+from webstemma.core.storage.store import Study
 from webstemma.corpus.documents import write_documents
+from webstemma.corpus.intake.captures import write_captures
+from webstemma.corpus.intake.parse import parse_batch
 from webstemma.corpus.links import write_links
-from webstemma.corpus.parse import parse_batch
 from webstemma.corpus.schemas import CAPTURES
 from webstemma.corpus.settings import Filters
 from webstemma.genealogy.settings import Method

@@ -26,9 +26,9 @@ from tests.support import prose
 from webstemma.archive.records import Reader
 from webstemma.archive.sources import Span
 from webstemma.core.errors import UserError
-from webstemma.core.store import Study
-from webstemma.corpus.parse import parse_batch
-from webstemma.corpus.records import Records
+from webstemma.core.storage.store import Study
+from webstemma.corpus.intake.parse import parse_batch
+from webstemma.corpus.intake.records import Records
 
 BODIES = [f"<p>{prose(n, 1 + n * 7 % 30)}".encode() for n in range(12)]
 URLS = [f"{URL}{n}" for n in range(len(BODIES))]

@@ -13,8 +13,8 @@ from warcio.archiveiterator import ArchiveIterator
 from tests.archive.forge import ingest
 from webstemma.archive.records import record_at
 from webstemma.archive.sources import Span
-from webstemma.core.store import Study
-from webstemma.corpus.parse import parse_batch
+from webstemma.core.storage.store import Study
+from webstemma.corpus.intake.parse import parse_batch
 from webstemma.corpus.schemas import CAPTURES, DOCUMENTS, LEDGER, LINKS, RECORDS
 
 MANIFEST = Path(os.environ.get("WEBSTEMMA_TEST_DATA", ""), "archives/manifest.tsv")
@@ -85,9 +85,9 @@ def test_the_giant_page_passes_in_little_memory(archives, tmp_path):
     script = """
 import sys
 from pathlib import Path
-from webstemma.corpus.parse import Span
-from webstemma.corpus.parse import Study
-from webstemma.corpus.parse import parse_batch
+from webstemma.corpus.intake.parse import Span
+from webstemma.corpus.intake.parse import Study
+from webstemma.corpus.intake.parse import parse_batch
 parse_batch(Study(Path(sys.argv[1])), "all", [Span(sys.argv[2])])
 print(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
 """

@@ -6,7 +6,7 @@ import pytest
 from tests.archive.forge import column, gzipped, http, ingest, pdf, save, warc, zipped
 from webstemma.archive.records import record_at
 from webstemma.core.errors import UserError
-from webstemma.corpus.pile import find_periods
+from webstemma.corpus.intake.pile import find_periods
 from webstemma.corpus.schemas import DOCUMENTS, LEDGER, LINKS
 from webstemma.corpus.settings import Filters, Pile
 

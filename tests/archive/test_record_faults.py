@@ -26,7 +26,7 @@ from tests.support import prose
 from webstemma.archive.records import Reader, record_at
 from webstemma.archive.sources import Span
 from webstemma.core.errors import UserError
-from webstemma.corpus.page import read_page
+from webstemma.corpus.html.parsing import read_page
 from webstemma.corpus.schemas import DOCUMENTS, LINKS
 
 BODY = f"<p>{prose(1, 40)}".encode()

@@ -9,10 +9,10 @@ import zstandard
 from tests.archive.forge import column, ingest, read, save
 from webstemma.archive.sources import Span
 from webstemma.core.errors import UserError
-from webstemma.core.store import Study
-from webstemma.corpus.choosing import write_captures
-from webstemma.corpus.parse import parse_batch
-from webstemma.corpus.pile import find_periods
+from webstemma.core.storage.store import Study
+from webstemma.corpus.intake.captures import write_captures
+from webstemma.corpus.intake.parse import parse_batch
+from webstemma.corpus.intake.pile import find_periods
 from webstemma.corpus.schemas import DOCUMENTS, LEDGER, LINKS
 from webstemma.corpus.settings import Filters, Pile
 
@@ -114,7 +114,7 @@ def test_a_date_with_two_readings_names_its_line(tmp_path):
 
 
 def test_a_pile_finds_the_last_row_and_guesses_no_date(tmp_path, monkeypatch):
-    monkeypatch.setattr("webstemma.corpus.pile.SAMPLED_RECORDS", 2)
+    monkeypatch.setattr("webstemma.corpus.intake.pile.SAMPLED_RECORDS", 2)
     dates = [*["2019"] * 9, None, "2021"]
     rows = ({"url": f"a.test/{n}", "text": "x", "date": date} for n, date in enumerate(dates))
     pile = Pile(files=[file := save(tmp_path, lines(*rows))], by="year")

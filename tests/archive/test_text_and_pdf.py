@@ -6,7 +6,7 @@ from tests.archive.forge import URL, column, http, ingest_records, pdf, sha1, wa
 from webstemma.archive import pdf as pdfs
 from webstemma.archive.text import unwrapped
 from webstemma.core.errors import UserError
-from webstemma.corpus.one_file import read_content
+from webstemma.corpus.html.one_file import read_content
 from webstemma.corpus.schemas import DOCUMENTS
 
 SAID = "Le café <b>du matin</b> & ses croissants sont là, dit-elle, très tôt dans la journée."

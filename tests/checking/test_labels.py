@@ -10,12 +10,12 @@ from tests.checking.copied import COPY, NEW_PLACE, ORIGIN, QUOTERS, SNAPSHOTS, S
 from tests.support import table, webstemma
 from webstemma.checking.precision import precision, write_tables
 from webstemma.core.errors import UserError
-from webstemma.core.output import read_table
-from webstemma.core.store import Study
-from webstemma.corpus.labels import read_labels
+from webstemma.core.output.tables import read_table
+from webstemma.core.storage.store import Study
 from webstemma.corpus.settings import Categories
-from webstemma.provenance.passages import write_passages
-from webstemma.provenance.sample import draw, sheet
+from webstemma.meaning.labels import read_labels
+from webstemma.provenance.families.passages import write_passages
+from webstemma.provenance.results.sample import draw, sheet
 
 
 @pytest.fixture

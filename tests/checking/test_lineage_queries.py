@@ -8,7 +8,7 @@ from tests.support import CHECKOUT, table
 from tests.temporal.archives import ask
 from webstemma import Archive
 from webstemma.core.errors import UserError
-from webstemma.provenance.sample import sheet
+from webstemma.provenance.results.sample import sheet
 
 
 @pytest.fixture

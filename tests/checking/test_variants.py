@@ -8,9 +8,9 @@ from tests.workflow.small import configure, crawl, jobs_of_run
 from webstemma.archive.sources import Span
 from webstemma.config.load import check_config
 from webstemma.core.errors import UserError
-from webstemma.core.store import Study
-from webstemma.corpus.choosing import write_captures
-from webstemma.corpus.parse import parse_batch
+from webstemma.core.storage.store import Study
+from webstemma.corpus.intake.captures import write_captures
+from webstemma.corpus.intake.parse import parse_batch
 from webstemma.corpus.schemas import CAPTURES
 from webstemma.corpus.settings import Filters
 

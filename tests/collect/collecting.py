@@ -17,9 +17,9 @@ from webstemma.archive.sources import Span
 from webstemma.archive.writer import write_response
 from webstemma.collect.jobs import collect_snapshot, plan_orders
 from webstemma.collect.snapshots import Snapshot
-from webstemma.core.store import Study
-from webstemma.corpus.choosing import write_captures
-from webstemma.corpus.parse import parse_batch
+from webstemma.core.storage.store import Study
+from webstemma.corpus.intake.captures import write_captures
+from webstemma.corpus.intake.parse import parse_batch
 
 
 def plan(snapshots):

@@ -1,6 +1,6 @@
 import pytest
 
-from webstemma.collect import pace
+from webstemma.collect.http import pace
 
 
 class Clock:

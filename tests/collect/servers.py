@@ -15,7 +15,7 @@ from urllib.parse import parse_qsl, urlsplit
 from warcio.archiveiterator import ArchiveIterator
 
 from tests.support import need
-from webstemma.collect import pace
+from webstemma.collect.http import pace
 
 DROP = object()
 """An answer: close the connection halfway through the body."""

@@ -17,7 +17,7 @@ from tests.collect.collecting import (
     wayback,
 )
 from tests.collect.servers import DROP, captures, closed_port, gaps, serve, targets
-from webstemma.collect.services import IndexClient
+from webstemma.collect.pulling.services import IndexClient
 from webstemma.core.errors import UserError
 
 PAGES = site(12)

@@ -9,12 +9,12 @@ from tests.collect.servers import serve, targets
 from tests.collect.test_politeness import FORM, MENU, run, small_site
 from tests.forms import deep_sites
 from tests.forms.test_surfacing import queries, shown
-from webstemma.collect.client import Budget, Client
+from webstemma.collect.http.client import Budget, Client
+from webstemma.collect.http.problems import Failed
 from webstemma.collect.journal import Journal
-from webstemma.collect.problems import Failed
 from webstemma.collect.settings import Politeness
-from webstemma.forms.signature import Line, Result
-from webstemma.forms.tracking import Tracking
+from webstemma.forms.surfacing.signature import Line, Result
+from webstemma.forms.surfacing.tracking import Tracking
 
 
 @pytest.mark.parametrize("link", ["/item/{n}?ref={token}", "/item;jsessionid={token}?id={n}"])

@@ -13,8 +13,8 @@ import pytest
 from tests.collect.collecting import collect, outcomes
 from tests.collect.servers import DROP, captures, closed_port, gaps, pages, serve, targets
 from tests.support import need, page, prose, table, webstemma
-from webstemma.collect import client
 from webstemma.collect.crawl import crawl, sites_of
+from webstemma.collect.http import client
 from webstemma.collect.journal import Journal
 from webstemma.collect.request import Crawl, read_seeds
 from webstemma.collect.settings import Politeness

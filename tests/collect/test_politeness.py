@@ -13,7 +13,7 @@ from tests.collect.servers import DROP, captures, closed_port, gaps, pages, serv
 from tests.forms import deep_sites
 from tests.support import webstemma
 from webstemma.forms.settings import Surfacing
-from webstemma.forms.surface import surface
+from webstemma.forms.surfacing.surface import surface
 
 MENU = deep_sites.menu("kind", ["ant", "bee", "cat"])
 FORM = f'<form action="/find">{MENU}</form>'

@@ -9,14 +9,14 @@ from tests.collect.servers import serve
 from tests.support import page, prose, table
 from tests.temporal.archives import model
 from webstemma.corpus.documents import write_documents
-from webstemma.corpus.members import live_pages
-from webstemma.corpus.redirects import RedirectResolver
+from webstemma.corpus.identity.redirects import RedirectResolver
 from webstemma.corpus.schemas import CAPTURES
 from webstemma.corpus.settings import Categories
 from webstemma.genealogy.clusters import write_clusters
 from webstemma.genealogy.relations import write_relations
 from webstemma.genealogy.settings import Method
 from webstemma.genealogy.shingles import write_shingles
+from webstemma.meaning.owned_pages import live_pages
 from webstemma.temporal.schemas import STATUSES
 from webstemma.temporal.tables import history
 

@@ -24,9 +24,9 @@ from tests.collect.collecting import (
 )
 from tests.collect.servers import captures, serve, targets
 from tests.support import prose, table
-from webstemma.collect import services
 from webstemma.collect.jobs import estimates
-from webstemma.collect.services import CAPTURE_RATES, INDEX_RATES, Rate, rate_at
+from webstemma.collect.pulling import services
+from webstemma.collect.pulling.services import CAPTURE_RATES, INDEX_RATES, Rate, rate_at
 from webstemma.core.errors import UserError
 
 

@@ -32,7 +32,7 @@ def crawl_with(tmp_path, monkeypatch):
         monkeypatch.setattr(httpx.HTTPTransport, "handle_request", answer)
         monkeypatch.setattr(socket, "getaddrinfo", resolve)
         monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("it connected"))
-        monkeypatch.setattr("webstemma.collect.addresses.getproxies", dict)
+        monkeypatch.setattr("webstemma.collect.http.addresses.getproxies", dict)
         return run(tmp_path, seed, sitemaps=False)[0], log
 
     return crawl

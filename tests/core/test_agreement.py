@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 from webstemma.core import urls
 from webstemma.core.dates import date_bounds, iso_date
-from webstemma.core.words import words_in
-from webstemma.corpus.filters import CaptureFilter
+from webstemma.core.text.words import words_in
+from webstemma.corpus.intake.filters import CaptureFilter
 from webstemma.corpus.settings import RecordFilters
 from webstemma.forms.purpose import plain
 from webstemma.search.analysis import Vocabulary
-from webstemma.survey.counting import count_words
-from webstemma.temporal.index import terms
+from webstemma.survey.measuring.counting import count_words
+from webstemma.temporal.index.reader import terms
 from webstemma.temporal.periods import Period, period
 
 

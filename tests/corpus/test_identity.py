@@ -9,14 +9,14 @@ from tests.support import build_corpus, page, prose
 from tests.survey.surveying import links, surveyed
 from tests.temporal.archives import ask, model
 from webstemma.core import urls
-from webstemma.corpus.page import read_page
-from webstemma.corpus.redirects import RedirectResolver
+from webstemma.corpus.html.parsing import read_page
+from webstemma.corpus.identity.redirects import RedirectResolver
 from webstemma.corpus.schemas import CAPTURES, DOCUMENTS, LEDGER
 from webstemma.corpus.settings import Identity
 from webstemma.genealogy.schemas import RELATIONS
-from webstemma.graph.pages import rank_and_split
+from webstemma.graph.page_graph import rank_and_split
 from webstemma.graph.schemas import PAGERANK
-from webstemma.provenance.trace import Tracer
+from webstemma.provenance.trace.relatives import Tracer
 from webstemma.survey.schemas import CHANGES, DISCS
 
 A = "http://a.test"

@@ -4,9 +4,9 @@ import polars as pl
 import pytest
 
 from tests.support import build_corpus
-from webstemma.core.html import parse_html
-from webstemma.core.store import Study
-from webstemma.corpus.forms import form_sources
+from webstemma.core.storage.store import Study
+from webstemma.core.text.html import parse_html
+from webstemma.corpus.html.forms import form_sources
 from webstemma.forms import archived
 from webstemma.forms.archived import write_forms
 from webstemma.forms.form import page_forms

@@ -16,7 +16,7 @@ from tests.collect.servers import captures, program, serve, started, targets
 from tests.forms import deep_sites
 from tests.support import table, webstemma
 from webstemma.forms.settings import Surfacing
-from webstemma.forms.surface import surface
+from webstemma.forms.surfacing.surface import surface
 
 
 def run(site, folder, **settings):

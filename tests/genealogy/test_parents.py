@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from xxhash import xxh3_64_intdigest
 
-from webstemma.core.store import Study
+from webstemma.core.storage.store import Study
 from webstemma.genealogy.parents import Overlap, Shingles, best_parents, joined, overlap
 from webstemma.genealogy.settings import Method
 

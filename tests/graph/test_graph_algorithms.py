@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 
 from tests.graph import oracle
 from webstemma.core.errors import UserError
-from webstemma.graph import bowtie, reach, scc, split_merge
-from webstemma.graph.arcs import ArcFile
-from webstemma.graph.budget import MemoryBudget, arc_capacity, usable
-from webstemma.graph.pagerank import pagerank
-from webstemma.graph.partition import partition
+from webstemma.graph.algorithms import bowtie, reach, scc, split_merge
+from webstemma.graph.algorithms.arcs import ArcFile
+from webstemma.graph.algorithms.budget import MemoryBudget, arc_capacity, usable
+from webstemma.graph.algorithms.pagerank import pagerank
+from webstemma.graph.algorithms.partition import partition
+from webstemma.graph.algorithms.store import build
 from webstemma.graph.schemas import REGIONS
-from webstemma.graph.store import build
 
 PLENTY = 10**8
 
@@ -94,8 +94,8 @@ def test_the_compiled_search_for_sccs_agrees_with_igraph(case):
 @given(graphs())
 def test_pagerank_is_within_its_bound_and_the_same_from_disk(compiled_from, case):
     with (
-        patch("webstemma.graph.pagerank.COMPILED_FROM", compiled_from),
-        patch("webstemma.graph.store.BLOCK", 16),
+        patch("webstemma.graph.algorithms.pagerank.COMPILED_FROM", compiled_from),
+        patch("webstemma.graph.algorithms.store.BLOCK", 16),
         budget_for(PLENTY) as large,
         budget_for(3) as small,
     ):

@@ -17,7 +17,7 @@ from webstemma.corpus.settings import Identity
 from webstemma.genealogy.clusters import write_clusters
 from webstemma.genealogy.components import write_components
 from webstemma.genealogy.settings import Mirroring
-from webstemma.graph import pages, statistics
+from webstemma.graph import page_graph, statistics
 from webstemma.graph.bowtie_diagram import shapes
 from webstemma.graph.export import write_graph
 from webstemma.graph.figures import draw_figures
@@ -33,8 +33,8 @@ def solved(folder, web):
     study = build_corpus(folder, {"now": web or {"http://a.org/": linking()}})
     for emptied in [] if web else (CAPTURES, DOCUMENTS, LINKS):
         study.write(emptied, "now", [])
-    pages.rank_and_split(study, "now", Identity(), 0.85)
-    pages.merge(study, "now", 2000)
+    page_graph.rank_and_split(study, "now", Identity(), 0.85)
+    page_graph.merge(study, "now", 2000)
     write_clusters(study, "now", Mirroring())
     write_components(study, ["now"], Identity())
     return study

@@ -6,13 +6,13 @@ from tests.genealogy.run import run_genealogy
 from tests.support import build_corpus, prose
 from webstemma.corpus.settings import Categories
 from webstemma.genealogy.settings import Method
-from webstemma.provenance.categorizing import write_categorized
-from webstemma.provenance.history import write_history
-from webstemma.provenance.matching import write_matches
-from webstemma.provenance.passages import write_families, write_passages
+from webstemma.provenance.categories.categorizing import write_categorized
+from webstemma.provenance.families.passages import write_families, write_passages
+from webstemma.provenance.history.template_spans import write_template_spans
+from webstemma.provenance.history.versions import write_history
+from webstemma.provenance.matching.matches import write_matches
+from webstemma.provenance.matching.sources import write_lost_seeds
 from webstemma.provenance.settings import PassageSettings
-from webstemma.provenance.sources import write_lost_seeds
-from webstemma.provenance.template_spans import write_template_spans
 
 
 def with_passages(

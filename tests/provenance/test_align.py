@@ -9,8 +9,8 @@ from benchmarks.pan import read_corpus
 from benchmarks.plagdet import Case
 from tests.support import longest_common_length, prose
 from webstemma import align
-from webstemma.core.tokens import split_words
-from webstemma.core.words import words_in
+from webstemma.core.text.tokens import split_words
+from webstemma.core.text.words import words_in
 from webstemma.provenance import edits
 from webstemma.provenance.aligner.boxes import boxes
 from webstemma.provenance.aligner.close import close_copies

@@ -5,10 +5,10 @@ from polars.testing import assert_frame_equal
 
 from tests.provenance.build import with_passages, words
 from tests.support import page, table
-from webstemma.core.store import Study
+from webstemma.core.storage.store import Study
 from webstemma.corpus.settings import Categories
 from webstemma.genealogy.settings import Method
-from webstemma.provenance.categorizing import write_categorized
+from webstemma.provenance.categories.categorizing import write_categorized
 from webstemma.provenance.schemas import CATEGORIZED, WORD_COUNTS
 
 SHORT, NOTICE = words("short", 40), f"{words('notice', 35)} all rights reserved"

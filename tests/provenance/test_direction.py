@@ -7,7 +7,7 @@ import pytest
 
 from tests.provenance.build import with_passages, words
 from tests.support import page, table
-from webstemma.corpus.published import published_at
+from webstemma.corpus.html.publication_date import published_at
 
 A, B, C, D = (f"http://{name}.example/story" for name in ("alder", "birch", "cedar", "dog-wood"))
 TEXT = words("text", 200)

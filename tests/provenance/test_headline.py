@@ -7,16 +7,16 @@ import pytest
 
 from tests.provenance.build import with_passages, words
 from tests.support import page
-from webstemma.core.exhibits import exhibits
-from webstemma.core.findings import Finding, Results
-from webstemma.core.output import TableWriter, read_table
+from webstemma.core.output.exhibits import exhibits
+from webstemma.core.output.findings import Finding, Results
+from webstemma.core.output.tables import TableWriter, read_table
 from webstemma.core.settings import Bootstrap, FigureStyle
 from webstemma.corpus.coverage import coverage
 from webstemma.genealogy.settings import Method
 from webstemma.provenance.figures import draw_figures
 from webstemma.provenance.findings import contribute
-from webstemma.provenance.headline import BETWEEN
-from webstemma.provenance.periods import POOLED
+from webstemma.provenance.results.headline import BETWEEN
+from webstemma.provenance.results.periods import POOLED
 from webstemma.provenance.tables import write_lineage_tables, write_tables
 
 STORY = words("story", 100)

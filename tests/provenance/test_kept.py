@@ -2,7 +2,7 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webstemma.provenance.kept import KEPT_WORDS, kept_runs
+from webstemma.provenance.history.kept import KEPT_WORDS, kept_runs
 
 TEXT = st.lists(st.sampled_from(["a", "é", "a b", "é é é é é é"]), max_size=20).map(" ".join)
 

@@ -7,7 +7,8 @@ from tests.provenance.build import with_passages, words
 from tests.provenance.test_align import rewritten
 from tests.support import page, prose, table
 from webstemma.corpus.schemas import DOCUMENTS
-from webstemma.provenance import candidates, matching
+from webstemma.provenance.matching import candidates
+from webstemma.provenance.matching import matches as matching
 from webstemma.provenance.schemas import PASSAGES
 
 

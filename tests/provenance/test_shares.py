@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 from webstemma.core.settings import Bootstrap
-from webstemma.provenance.shares import share
+from webstemma.provenance.results.shares import share
 
 QUICK = Bootstrap(resamples=200)
 

@@ -9,11 +9,11 @@ from tests.provenance.build import with_passages
 from tests.support import page, prose, webstemma
 from webstemma import Archive
 from webstemma.core.errors import UserError
-from webstemma.provenance.lineage import all_links
+from webstemma.provenance.families.lineage import all_links
 from webstemma.provenance.schemas import LINK
-from webstemma.provenance.trace import Tracer
-from webstemma.provenance.trace_records import page_trace
-from webstemma.provenance.trace_text import Printer
+from webstemma.provenance.trace.records import page_trace
+from webstemma.provenance.trace.relatives import Tracer
+from webstemma.provenance.trace.terminal import Printer
 
 ROOT, TWIN = "https://www.a.example/café/index.html", "https://www.a.example/twin"
 CHILD, GRANDCHILD, QUOTER = "http://b.example/kid", "http://c.example/", "http://d.example/long"

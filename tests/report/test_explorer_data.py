@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 
 from tests.support import build_corpus, page
-from webstemma.core.shards import sharded
-from webstemma.core.store import Study
+from webstemma.core.jobs.shards import sharded
+from webstemma.core.storage.store import Study
 from webstemma.provenance.schemas import FAMILIES, PASSAGES
 from webstemma.report.explorer.choice import choose
 from webstemma.report.explorer.texts import keep_quotes, passage_texts

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.report.explorer_support import INDEX, go, key_of, open_pair, search, settled, texts_of
 from tests.support import longest_common_length, table
-from webstemma.core.words import fold, word_spans
+from webstemma.core.text.words import fold, word_spans
 
 PRESTO = "https://prestodb.io/docs/current/functions/"
 VELOX = "https://facebookincubator.github.io/velox/functions/"

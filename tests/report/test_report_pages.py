@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.report.explorer_support import open_pair, search
 from tests.support import page, prose, table, webstemma, write_warc
-from webstemma.core.exhibits import catalogue, exhibits
+from webstemma.core.output.exhibits import catalogue, exhibits
 
 INDEX = "results/report/index.html"
 MARKUP = "</script><img src=x onerror=alert(1)><!-- {{ 7 * 7 }} 😀"

@@ -3,11 +3,11 @@ import pytest
 import seaborn as sns
 from matplotlib.colors import to_rgb
 
-from webstemma.core.figures import Canvas
+from webstemma.core.output.figures import Canvas
 from webstemma.core.settings import FigureStyle
-from webstemma.core.store import Study
+from webstemma.core.storage.store import Study
 from webstemma.genealogy import statistics
-from webstemma.survey.featured import file_name
+from webstemma.survey.comparing.featured import file_name
 
 
 def test_any_host_gets_a_safe_file_name_of_its_own():

@@ -8,8 +8,8 @@ import polars as pl
 from playwright.sync_api import expect
 
 from tests.support import table
-from webstemma.core.exhibits import references
-from webstemma.core.store import Study
+from webstemma.core.output.exhibits import references
+from webstemma.core.storage.store import Study
 from webstemma.report.bundle import write_bundle
 
 INDEX = "results/report/index.html"

@@ -2,8 +2,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from webstemma.core.intervals import compare, match
 from webstemma.core.settings import Bootstrap
+from webstemma.core.statistics.intervals import compare, match
 from webstemma.search.comparisons import comparisons
 
 QUICK = Bootstrap(resamples=400)

@@ -1,10 +1,10 @@
 import polars as pl
 import pytest
 
-from webstemma.core.exhibits import exhibits
+from webstemma.core.output.exhibits import exhibits
 from webstemma.core.schemas import WHOLE
 from webstemma.core.settings import Bootstrap, FigureStyle
-from webstemma.core.store import Study
+from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import CAPTURES, DOCUMENTS
 from webstemma.corpus.settings import Identity
 from webstemma.genealogy.schemas import COMPONENTS

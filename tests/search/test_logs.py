@@ -8,9 +8,9 @@ import polars as pl
 import pytest
 
 from tests.archive.forge import save, zipped
-from webstemma.core import tabular
 from webstemma.core.errors import UserError
-from webstemma.core.store import Study
+from webstemma.core.storage import tabular
+from webstemma.core.storage.store import Study
 from webstemma.search.logs import Log
 
 A, B = "https://a.example/", "https://b.example/"

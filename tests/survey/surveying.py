@@ -3,9 +3,9 @@
 import polars as pl
 
 from tests.support import build_corpus
-from webstemma.core.store import Study
+from webstemma.core.storage.store import Study
 from webstemma.corpus.settings import Identity
-from webstemma.survey.measures import write_survey
+from webstemma.survey.measuring.measures import write_survey
 from webstemma.survey.schemas import SURVEY, TOPICS
 from webstemma.survey.settings import Featuring, Topics
 from webstemma.survey.tables import compare_and_tabulate

@@ -11,13 +11,13 @@ from scipy.spatial.distance import pdist, squareform
 from tests.support import page, prose, table
 from tests.survey.surveying import links, surveyed, written
 from webstemma.core.errors import UserError
-from webstemma.core.figures import Canvas
+from webstemma.core.output.figures import Canvas
 from webstemma.core.settings import FigureStyle
 from webstemma.survey import maps as survey_maps
-from webstemma.survey.discs import place
-from webstemma.survey.equality import mds
-from webstemma.survey.featured import featured_sites, file_name
+from webstemma.survey.comparing.equality import mds
+from webstemma.survey.comparing.featured import featured_sites, file_name
 from webstemma.survey.figures import draw_figures
+from webstemma.survey.measuring.discs import place
 from webstemma.survey.schemas import CHANGES, DISCS, EQUALITY, FEATURED, SURVEY
 from webstemma.survey.settings import Featuring
 

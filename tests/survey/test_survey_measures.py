@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.survey.surveying import links, measures, surveyed, written
-from webstemma.core.exhibits import published
-from webstemma.survey.counting import count_words
-from webstemma.survey.formulas import derived_measures, vocabulary
+from webstemma.core.output.exhibits import published
+from webstemma.survey.measuring.counting import count_words
+from webstemma.survey.measuring.formulas import derived_measures, vocabulary
 from webstemma.survey.schemas import OUTSIDE, RATIOS, SURVEY, TAGS, VOLUMES
 from webstemma.survey.tables import key_data
 

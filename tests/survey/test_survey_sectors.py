@@ -4,8 +4,8 @@ from scipy import stats
 
 from tests.survey.surveying import links, surveyed, written
 from webstemma.core.errors import UserError
+from webstemma.survey.comparing.sectors import chi_square, holm, read_sectors
 from webstemma.survey.sector_tables import write_tables
-from webstemma.survey.sectors import chi_square, holm, read_sectors
 
 
 def saved(folder, text, encoding="utf-8"):

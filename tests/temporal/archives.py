@@ -7,12 +7,12 @@ from pathlib import Path
 from webstemma import Archive
 from webstemma.archive.sources import Span
 from webstemma.archive.writer import write_response
-from webstemma.core.store import Study
-from webstemma.corpus.choosing import write_captures
-from webstemma.corpus.parse import parse_batch
+from webstemma.core.storage.store import Study
+from webstemma.corpus.intake.captures import write_captures
+from webstemma.corpus.intake.parse import parse_batch
 from webstemma.corpus.settings import Identity
-from webstemma.temporal.model import write_model
-from webstemma.temporal.texts import write_texts
+from webstemma.temporal.model.build import write_model
+from webstemma.temporal.model.texts import write_texts
 
 
 def time(text):

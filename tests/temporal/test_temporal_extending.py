@@ -9,11 +9,11 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from tests.support import build_corpus
-from webstemma.core.store import Sharding, Study
+from webstemma.core.storage.store import Sharding, Study
 from webstemma.corpus.settings import Identity
-from webstemma.temporal.model import write_model
+from webstemma.temporal.model.build import write_model
+from webstemma.temporal.model.texts import write_texts
 from webstemma.temporal.schemas import INDEX, OF_PAGES
-from webstemma.temporal.texts import write_texts
 
 NAMES = [str(year) for year in range(2020, 2026)]
 
@@ -63,7 +63,7 @@ def built(study, names):
 def test_an_extended_model_equals_a_new_one(
     study, tmp_path, caplog, monkeypatch, before, after, cut
 ):
-    monkeypatch.setattr("webstemma.temporal.indexing._POSTINGS_AT_ONCE", 5)
+    monkeypatch.setattr("webstemma.temporal.index.writer._POSTINGS_AT_ONCE", 5)
     built(study, before)
     previous = Study(shutil.copytree(study.results, tmp_path / "previous"))
     with caplog.at_level(logging.INFO):

@@ -16,7 +16,7 @@ from tests.temporal.archives import NEWS, T2, ask, build
 from webstemma.cli import main
 from webstemma.config.load import load_config
 from webstemma.core.errors import UserError
-from webstemma.temporal.charts import Chart, chart_of
+from webstemma.temporal.query.charts import Chart, chart_of
 
 MANUAL = (CHECKOUT / "docs/queries.md").read_text(encoding="utf-8")
 

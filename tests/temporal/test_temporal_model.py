@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 
 from tests.support import build_corpus, prose
 from tests.temporal.archives import PAPER, ask, boxes, build, capture, model, time
-from webstemma.core.store import Sharding
+from webstemma.core.storage.store import Sharding
 from webstemma.corpus.schemas import CAPTURES, PAYLOADS
 from webstemma.temporal.schemas import BLOCKS, MODEL, TEXTS
 from webstemma.temporal.tables import history

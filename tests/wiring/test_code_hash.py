@@ -6,7 +6,13 @@ import sys
 
 from tests.support import CHECKOUT
 
-JOBS = ["corpus.parse", "corpus.choosing", "survey.measures", "genealogy.relations", "report.build"]
+JOBS = [
+    "corpus.intake.parse",
+    "corpus.intake.captures",
+    "survey.measuring.measures",
+    "genealogy.relations",
+    "report.build",
+]
 
 
 def hashes(checkout):
@@ -29,13 +35,15 @@ def test_a_hash_follows_what_code_and_resources_mean_and_nothing_else(tmp_path):
         known.update(hashes(tmp_path))
         return {job for job in JOBS if known[job] != before[job]}
 
-    store, tags = "workflow/webstemma/core/store.py", "resources/survey/tags.yaml"
+    store, tags = "workflow/webstemma/core/storage/store.py", "resources/survey/tags.yaml"
     assert not changed_by(store, lambda text: "# A comment\n" + text.replace('"""A ', '"""One '))
     assert not changed_by(tags, lambda text: "# A comment\n" + text)
-    assert changed_by(tags, lambda text: text + "more: [blink]\n") == {"survey.measures"}
+    assert changed_by(tags, lambda text: text + "more: [blink]\n") == {"survey.measuring.measures"}
     stop_words = next(tmp_path.glob("resources/**/english_stop_words.txt"))
-    assert "survey.measures" in changed_by(stop_words, lambda text: text + "web\n")
+    assert "survey.measuring.measures" in changed_by(stop_words, lambda text: text + "web\n")
     dates = "workflow/webstemma/core/dates.py"
-    assert {"corpus.parse", "corpus.choosing"} <= changed_by(dates, lambda text: text + "X = 1\n")
+    assert {"corpus.intake.parse", "corpus.intake.captures"} <= changed_by(
+        dates, lambda text: text + "X = 1\n"
+    )
     page = "workflow/webstemma/report/templates/base.html"
     assert changed_by(page, lambda text: text + "<hr>") == {"report.build"}

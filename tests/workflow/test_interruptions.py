@@ -19,10 +19,10 @@ MORE = "query_logs: {2020: log.csv}\nqueries: {pages: 'search \"start\"'}\n"
 SABOTAGE = """
 import json, pathlib, resource, signal, sys
 
-if "webstemma.core.workers" in sys.orig_argv:
-    from webstemma.core import job
+if "webstemma.core.jobs.workers" in sys.orig_argv:
+    from webstemma.core.jobs import execute
 
-    def execute(memory, log, call, execute=job.execute):
+    def execute(memory, log, call, execute=execute.execute):
         name, limit = json.loads(call)["function"], resource.RLIM_INFINITY
         for fate, action in (("full", signal.SIG_IGN), ("killed", signal.SIG_DFL)):
             if not (met := pathlib.Path("fates", f"{name} {fate}")).exists():
@@ -34,7 +34,7 @@ if "webstemma.core.workers" in sys.orig_argv:
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))
         return execute(memory, log, call)
 
-    job.execute = execute
+    execute.execute = execute
 """
 
 

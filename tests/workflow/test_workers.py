@@ -7,7 +7,7 @@ import tempfile
 import pytest
 
 from tests.support import need
-from webstemma.core import handover
+from webstemma.core.jobs import launcher
 
 # A job that says which process it runs in, or else ends as it is told to.
 JOBS = """
@@ -39,8 +39,8 @@ def start(tmp_path):
 
         def start(end):
             job = subprocess.Popen(
-                [sys.executable, "-PS", handover.__file__, "1000", f"{tmp_path}/logs/probe.log"],
-                env=os.environ | {handover.FOLDER_VARIABLE: folder, "PYTHONPATH": path},
+                [sys.executable, "-PS", launcher.__file__, "1000", f"{tmp_path}/logs/probe.log"],
+                env=os.environ | {launcher.FOLDER_VARIABLE: folder, "PYTHONPATH": path},
                 stdin=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 text=True,

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from webstemma.config.load import load_study_config
-from webstemma.core.exhibits import catalogue, exhibits
+from webstemma.core.output.exhibits import catalogue, exhibits
 from webstemma.core.schemas import WHOLE, pair_name
 from webstemma.wiring.calls import Caller, Implied, command, only, plain_errors
 from webstemma.wiring.plan import Plan

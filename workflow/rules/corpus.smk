@@ -58,7 +58,7 @@ rule parse:
         mem_mb=memory(1500, 0),
     params:
         call=call(
-            "corpus.parse:parse_batch",
+            "corpus.intake.parse:parse_batch",
             spans=lambda w: PLAN.spans[w.batch],
             filters=lambda w: only(RecordFilters, PARSE_FILTERS[w.results]),
             largest_page=STUDY.largest_page,
@@ -83,7 +83,7 @@ rule captures:
     priority: early(5)
     params:
         call=call(
-            "corpus.choosing:write_captures",
+            "corpus.intake.captures:write_captures",
             rounds=2,
             batches=lambda w: list(PLAN.batches[w.snapshot]),
             earlier=lambda w: PLAN.earlier(w.snapshot),

@@ -45,7 +45,9 @@ if STUDY.surface:
         localrule: True  # as for `fetch`
         params:
             call=call(
-                "forms.surface_job:surface_hosts", newest=STUDY.names[-1], settings=STUDY.surface
+                "forms.surfacing.surface_job:surface_hosts",
+                newest=STUDY.names[-1],
+                settings=STUDY.surface,
             ),
         shell:
             LIVE_JOB

@@ -30,7 +30,10 @@ rule graph_split:
     threads: by_size
     params:
         call=call(
-            "graph.pages:rank_and_split", rounds=1, identity=IDENTITY, damping=STUDY.graph.damping
+            "graph.page_graph:rank_and_split",
+            rounds=1,
+            identity=IDENTITY,
+            damping=STUDY.graph.damping,
         ),
     shell:
         JOB
@@ -45,7 +48,7 @@ rule graph_merge:
         **by_name(part, BOWTIE, SITE_LINKS, PATHS),
     threads: by_size
     params:
-        call=call("graph.pages:merge", rounds=1, path_samples=STUDY.graph.path_samples),
+        call=call("graph.page_graph:merge", rounds=1, path_samples=STUDY.graph.path_samples),
     shell:
         JOB
 

@@ -30,7 +30,7 @@ rule categories:
     priority: early(4)
     params:
         call=call(
-            "provenance.categorizing:write_categorized",
+            "provenance.categories.categorizing:write_categorized",
             rounds=3,
             earlier=earlier,
             identity=IDENTITY,
@@ -53,7 +53,7 @@ rule origins:
     threads: by_size
     params:
         call=call(
-            "provenance.passages:write_passages",
+            "provenance.families.passages:write_passages",
             snapshots=STUDY.names,
             rules=STUDY.categories,
             labels=STUDY.labels,
@@ -70,7 +70,7 @@ rule families:
         families=part(FAMILIES),
     priority: early(4)
     params:
-        call=call("provenance.passages:write_families", rounds=1),
+        call=call("provenance.families.passages:write_families", rounds=1),
     shell:
         JOB
 

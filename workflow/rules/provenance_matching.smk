@@ -23,7 +23,7 @@ rule template_spans:
     priority: early(4)
     params:
         call=call(
-            "provenance.template_spans:write_template_spans",
+            "provenance.history.template_spans:write_template_spans",
             rounds=5,
             template_rule=only(TemplateRule, METHOD),
         ),
@@ -41,7 +41,12 @@ rule page_history:
         **by_name(part, HISTORY, KEPT),
     priority: early(4)
     params:
-        call=call("provenance.history:write_history", rounds=3, earlier=earlier, identity=IDENTITY),
+        call=call(
+            "provenance.history.versions:write_history",
+            rounds=3,
+            earlier=earlier,
+            identity=IDENTITY,
+        ),
     shell:
         JOB
 
@@ -58,7 +63,7 @@ rule lost_seeds:
     priority: early(4)
     params:
         call=call(
-            "provenance.sources:write_lost_seeds",
+            "provenance.matching.sources:write_lost_seeds",
             rounds=1,
             following=lambda w: FOLLOWING[w.snapshot],
         ),
@@ -78,7 +83,7 @@ rule matches:
     priority: early(6)  # each snapshot waits for the one before
     params:
         call=call(
-            "provenance.matching:write_matches",
+            "provenance.matching.matches:write_matches",
             rounds=8,
             weight=3,
             earlier=earlier,

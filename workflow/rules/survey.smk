@@ -24,7 +24,7 @@ rule site_measures:
     priority: early(2)
     params:
         call=call(
-            "survey.measures:write_survey",
+            "survey.measuring.measures:write_survey",
             rounds=2,
             identity=IDENTITY,
             topics=only(Topics, STUDY.survey),

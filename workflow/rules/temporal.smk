@@ -1,4 +1,4 @@
-from webstemma.temporal.charts import charted
+from webstemma.temporal.query.charts import charted
 from webstemma.temporal.schemas import BLOCKS, INDEX, MODEL, OF_PAGES, SIGNATURES, STATUSES
 from webstemma.temporal.schemas import HISTORY_HASHES, TEXTS, VERSIONS, WORD_INDEX
 
@@ -9,7 +9,7 @@ QUERY_CHARTS = [f"results/figures/queries/{n}.{s}" for n in CHARTED for s in STU
 
 
 def lineage_parts(wildcards):
-    from webstemma.temporal.language import tables_read  # few studies have queries
+    from webstemma.temporal.query.language import tables_read  # few studies have queries
 
     return [path for table in tables_read(STUDY.queries[wildcards.query]) for path in parts(table)]
 
@@ -33,7 +33,7 @@ rule block_texts:
         **by_name(part, SIGNATURES, TEXTS, WORD_INDEX),
     priority: early(3)
     params:
-        call=call("temporal.texts:write_texts", rounds=2, earlier=earlier),
+        call=call("temporal.model.texts:write_texts", rounds=2, earlier=earlier),
     shell:
         JOB
 
@@ -49,7 +49,7 @@ rule temporal_model:
     priority: early(3)
     params:
         call=call(
-            "temporal.model:write_model",
+            "temporal.model.build:write_model",
             rounds=5,
             extends=True,
             snapshots=STUDY.names,

@@ -1,7 +1,7 @@
 """`webstemma.Archive`: the queries of the temporal stage, and `trace`."""
 
 from webstemma.api.trace import Trace, trace
-from webstemma.temporal import archive
+from webstemma.temporal.query import archive
 
 
 class Archive(archive.Archive):

@@ -11,14 +11,14 @@ import polars as pl
 from rapidfuzz.distance import LCSseq
 
 from webstemma.core.errors import UserError
-from webstemma.core.finished import run_command
-from webstemma.core.store import Study
-from webstemma.core.words import word_spans
+from webstemma.core.storage.store import Study
+from webstemma.core.storage.stored_tables import run_command
+from webstemma.core.text.words import word_spans
 from webstemma.corpus.lookup import PAGE, Lookup
-from webstemma.temporal import fulltext
 from webstemma.temporal.algebra import VALIDITY
-from webstemma.temporal.index import terms
-from webstemma.temporal.views import Views, is_among
+from webstemma.temporal.index import fulltext
+from webstemma.temporal.index.reader import terms
+from webstemma.temporal.query.views import Views, is_among
 
 log = logging.getLogger(__name__)
 

@@ -3,10 +3,10 @@
 import polars as pl
 
 from webstemma.api.quotation import Quotation
-from webstemma.core.wording import count
+from webstemma.core.output.wording import count
 from webstemma.corpus.lookup import PAGE
-from webstemma.provenance.trace import Row, Tracer
-from webstemma.provenance.trace_records import capture, edits, notes_on
+from webstemma.provenance.trace.records import capture, edits, notes_on
+from webstemma.provenance.trace.relatives import Row, Tracer
 
 MOST_PAGES = 20
 

@@ -3,10 +3,10 @@
 from typing import Any
 
 from webstemma.core.errors import UserError
-from webstemma.core.store import Study
-from webstemma.provenance.trace import Tracer
-from webstemma.provenance.trace_records import page_trace
-from webstemma.provenance.trace_text import Printer
+from webstemma.core.storage.store import Study
+from webstemma.provenance.trace.records import page_trace
+from webstemma.provenance.trace.relatives import Tracer
+from webstemma.provenance.trace.terminal import Printer
 
 
 class Trace(dict[str, Any]):

@@ -11,7 +11,7 @@ from webstemma.archive.compression import Fault
 from webstemma.archive.framing import Frame
 from webstemma.archive.headers import Header, Response, http_date, read_response, record_date
 from webstemma.archive.text import as_html, unwrapped
-from webstemma.core.charsets import decoded
+from webstemma.core.text.charsets import decoded
 from webstemma.core.urls import NOT_A_DOCUMENT
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")

@@ -24,9 +24,9 @@ from webstemma.archive.content import (
 )
 from webstemma.archive.headers import http_date, read_response
 from webstemma.archive.text import as_html, title_element, unwrapped
-from webstemma.core import tabular
 from webstemma.core.dates import date_bounds
 from webstemma.core.errors import UserError
+from webstemma.core.storage import tabular
 
 NAMES = {
     "url": ["uri", "page url", "target uri", "warc target uri", "original url", "link", "address"],

@@ -6,9 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from webstemma.checking.sensitivity import CHILDREN
-from webstemma.core.figures import Canvas, say_empty, short
+from webstemma.core.output.figures import Canvas, say_empty, short
 from webstemma.core.settings import FigureStyle
-from webstemma.core.store import Study
+from webstemma.core.storage.store import Study
 
 _PANELS = {
     "original": "% of added words",

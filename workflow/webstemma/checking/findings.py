@@ -6,8 +6,8 @@ import polars as pl
 
 from webstemma.checking.precision import ALL
 from webstemma.checking.sensitivity import STUDY
-from webstemma.core.findings import Answer, Contributions, Finding, Limit, Method, Results
-from webstemma.core.wording import count, listing
+from webstemma.core.output.findings import Answer, Contributions, Finding, Limit, Method, Results
+from webstemma.core.output.wording import count, listing
 
 
 def contribute(results: Results) -> Contributions:

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from webstemma.core.intervals import clopper_pearson
-from webstemma.core.output import TableWriter
-from webstemma.core.store import Study
-from webstemma.corpus.labels import UNRELATED
+from webstemma.core.output.tables import TableWriter
+from webstemma.core.statistics.intervals import clopper_pearson
+from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import CATEGORIES
+from webstemma.meaning.labels import UNRELATED
 from webstemma.provenance.schemas import CORRECTED, LABEL_MATCHES, PASSAGES, uncorrected
 
 ALL = "all"

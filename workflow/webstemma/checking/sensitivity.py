@@ -5,8 +5,8 @@ from pathlib import Path
 import polars as pl
 
 from webstemma.checking.schemas import COMPARED_TABLES
-from webstemma.core.output import TableWriter, exact_file
-from webstemma.core.store import Study
+from webstemma.core.output.tables import TableWriter, exact_file
+from webstemma.core.storage.store import Study
 from webstemma.provenance.schemas import headline_period
 
 STUDY = "(the study)"

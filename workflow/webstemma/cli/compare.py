@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from webstemma.core.errors import UserError
-from webstemma.core.files import refuse_foreign, write_whole
+from webstemma.core.storage.files import refuse_foreign, write_whole
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> None:
     from pydantic import ValidationError
 
-    from webstemma.corpus.one_file import read_content
+    from webstemma.corpus.html.one_file import read_content
     from webstemma.provenance.comparison import SIGNATURE, Document, compare
     from webstemma.provenance.settings import PassageSettings
 

@@ -32,7 +32,7 @@ def _bytes(size: str) -> int:
 
 
 def execute(options: argparse.Namespace) -> None:
-    from webstemma.core.store import Study
+    from webstemma.core.storage.store import Study
     from webstemma.graph.standalone import NODES, solve
 
     if options.nodes is not None and options.nodes < 0:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-from webstemma.core.wording import count, printable
+from webstemma.core.output.wording import count, printable
 
 FOLDER_VARIABLE = "WEBSTEMMA_STUDY"
 """Holds the study's folder as it was typed, and its full path. Snakemake runs inside it."""

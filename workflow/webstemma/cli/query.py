@@ -37,9 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> None:
-    from webstemma.temporal.archive import Archive
-    from webstemma.temporal.output import write_result
-    from webstemma.temporal.relation import explained
+    from webstemma.temporal.query.archive import Archive
+    from webstemma.temporal.query.output import write_result
+    from webstemma.temporal.query.relation import explained
 
     with explained():
         result = Archive(options.folder).query(options.query)

@@ -6,8 +6,8 @@ import shlex
 from pathlib import Path
 
 from webstemma.core.errors import UserError
-from webstemma.core.files import refuse_foreign, write_whole
-from webstemma.core.wording import count
+from webstemma.core.output.wording import count
+from webstemma.core.storage.files import refuse_foreign, write_whole
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,11 +34,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> None:
-    from webstemma.core.output import csv_text
-    from webstemma.core.store import Study
-    from webstemma.corpus.labels import LABELS
+    from webstemma.core.output.tables import csv_text
+    from webstemma.core.storage.store import Study
     from webstemma.corpus.schemas import CATEGORIES
-    from webstemma.provenance.sample import sheet
+    from webstemma.meaning.labels import LABELS
+    from webstemma.provenance.results.sample import sheet
 
     if options.size < 1:
         raise UserError("--size must be 1 or more")

@@ -33,9 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> None:
     from pydantic import ValidationError
 
-    from webstemma.forms.out_folder import check_folder
     from webstemma.forms.settings import Surfacing
-    from webstemma.forms.surface import surface
+    from webstemma.forms.surfacing.out_folder import check_folder
+    from webstemma.forms.surfacing.surface import surface
 
     given = {
         k: v for k, v in vars(options).items() if k in Surfacing.model_fields and v is not None
@@ -57,9 +57,9 @@ def execute(options: argparse.Namespace) -> None:
         )
         raise UserError(f"{found.stopped}. What was fetched is kept in {options.out}. {hint}")
 
-    from webstemma.core.exhibits import published
+    from webstemma.core.output.exhibits import published
     from webstemma.core.settings import FigureStyle
-    from webstemma.core.store import Study
+    from webstemma.core.storage.store import Study
     from webstemma.forms.figures import draw_urls
 
     forms, _ = found.tables()

@@ -6,7 +6,7 @@ import os
 import shutil
 from pathlib import Path
 
-from webstemma.core.wording import json_safe
+from webstemma.core.output.wording import json_safe
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,8 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> None:
     from webstemma.api.trace import trace
-    from webstemma.core.store import Study
-    from webstemma.provenance.trace_text import Printer
+    from webstemma.core.storage.store import Study
+    from webstemma.provenance.trace.terminal import Printer
 
     as_json = options.format == "json"
     url, text = (

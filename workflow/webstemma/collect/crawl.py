@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urljoin
 
-from webstemma.collect.client import Ask, Budget, Client, authority
+from webstemma.collect.http.client import Ask, Budget, Client, authority
+from webstemma.collect.http.pace import duration
+from webstemma.collect.http.problems import BudgetSpent, Failed, Refused, Stopped, Unanswered
 from webstemma.collect.journal import LOOKUPS, Journal, Response
 from webstemma.collect.keys import page_keys, same_page
 from webstemma.collect.links import LARGEST_SITEMAP, page_links, refresh_target, sitemap_links
 from webstemma.collect.outcome import Outcome
-from webstemma.collect.pace import duration
-from webstemma.collect.problems import BudgetSpent, Failed, Refused, Stopped, Unanswered
 from webstemma.collect.request import Crawl
 from webstemma.collect.settings import Politeness
 from webstemma.core.urls import resolve

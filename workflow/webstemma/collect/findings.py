@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from webstemma.core.findings import Answer, Contributions, Limit, Method, Results
-from webstemma.core.wording import count, listing
+from webstemma.core.output.findings import Answer, Contributions, Limit, Method, Results
+from webstemma.core.output.wording import count, listing
 
 
 def contribute(results: Results) -> Contributions:

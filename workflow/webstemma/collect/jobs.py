@@ -13,29 +13,29 @@ import polars as pl
 
 from webstemma.collect import record
 from webstemma.collect.crawl import SITES_AT_ONCE, crawl, sites_of
-from webstemma.collect.holdings import Holdings
+from webstemma.collect.http.pace import duration
+from webstemma.collect.http.problems import Stopped
 from webstemma.collect.journal import ARCHIVE, LOOKUPS, Journal
-from webstemma.collect.listing import Listing, list_pages
 from webstemma.collect.outcome import Outcome
-from webstemma.collect.pace import duration
-from webstemma.collect.problems import Stopped
-from webstemma.collect.pull import Puller, Task, plan_tasks, to_fetch
-from webstemma.collect.record import COLLECTED, OUTCOMES, PAUSES
-from webstemma.collect.request import Crawl, Order, Pull, plan_order
-from webstemma.collect.services import (
+from webstemma.collect.pulling.holdings import Holdings
+from webstemma.collect.pulling.listing import Listing, list_pages
+from webstemma.collect.pulling.pull import Puller, Task, plan_tasks, to_fetch
+from webstemma.collect.pulling.services import (
     CAPTURE_RATES,
     ArchiveClient,
     IndexClient,
     ReplayClient,
     rate_at,
 )
+from webstemma.collect.record import COLLECTED, OUTCOMES, PAUSES
+from webstemma.collect.request import Crawl, Order, Pull, plan_order
 from webstemma.collect.snapshots import Snapshot
 from webstemma.core.errors import UserError
-from webstemma.core.files import write_whole
-from webstemma.core.locks import lock
-from webstemma.core.output import TableWriter, csv_text, escape_formulas
-from webstemma.core.store import Study
-from webstemma.core.wording import count
+from webstemma.core.output.tables import TableWriter, csv_text, escape_formulas
+from webstemma.core.output.wording import count
+from webstemma.core.storage.files import write_whole
+from webstemma.core.storage.locks import lock
+from webstemma.core.storage.store import Study
 
 log = logging.getLogger(__name__)
 

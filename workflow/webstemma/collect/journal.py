@@ -18,7 +18,7 @@ from warcio.recordloader import ArcWarcRecord
 from webstemma.archive.content import HTML_TYPES
 from webstemma.archive.writer import write_not_fetched, write_response, write_revisit
 from webstemma.core.errors import UserError
-from webstemma.core.locks import lock
+from webstemma.core.storage.locks import lock
 from webstemma.core.urls import resolve
 
 LARGEST_BODY = 32 * 10**6

@@ -9,7 +9,7 @@ from turbohtml import Document
 from warcio.bufferedreaders import BufferedReader
 
 from webstemma.collect.journal import Response
-from webstemma.core.html import parse_html
+from webstemma.core.text.html import parse_html
 from webstemma.core.urls import resolve
 
 LARGEST_SITEMAP = 50 * 2**20

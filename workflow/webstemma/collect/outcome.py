@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from webstemma.collect.problems import Failed, Refused, Unanswered
+from webstemma.collect.http.problems import Failed, Refused, Unanswered
 
 
 @dataclass

@@ -8,7 +8,7 @@ from typing import Any
 from webstemma.collect.journal import ARCHIVE
 from webstemma.collect.request import Crawl, Order, Pull
 from webstemma.core.errors import UserError
-from webstemma.core.files import write_whole
+from webstemma.core.storage.files import write_whole
 
 COLLECTED = Path("collected")
 PAUSES = COLLECTED / ".pauses"

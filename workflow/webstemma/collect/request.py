@@ -10,7 +10,7 @@ from webstemma.collect.settings import Politeness, web_address
 from webstemma.collect.snapshots import CRAWL_LIMITS, Snapshot
 from webstemma.core.dates import date_bounds
 from webstemma.core.errors import UserError
-from webstemma.core.tabular import load_table
+from webstemma.core.storage.tabular import load_table
 
 SERVICES = {
     "wayback": "https://web.archive.org/cdx/search/cdx",

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from webstemma.core.store import Study
-from webstemma.corpus.captures import GONE_STATUSES, IS_LIVE_PAGE
-from webstemma.corpus.redirects import RedirectResolver
+from webstemma.core.storage.store import Study
+from webstemma.corpus.identity.redirects import RedirectResolver
+from webstemma.corpus.intake.outcomes import GONE_STATUSES, IS_LIVE_PAGE
 from webstemma.corpus.schemas import CAPTURES
 from webstemma.corpus.settings import Identity
 

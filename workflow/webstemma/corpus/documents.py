@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from webstemma.core.factorize import factorize_strings
+from webstemma.core.arrays.factorize import factorize_strings
 from webstemma.core.hashing import stable_hash
-from webstemma.core.shards import Shard, sharded
-from webstemma.core.spans import content
-from webstemma.core.store import Study
-from webstemma.corpus.captures import document_captures
-from webstemma.corpus.compared import instance
+from webstemma.core.jobs.shards import Shard, sharded
+from webstemma.core.storage.store import Study
+from webstemma.core.text.spans import content
+from webstemma.corpus.instances import instance
+from webstemma.corpus.intake.outcomes import document_captures
 from webstemma.corpus.payloads import own_captures, with_payloads
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.corpus.settings import Comparison

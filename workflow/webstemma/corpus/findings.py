@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from webstemma.core.findings import Answer, Contributions, Limit, Method, Results, Scope
-from webstemma.core.wording import count, listing, some
-from webstemma.corpus.damage import damage_sentences
+from webstemma.core.output.findings import Answer, Contributions, Limit, Method, Results, Scope
+from webstemma.core.output.wording import count, listing, some
+from webstemma.corpus.intake.damage import damage_sentences
 from webstemma.corpus.schemas import DOCUMENTS
 
 _LOST = (

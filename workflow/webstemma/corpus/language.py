@@ -3,7 +3,7 @@
 import polars as pl
 from turbohtml.detect import detect_language
 
-from webstemma.core.stems import stop_words
+from webstemma.core.text.stems import stop_words
 
 _SAMPLE_CHARACTERS = 1000
 """Taken from the middle of a text, since its ends are mostly menus."""

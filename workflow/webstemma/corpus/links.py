@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from webstemma.core.factorize import Factorization, Numbers, factorize_strings, pair_keys
-from webstemma.core.shards import Shard, sharded
-from webstemma.core.store import Study
+from webstemma.core.arrays.factorize import Factorization, Numbers, factorize_strings, pair_keys
+from webstemma.core.jobs.shards import Shard, sharded
+from webstemma.core.storage.store import Study
 from webstemma.core.urls import resolve
-from webstemma.corpus.captures import document_captures
+from webstemma.corpus.identity.redirects import RedirectResolver
+from webstemma.corpus.intake.outcomes import document_captures
 from webstemma.corpus.payloads import own_captures, with_payloads
-from webstemma.corpus.redirects import RedirectResolver
 from webstemma.corpus.schemas import LINKS
 
 log = logging.getLogger(__name__)

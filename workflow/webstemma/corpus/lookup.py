@@ -5,7 +5,7 @@ from functools import cached_property
 
 import polars as pl
 
-from webstemma.core.store import Study
+from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import DOCUMENTS
 
 PAGE = ["snapshot", "url"]

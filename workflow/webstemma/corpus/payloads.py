@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from webstemma.core.shards import Shard
-from webstemma.core.store import Study
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import PAYLOADS
 
 CHUNK_BYTES = 32 * 10**6

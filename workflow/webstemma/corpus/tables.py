@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from webstemma.core.exhibits import SYNTHETIC
-from webstemma.core.files import write_whole
-from webstemma.core.output import TableWriter
-from webstemma.core.store import Study, row_count
-from webstemma.core.wording import count, printable
-from webstemma.corpus.captures import document_captures
+from webstemma.core.output.exhibits import SYNTHETIC
+from webstemma.core.output.tables import TableWriter
+from webstemma.core.output.wording import count, printable
+from webstemma.core.storage.files import write_whole
+from webstemma.core.storage.store import Study, row_count
 from webstemma.corpus.coverage import coverage
-from webstemma.corpus.damage import damage_sentences, damaged_files
-from webstemma.corpus.ledger import OUTCOMES, PASSED_OVER, UNREAD_PDFS, UNREADABLE, describe
+from webstemma.corpus.intake.damage import damage_sentences, damaged_files
+from webstemma.corpus.intake.ledger import OUTCOMES, PASSED_OVER, UNREAD_PDFS, UNREADABLE, describe
+from webstemma.corpus.intake.outcomes import document_captures
 from webstemma.corpus.schemas import LEDGER
 from webstemma.corpus.settings import Identity
 

@@ -6,9 +6,9 @@ from collections import Counter
 
 import polars as pl
 
-from webstemma.core.files import write_whole
-from webstemma.core.store import Study
-from webstemma.core.words import words_in
+from webstemma.core.storage.files import write_whole
+from webstemma.core.storage.store import Study
+from webstemma.core.text.words import words_in
 from webstemma.demo.web import SEED, Snapshot, grow_web
 
 PLANTED_FACTOR = 6

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from webstemma.core.words import words_in
+from webstemma.core.text.words import words_in
 from webstemma.demo.side_pages import Taken, side_pages
 from webstemma.demo.web import MIRROR, MIRRORED, Page, Snapshot, home
 

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 
 from webstemma.archive.writer import write_response
-from webstemma.core.files import write_whole
-from webstemma.core.store import Study
+from webstemma.core.storage.files import write_whole
+from webstemma.core.storage.store import Study
 from webstemma.demo.render import render
 from webstemma.demo.side_pages import side_pages
 from webstemma.demo.truth import planted_components, planted_passages, planted_relations

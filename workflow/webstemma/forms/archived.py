@@ -9,18 +9,23 @@ import polars as pl
 import xxhash
 
 from webstemma.core import urls
-from webstemma.core.partitions import partitions
-from webstemma.core.shards import Round, Shard, sharded
-from webstemma.core.store import Study
-from webstemma.core.words import words_in
-from webstemma.corpus.captures import document_captures
+from webstemma.core.jobs.shards import Round, Shard, sharded
+from webstemma.core.storage.partitions import partitions
+from webstemma.core.storage.store import Study
+from webstemma.core.text.words import words_in
+from webstemma.corpus.intake.outcomes import document_captures
 from webstemma.corpus.payloads import own_captures, with_payloads
 from webstemma.forms.form import Form, cartesian
 from webstemma.forms.purpose import SURFACEABLE, classify, is_presentation
-from webstemma.forms.query_templates import INFORMATIVE, PRESENTATION, SAMPLE, is_informative
 from webstemma.forms.schemas import ARCHIVED_TEMPLATES, FORMS, INPUT
 from webstemma.forms.sightings import PAYLOAD_COLUMNS, Sighting, merged, sighted, sightings
-from webstemma.forms.signature import Noise, Result, signature, text_lines
+from webstemma.forms.surfacing.query_templates import (
+    INFORMATIVE,
+    PRESENTATION,
+    SAMPLE,
+    is_informative,
+)
+from webstemma.forms.surfacing.signature import Noise, Result, signature, text_lines
 
 FORMS_PER_FILE = 5000
 

@@ -7,10 +7,10 @@ import seaborn as sns
 from matplotlib.container import BarContainer
 from matplotlib.ticker import LogLocator
 
-from webstemma.core.figures import Canvas, say_empty
-from webstemma.core.output import read_table
+from webstemma.core.output.figures import Canvas, say_empty
+from webstemma.core.output.tables import read_table
 from webstemma.core.settings import FigureStyle
-from webstemma.core.store import Study
+from webstemma.core.storage.store import Study
 
 MOST_FORMS = 12
 _SERIES = {"cartesian": "Cartesian", "all_triples": "All triples", "urls": "Emitted"}

@@ -9,9 +9,9 @@ from urllib.parse import quote_plus
 import turbohtml
 from turbohtml import Element
 
-from webstemma.core.charsets import codec_name
+from webstemma.core.text.charsets import codec_name
 from webstemma.core.urls import resolve
-from webstemma.corpus.forms import form_sources
+from webstemma.corpus.html.forms import form_sources
 
 MENUS = frozenset({"select", "radio", "checkbox"})
 BUTTONS = frozenset({"submit", "image"})

@@ -8,7 +8,7 @@ import yaml
 from turbohtml import Element
 
 from webstemma.core.paths import RESOURCES
-from webstemma.core.words import words_in
+from webstemma.core.text.words import words_in
 from webstemma.forms.form import BUTTONS, Form, Input
 
 SURFACEABLE = "surfaceable"

@@ -2,11 +2,11 @@
 
 import polars as pl
 
-from webstemma.core.output import TableWriter
-from webstemma.core.store import Study
+from webstemma.core.output.tables import TableWriter
+from webstemma.core.storage.store import Study
 from webstemma.forms.purpose import CLASSES, SURFACEABLE
-from webstemma.forms.query_templates import INFORMATIVE
 from webstemma.forms.schemas import ARCHIVED_TEMPLATES, FORMS
+from webstemma.forms.surfacing.query_templates import INFORMATIVE
 
 
 def write_tables(study: Study, snapshots: list[str], synthetic: bool) -> None:

@@ -2,14 +2,14 @@
 
 import polars as pl
 
-from webstemma.core.partitions import partitions
 from webstemma.core.schemas import pair_name
-from webstemma.core.store import Study
-from webstemma.corpus.members import members
-from webstemma.corpus.redirects import RedirectResolver
+from webstemma.core.storage.partitions import partitions
+from webstemma.core.storage.store import Study
+from webstemma.corpus.identity.redirects import RedirectResolver
 from webstemma.corpus.schemas import CAPTURES, LINKS
 from webstemma.corpus.settings import Identity
 from webstemma.genealogy.schemas import ACKNOWLEDGED, COUNTED, RELATIONS
+from webstemma.meaning.owned_pages import members
 
 _BYTES_PER_CHILD = 30_000
 """For about a hundred links."""

@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from webstemma.core.store import Study
-from webstemma.corpus.members import members
+from webstemma.core.storage.store import Study
 from webstemma.genealogy.schemas import CLUSTERS, MIRRORS
 from webstemma.genealogy.settings import Mirroring
+from webstemma.meaning.owned_pages import members
 
 
 def clusters(documents: pl.LazyFrame) -> pl.LazyFrame:

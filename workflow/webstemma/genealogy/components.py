@@ -5,11 +5,10 @@ import itertools
 import numpy as np
 import polars as pl
 
-from webstemma.core.factorize import Factorization
+from webstemma.core.arrays.factorize import Factorization
 from webstemma.core.schemas import WHOLE, pair_name
-from webstemma.core.store import Study
-from webstemma.corpus.identity import common_key
-from webstemma.corpus.members import instances_among, live_pages, members
+from webstemma.core.storage.store import Study
+from webstemma.corpus.identity.page_keys import common_key
 from webstemma.corpus.settings import Identity
 from webstemma.genealogy.schemas import (
     CLUSTERS,
@@ -19,6 +18,7 @@ from webstemma.genealogy.schemas import (
     RELATIONS,
     SCOPES,
 )
+from webstemma.meaning.owned_pages import instances_among, live_pages, members
 
 
 def write_coexistence(study: Study, snapshots: list[str], identity: Identity) -> None:

@@ -2,12 +2,12 @@
 
 import polars as pl
 
-from webstemma.core.partitions import partition_count, partitions
-from webstemma.core.store import Study, row_count
-from webstemma.corpus.members import identified
+from webstemma.core.storage.partitions import partition_count, partitions
+from webstemma.core.storage.store import Study, row_count
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.genealogy.schemas import SHINGLES
 from webstemma.genealogy.settings import Method
+from webstemma.meaning.owned_pages import identified
 
 
 def _shingles(study: Study, snapshot: str, instances: pl.Series) -> pl.LazyFrame:

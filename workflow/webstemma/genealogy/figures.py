@@ -7,11 +7,11 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from webstemma.core.exhibits import plain
-from webstemma.core.figures import Canvas, mark_missing_bars, over_time, say_empty, short
-from webstemma.core.printed import OURS
+from webstemma.core.output.exhibits import plain
+from webstemma.core.output.figures import Canvas, mark_missing_bars, over_time, say_empty, short
+from webstemma.core.output.formatting import OURS
 from webstemma.core.settings import FigureStyle
-from webstemma.core.store import Study
+from webstemma.core.storage.store import Study
 from webstemma.genealogy.schemas import SCOPES
 
 MOST_BARS = 10

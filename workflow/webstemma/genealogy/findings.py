@@ -4,8 +4,8 @@ from typing import Any
 
 import polars as pl
 
-from webstemma.core.findings import Answer, Contributions, Limit, Method, Results
-from webstemma.core.wording import count
+from webstemma.core.output.findings import Answer, Contributions, Limit, Method, Results
+from webstemma.core.output.wording import count
 
 
 def contribute(results: Results) -> Contributions:

@@ -14,11 +14,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from webstemma.core.buffers import Integers, bounds_of
-from webstemma.core.factorize import Factorization, pair_keys
-from webstemma.core.kernels import kernel
-from webstemma.core.partitions import partition_count, partitions
-from webstemma.core.store import Study, gathered
+from webstemma.core.arrays.buffers import Integers, bounds_of
+from webstemma.core.arrays.factorize import Factorization, pair_keys
+from webstemma.core.arrays.kernels import kernel
+from webstemma.core.storage.partitions import partition_count, partitions
+from webstemma.core.storage.store import Study, gathered
 from webstemma.genealogy.settings import Method
 
 _PARTITIONS_A_MERGE = 64

@@ -5,13 +5,13 @@ from dataclasses import replace
 import polars as pl
 
 from webstemma.core.schemas import pair_name
-from webstemma.core.store import Study
-from webstemma.corpus.members import instances_among, live_pages, members
+from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.genealogy.parents import best_parents, overlap
 from webstemma.genealogy.schemas import CLASSES, IS_NEW, REFERENCE_RELATIONS
 from webstemma.genealogy.settings import Method
 from webstemma.genealogy.shared_shingles import own_shingles
+from webstemma.meaning.owned_pages import instances_among, live_pages, members
 
 
 def write_reference_relations(

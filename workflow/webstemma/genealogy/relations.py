@@ -2,19 +2,19 @@
 
 import polars as pl
 
+from webstemma.core.jobs.shards import Shard, sharded
 from webstemma.core.schemas import WHOLE, pair_name
-from webstemma.core.shards import Shard, sharded
-from webstemma.core.store import Study
-from webstemma.corpus.categories import categorize
-from webstemma.corpus.labels import relabelled
-from webstemma.corpus.members import instances_among, live_pages, members
-from webstemma.corpus.owners import Owners
+from webstemma.core.storage.store import Study
 from webstemma.corpus.settings import Categories
 from webstemma.genealogy.dropped import dropped
 from webstemma.genealogy.parents import best_parents
 from webstemma.genealogy.schemas import CLASSES, CLUSTERS, COUNTED, MIRRORS, RELATIONS
 from webstemma.genealogy.settings import Method
 from webstemma.genealogy.shared_shingles import SIDES, scatter_overlap
+from webstemma.meaning.categories import categorize
+from webstemma.meaning.labels import relabelled
+from webstemma.meaning.owned_pages import instances_among, live_pages, members
+from webstemma.meaning.owners import Owners
 
 _SENTENCE_WORDS = 15
 _BY = {"coexistent": "key", "known_site": "owner"}

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from webstemma.core.factorize import Factorization
-from webstemma.core.shards import Round, Scatter, Shard
-from webstemma.core.store import Study, row_count
+from webstemma.core.arrays.factorize import Factorization
+from webstemma.core.jobs.shards import Round, Scatter, Shard
+from webstemma.core.storage.store import Study, row_count
 from webstemma.genealogy.parents import Overlap, Shingles, joined, overlap
 from webstemma.genealogy.schemas import SHINGLES
 

@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterator
 
 import polars as pl
 
-from webstemma.core.buffers import Integers, bounds_of
-from webstemma.core.factorize import Factorization, Keys, pair_keys
+from webstemma.core.arrays.buffers import Integers, bounds_of
+from webstemma.core.arrays.factorize import Factorization, Keys, pair_keys
 from webstemma.core.hashing import stable_hash
-from webstemma.core.shards import Round, Shard, sharded
-from webstemma.core.spans import content
-from webstemma.core.store import Study
-from webstemma.core.tokens import hash_runs, split_words
-from webstemma.corpus.compared import SENTENCE
+from webstemma.core.jobs.shards import Round, Shard, sharded
+from webstemma.core.storage.store import Study
+from webstemma.core.text.spans import content
+from webstemma.core.text.tokens import hash_runs, split_words
 from webstemma.corpus.documents import numbered_texts, text_batches
+from webstemma.corpus.instances import SENTENCE
 from webstemma.corpus.schemas import DOCUMENTS
-from webstemma.corpus.templates import Templates, scatter_templates
+from webstemma.corpus.templates.detection import Templates, scatter_templates
 from webstemma.genealogy.schemas import SHINGLES
 from webstemma.genealogy.settings import Shingling
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from webstemma.core.statistics import PAIR, fill, pair_frame, percent, ratio
+from webstemma.core.statistics.shares import PAIR, fill, pair_frame, percent, ratio
 from webstemma.genealogy.schemas import COUNTED, IS_NEW, PARENT_COMPONENTS, SCOPES, TREE_COMPONENTS
 
 

@@ -4,11 +4,11 @@ import itertools
 
 import polars as pl
 
-from webstemma.core.exhibits import published
-from webstemma.core.output import TableWriter, beside_paper
+from webstemma.core.output.exhibits import published
+from webstemma.core.output.tables import TableWriter, beside_paper
 from webstemma.core.schemas import WHOLE, pair_name
-from webstemma.core.statistics import PAIR, pair_frame, percent
-from webstemma.core.store import Study
+from webstemma.core.statistics.shares import PAIR, pair_frame, percent
+from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.genealogy import statistics
 from webstemma.genealogy.schemas import (

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Circle, Patch, Polygon, Rectangle
 from matplotlib.typing import ColorType
 
-from webstemma.core.figures import hide_axis
+from webstemma.core.output.figures import hide_axis
 
 LABELS = {
     "core": "core",

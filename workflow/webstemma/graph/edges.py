@@ -13,11 +13,11 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from webstemma.core import tabular
 from webstemma.core.errors import UserError
-from webstemma.core.tabular import find_columns
-from webstemma.graph.arcs import BLOCK, Pairs
-from webstemma.graph.names import Integers, Names
+from webstemma.core.storage import tabular
+from webstemma.core.storage.tabular import find_columns
+from webstemma.graph.algorithms.arcs import BLOCK, Pairs
+from webstemma.graph.node_numbers import Integers, Names
 
 DENSE_IDS = 1 << 26
 """Ids from 0 up to this are ticked off in an array. Any others are collected as a set."""

@@ -9,7 +9,7 @@ from xml.sax.saxutils import escape, quoteattr
 import polars as pl
 
 from webstemma.core.schemas import pair_name
-from webstemma.core.store import Study
+from webstemma.core.storage.store import Study
 from webstemma.genealogy.schemas import COUNTED, RELATIONS
 from webstemma.graph import statistics
 from webstemma.graph.schemas import SITE_LINKS

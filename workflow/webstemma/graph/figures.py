@@ -10,12 +10,19 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 from matplotlib.transforms import Bbox
 
-from webstemma.core.exhibits import plain
-from webstemma.core.figures import Canvas, mark_missing_bars, over_time, say_empty, short, thinned
-from webstemma.core.power_laws import PLAUSIBLE, TailFit, plot_tail
-from webstemma.core.printed import OURS
+from webstemma.core.output.exhibits import plain
+from webstemma.core.output.figures import (
+    Canvas,
+    mark_missing_bars,
+    over_time,
+    say_empty,
+    short,
+    thinned,
+)
+from webstemma.core.output.formatting import OURS
 from webstemma.core.settings import FigureStyle
-from webstemma.core.store import Study
+from webstemma.core.statistics.power_laws import PLAUSIBLE, TailFit, plot_tail
+from webstemma.core.storage.store import Study
 from webstemma.genealogy.schemas import SCOPES, TREE_COMPONENTS
 from webstemma.graph import statistics
 from webstemma.graph.bowtie_diagram import draw_bowtie

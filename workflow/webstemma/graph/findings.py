@@ -1,7 +1,7 @@
 """What the link graph tells the report."""
 
-from webstemma.core.findings import Answer, Contributions, Method, Results
-from webstemma.core.wording import count
+from webstemma.core.output.findings import Answer, Contributions, Method, Results
+from webstemma.core.output.wording import count
 
 
 def contribute(results: Results) -> Contributions:

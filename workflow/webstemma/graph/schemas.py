@@ -50,6 +50,6 @@ PATHS = Table(
     public=False,
 )
 
-# These two hold arrays of node numbers, not Parquet; see `graph.split_merge`.
+# These two hold arrays of node numbers, not Parquet; see `graph.algorithms.split_merge`.
 GRAPH_WORK = Table("graph", "snapshot", {}, public=False)
 SOLVED_PARTS = Table("solved_parts", "snapshot", {}, public=False)

@@ -14,18 +14,18 @@ from numpy.typing import NDArray
 
 from webstemma.core import urls
 from webstemma.core.errors import UserError
-from webstemma.core.files import refuse_foreign
 from webstemma.core.paths import CHECKOUT
-from webstemma.core.store import Study
-from webstemma.graph import bowtie, split_merge
-from webstemma.graph.arcs import BLOCK, Ids
-from webstemma.graph.budget import ARC_BYTES, arc_capacity, budget_for, usable
+from webstemma.core.storage.files import refuse_foreign
+from webstemma.core.storage.store import Study
+from webstemma.graph.algorithms import bowtie, split_merge
+from webstemma.graph.algorithms.arcs import BLOCK, Ids
+from webstemma.graph.algorithms.budget import ARC_BYTES, arc_capacity, budget_for, usable
+from webstemma.graph.algorithms.pagerank import pagerank
+from webstemma.graph.algorithms.partition import partition
+from webstemma.graph.algorithms.store import Graph, build
 from webstemma.graph.edges import Edges, open_edges
-from webstemma.graph.names import REGION_NAME, Integers, Names, dense_ranks
-from webstemma.graph.pagerank import pagerank
-from webstemma.graph.partition import partition
+from webstemma.graph.node_numbers import REGION_NAME, Integers, Names, dense_ranks
 from webstemma.graph.schemas import GRAPH_WORK, REGIONS, SOLVED_PARTS
-from webstemma.graph.store import Graph, build
 
 NODES, SUMMARY = "nodes.parquet", "nodes.txt"
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from webstemma.core.intervals import clopper_pearson
 from webstemma.core.schemas import WHOLE
-from webstemma.core.statistics import percent
-from webstemma.core.store import Study, row_count
+from webstemma.core.statistics.intervals import clopper_pearson
+from webstemma.core.statistics.shares import percent
+from webstemma.core.storage.store import Study, row_count
 from webstemma.genealogy.schemas import COMPONENTS, PARENT_COMPONENTS, SCOPES, TREE_COMPONENTS
-from webstemma.graph.bowtie import is_giant
+from webstemma.graph.algorithms.bowtie import is_giant
 from webstemma.graph.schemas import BOWTIE, PAGERANK, PATHS, REGIONS, SITE_LINKS
 
 LEVELS = ("page", "site")

@@ -4,10 +4,10 @@ from dataclasses import asdict
 
 import polars as pl
 
-from webstemma.core.exhibits import published
-from webstemma.core.output import TableWriter, beside_paper
-from webstemma.core.power_laws import fit_tail
-from webstemma.core.store import Study
+from webstemma.core.output.exhibits import published
+from webstemma.core.output.tables import TableWriter, beside_paper
+from webstemma.core.statistics.power_laws import fit_tail
+from webstemma.core.storage.store import Study
 from webstemma.graph import statistics
 from webstemma.graph.export import write_site_graphs
 from webstemma.graph.schemas import REGIONS

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import jinja2
 
+from webstemma.core.output.wording import count, printable
 from webstemma.core.paths import RESOURCES
-from webstemma.core.wording import count, printable
-from webstemma.core.words import word_spans
+from webstemma.core.text.words import word_spans
 from webstemma.provenance.edits import Run, word_alignment
 from webstemma.provenance.pairwise import align
 from webstemma.provenance.settings import PassageSettings

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq, Levenshtein
 
-from webstemma.core.words import fold, word_spans
+from webstemma.core.text.words import fold, word_spans
 
 _MOST_CELLS = 10**9
 """The best alignment takes a bit for each word of one side times each word of the other."""

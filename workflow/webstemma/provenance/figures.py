@@ -10,12 +10,12 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from matplotlib.typing import ColorType
 
-from webstemma.core.figures import Canvas, say_empty, short, spread
+from webstemma.core.output.figures import Canvas, say_empty, short, spread
+from webstemma.core.output.wording import printable, shortened
 from webstemma.core.settings import FigureStyle
-from webstemma.core.store import Study
-from webstemma.core.wording import printable, shortened
-from webstemma.provenance.headline import BETWEEN, ORIGINS, WITHIN
-from webstemma.provenance.periods import POOLED
+from webstemma.core.storage.store import Study
+from webstemma.provenance.results.headline import BETWEEN, ORIGINS, WITHIN
+from webstemma.provenance.results.periods import POOLED
 
 MOST_PAIRS, MOST_TICKS = 10, 6
 

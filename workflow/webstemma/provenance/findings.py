@@ -4,11 +4,11 @@ from typing import Any
 
 import polars as pl
 
-from webstemma.core.findings import Answer, Contributions, Finding, Method, Results, Scope
-from webstemma.core.wording import count, listing, shortened, some
-from webstemma.provenance.headline import BETWEEN, WITHIN
-from webstemma.provenance.periods import POOLED, first_period
-from webstemma.provenance.reuse import MOST_TEXTS, owner_flows
+from webstemma.core.output.findings import Answer, Contributions, Finding, Method, Results, Scope
+from webstemma.core.output.wording import count, listing, shortened, some
+from webstemma.provenance.results.headline import BETWEEN, WITHIN
+from webstemma.provenance.results.periods import POOLED, first_period
+from webstemma.provenance.results.reuse import MOST_TEXTS, owner_flows
 from webstemma.provenance.schemas import DIRECTED, PASSAGES, PROVENANCE, headline_period
 
 Row = dict[str, Any]

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from webstemma.core.tokens import split_words
+from webstemma.core.text.tokens import split_words
 from webstemma.provenance.aligner.boxes import SIDES, boxes, in_characters
 from webstemma.provenance.aligner.claims import align_windows
 from webstemma.provenance.aligner.words import word_rows

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from webstemma.core.buffers import Integers
-from webstemma.core.factorize import Column
+from webstemma.core.arrays.buffers import Integers
+from webstemma.core.arrays.factorize import Column
 
 
 def place(number: Column, position: Column) -> Integers:

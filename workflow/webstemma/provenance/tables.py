@@ -4,16 +4,17 @@ import itertools
 
 import polars as pl
 
-from webstemma.core.output import TableWriter, exact_file
+from webstemma.core.output.tables import TableWriter, exact_file
 from webstemma.core.settings import Bootstrap
-from webstemma.core.statistics import PAIR, fill, pair_frame
-from webstemma.core.store import Study
+from webstemma.core.statistics.shares import PAIR, fill, pair_frame
+from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.genealogy.schemas import CLASSES, CLUSTERS, COUNTED, IS_NEW, RELATIONS
-from webstemma.provenance import headline, lineage, reuse
-from webstemma.provenance.periods import Period, periods, pooled
+from webstemma.provenance.families import lineage
+from webstemma.provenance.results import headline, reuse
+from webstemma.provenance.results.periods import Period, periods, pooled
+from webstemma.provenance.results.shares import SHARE_COLUMNS, share
 from webstemma.provenance.schemas import ADDED_WORDS, FAMILIES, PASSAGES
-from webstemma.provenance.shares import SHARE_COLUMNS, share
 
 MOST_COPIED, FOLLOWED_TEXTS = 1000, 10
 

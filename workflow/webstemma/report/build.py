@@ -14,8 +14,8 @@ import jinja2
 import yaml
 from markupsafe import Markup, escape
 
-from webstemma.core.exhibits import Exhibit
-from webstemma.core.findings import (
+from webstemma.core.output.exhibits import Exhibit
+from webstemma.core.output.findings import (
     Answer,
     Contribution,
     Finding,
@@ -25,11 +25,11 @@ from webstemma.core.findings import (
     Scope,
     SitePage,
 )
+from webstemma.core.output.wording import count, listing, printable
 from webstemma.core.paths import PACKAGE
 from webstemma.core.settings import FigureStyle
 from webstemma.core.stages import stage_files
-from webstemma.core.store import Study
-from webstemma.core.wording import count, listing, printable
+from webstemma.core.storage.store import Study
 from webstemma.report.cards import card
 from webstemma.report.checksums import CHECKSUMS
 from webstemma.report.explorer.embed import build_explorer

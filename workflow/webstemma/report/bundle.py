@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from webstemma.core.store import Study
+from webstemma.core.storage.store import Study
 
 BUNDLE = "report.zip"
 

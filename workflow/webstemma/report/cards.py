@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlencode
 
-from webstemma.core.exhibits import Exhibit, exhibit_named
-from webstemma.core.findings import Finding
-from webstemma.core.output import csv_for
-from webstemma.core.printed import Printed, printed
+from webstemma.core.output.exhibits import Exhibit, exhibit_named
+from webstemma.core.output.findings import Finding
+from webstemma.core.output.formatting import Printed, printed
+from webstemma.core.output.tables import csv_for
 
 ROWS = 8
 

@@ -1,8 +1,8 @@
 """The SHA-256 of every input, in the form that `sha256sum --check` reads."""
 
 from webstemma.archive.sources import Span
-from webstemma.core.files import write_whole
-from webstemma.core.store import Study
+from webstemma.core.storage.files import write_whole
+from webstemma.core.storage.store import Study
 
 CHECKSUMS = "inputs.sha256"
 

@@ -8,8 +8,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from webstemma.core.exhibits import Exhibit
-from webstemma.core.printed import Printed
+from webstemma.core.output.exhibits import Exhibit
+from webstemma.core.output.formatting import Printed
 from webstemma.core.settings import FigureStyle
 
 ROWS = 60

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from webstemma.core.exhibits import references
-from webstemma.core.wording import listing
+from webstemma.core.output.exhibits import references
+from webstemma.core.output.wording import listing
 
 
 class Bibliography:

@@ -5,9 +5,9 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from webstemma.core.exhibits import Exhibit, catalogue, exhibits
-from webstemma.core.output import scan_table
-from webstemma.core.printed import printed
+from webstemma.core.output.exhibits import Exhibit, catalogue, exhibits
+from webstemma.core.output.formatting import printed
+from webstemma.core.output.tables import scan_table
 from webstemma.core.settings import FigureStyle
 from webstemma.report.exhibits import ROWS, Shown, laid_out, show_figure, show_table
 

@@ -3,12 +3,12 @@
 from collections import Counter
 from pathlib import Path
 
-from webstemma.core.files import write_whole
-from webstemma.core.findings import Results, SitePage
-from webstemma.core.latex import latex
-from webstemma.core.output import csv_for
-from webstemma.core.printed import printed
+from webstemma.core.output.findings import Results, SitePage
+from webstemma.core.output.formatting import printed
+from webstemma.core.output.latex import latex
+from webstemma.core.output.tables import csv_for
 from webstemma.core.settings import FigureStyle
+from webstemma.core.storage.files import write_whole
 from webstemma.report.exhibits import Shown, laid_out, show_figure, show_table
 
 ROWS = 500

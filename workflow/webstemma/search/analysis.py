@@ -9,11 +9,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from webstemma.core.accents import without_accents
-from webstemma.core.buffers import bounds_of
-from webstemma.core.stems import stemmed, stemmer, stop_words
-from webstemma.core.tokens import split_words, word_lists
-from webstemma.core.words import is_unspaced
+from webstemma.core.arrays.buffers import bounds_of
+from webstemma.core.text.accents import without_accents
+from webstemma.core.text.stems import stemmed, stemmer, stop_words
+from webstemma.core.text.tokens import split_words, word_lists
+from webstemma.core.text.words import is_unspaced
 
 MOST_QUERY_WORDS = 32
 """Later words are ignored, so that a pasted page costs no more than a long query."""

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from webstemma.core.intervals import Comparison, compare, match
 from webstemma.core.schemas import Columns
 from webstemma.core.settings import Bootstrap
+from webstemma.core.statistics.intervals import Comparison, compare, match
 from webstemma.genealogy.schemas import PARENT_COMPONENTS, SCOPES, TREE_COMPONENTS
 from webstemma.search.instances import REUSE_SCOPES
 

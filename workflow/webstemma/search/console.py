@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from webstemma.core.errors import UserError
-from webstemma.core.tabular import (
+from webstemma.core.storage.tabular import (
     columns_in,
     find_columns,
     first_lines,

@@ -15,7 +15,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 
-from webstemma.core.kernels import kernel
+from webstemma.core.arrays.kernels import kernel
 from webstemma.search.analysis import Vocabulary
 from webstemma.search.settings import Replay
 

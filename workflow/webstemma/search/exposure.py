@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from webstemma.core import urls
+from webstemma.core.arrays.factorize import factorize_strings
 from webstemma.core.errors import UserError
-from webstemma.core.factorize import factorize_strings
-from webstemma.core.store import Study
-from webstemma.core.tabular import read_table
-from webstemma.corpus.redirects import RedirectResolver
+from webstemma.core.storage.store import Study
+from webstemma.core.storage.tabular import read_table
+from webstemma.corpus.identity.redirects import RedirectResolver
 from webstemma.corpus.schemas import CAPTURES, DOCUMENTS
 from webstemma.corpus.settings import Identity
 from webstemma.search.counts import whole_numbers

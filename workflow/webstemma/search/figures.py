@@ -10,12 +10,12 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, NullLocator
 
-from webstemma.core.exhibits import plain
-from webstemma.core.figures import Canvas, say_empty, short, spread, thinned
-from webstemma.core.power_laws import PLAUSIBLE, TailFit, plot_tail
-from webstemma.core.printed import OURS
+from webstemma.core.output.exhibits import plain
+from webstemma.core.output.figures import Canvas, say_empty, short, spread, thinned
+from webstemma.core.output.formatting import OURS
 from webstemma.core.settings import FigureStyle
-from webstemma.core.store import Study
+from webstemma.core.statistics.power_laws import PLAUSIBLE, TailFit, plot_tail
+from webstemma.core.storage.store import Study
 from webstemma.genealogy.schemas import SCOPES
 from webstemma.search.comparisons import EVERYONE, MATCHED, PARENTS
 from webstemma.search.instances import ALL_DOCUMENTS, INTER_PARENTS, distributions

@@ -6,8 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from webstemma.core.findings import Answer, Contributions, Finding, Method, Results
-from webstemma.core.wording import count, listing
+from webstemma.core.output.findings import Answer, Contributions, Finding, Method, Results
+from webstemma.core.output.wording import count, listing
 from webstemma.search.comparisons import HIGHER, LOWER, REUSE_BASELINES, TOO_FEW, UNCLEAR
 from webstemma.search.instances import REUSE_SCOPES
 

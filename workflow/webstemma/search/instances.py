@@ -3,7 +3,7 @@
 import polars as pl
 
 from webstemma.core.schemas import WHOLE
-from webstemma.core.store import Study
+from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.genealogy.schemas import COMPONENTS, PARENT_COMPONENTS, SCOPES
 from webstemma.graph.schemas import PAGERANK

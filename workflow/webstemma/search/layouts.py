@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from webstemma.core.errors import UserError
-from webstemma.core.tabular import (
+from webstemma.core.storage.tabular import (
     HEAD_LINES,
     Names,
     find_columns,

@@ -8,8 +8,8 @@ from typing import IO
 
 import polars as pl
 
-from webstemma.core.partitions import partitions
-from webstemma.core.store import Study
+from webstemma.core.storage.partitions import partitions
+from webstemma.core.storage.store import Study
 from webstemma.search.console import tables_in, without_other_tables
 from webstemma.search.layouts import AOL, CONSOLE, read_log
 from webstemma.search.schemas import FEWEST_REQUESTS, FEWEST_USERS

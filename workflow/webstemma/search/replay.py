@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import polars as pl
 
-from webstemma.core.store import Study
+from webstemma.core.storage.store import Study
 from webstemma.corpus.language import languages
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.search.analysis import Vocabulary

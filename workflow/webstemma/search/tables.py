@@ -7,12 +7,12 @@ from typing import Any
 
 import polars as pl
 
-from webstemma.core.exhibits import published
-from webstemma.core.output import TableWriter, beside_paper
+from webstemma.core.jobs.shards import Shard, sharded
+from webstemma.core.output.exhibits import published
+from webstemma.core.output.tables import TableWriter, beside_paper
 from webstemma.core.settings import Bootstrap
-from webstemma.core.shards import Shard, sharded
-from webstemma.core.statistics import percent
-from webstemma.core.store import Study
+from webstemma.core.statistics.shares import percent
+from webstemma.core.storage.store import Study
 from webstemma.genealogy.schemas import SCOPES
 from webstemma.search.comparisons import (
     COMPARISON_COLUMNS,
@@ -27,7 +27,7 @@ from webstemma.search.schemas import LOG_SUMMARY, TOP_QUERIES
 
 
 def _fits(study: Study, logged: list[str]) -> pl.DataFrame:
-    from webstemma.core.power_laws import fit_tail
+    from webstemma.core.statistics.power_laws import fit_tail
 
     rows = [
         {"snapshot": snapshot, "measure": measure, "population": population}

@@ -10,11 +10,11 @@ from matplotlib.figure import Figure
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
-from webstemma.core.figures import Canvas, hide_axis, say_empty, short
+from webstemma.core.output.figures import Canvas, hide_axis, say_empty, short
 from webstemma.core.schemas import WHOLE
 from webstemma.core.settings import FigureStyle
-from webstemma.core.store import Study
-from webstemma.survey.equality import Matrix, mds
+from webstemma.core.storage.store import Study
+from webstemma.survey.comparing.equality import Matrix, mds
 from webstemma.survey.maps import draw_strip
 from webstemma.survey.schemas import CHANGES, DISCS, EQUALITY, FEATURED, SIGNALS
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import polars as pl
 
-from webstemma.core.exhibits import Exhibit, exhibits
-from webstemma.core.findings import Answer, Contributions, Excerpt, Method, Results, SitePage
-from webstemma.core.printed import cell
-from webstemma.core.wording import count
-from webstemma.survey.featured import file_name
+from webstemma.core.output.exhibits import Exhibit, exhibits
+from webstemma.core.output.findings import Answer, Contributions, Excerpt, Method, Results, SitePage
+from webstemma.core.output.formatting import cell
+from webstemma.core.output.wording import count
+from webstemma.survey.comparing.featured import file_name
 from webstemma.survey.schemas import FEATURED
 
 _KEY_DATA = ("survey_volume", "survey_density")

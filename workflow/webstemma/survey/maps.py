@@ -10,10 +10,10 @@ from matplotlib.collections import EllipseCollection
 from matplotlib.figure import Figure
 from matplotlib.patheffects import Normal
 
-from webstemma.core.figures import Canvas, hide_axis, short, thinned
 from webstemma.core.hashing import stable_hash
-from webstemma.core.wording import count
-from webstemma.survey.equality import Matrix
+from webstemma.core.output.figures import Canvas, hide_axis, short, thinned
+from webstemma.core.output.wording import count
+from webstemma.survey.comparing.equality import Matrix
 
 MOST_DISCS = 20_000
 """In one map. A larger site is drawn from a sample of its URLs, the same in every snapshot."""

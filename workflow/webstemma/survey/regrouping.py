@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from webstemma.core.factorize import Factorization, sum_by
-from webstemma.core.partitions import partition_count, partitions
-from webstemma.core.store import Spill, Study, row_count
+from webstemma.core.arrays.factorize import Factorization, sum_by
+from webstemma.core.storage.partitions import partition_count, partitions
+from webstemma.core.storage.store import Spill, Study, row_count
 
 ROW_BYTES = 600
 """What a row of a site, a word and its counts takes while it is grouped and joined."""

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from webstemma.core.errors import UserError
-from webstemma.core.exhibits import published
-from webstemma.core.output import TableWriter, beside_paper
-from webstemma.core.store import Study
+from webstemma.core.output.exhibits import published
+from webstemma.core.output.tables import TableWriter, beside_paper
+from webstemma.core.storage.store import Study
+from webstemma.survey.comparing.sectors import dependence_tests, read_sectors, sector_counts
 from webstemma.survey.schemas import SURVEY
-from webstemma.survey.sectors import dependence_tests, read_sectors, sector_counts
 
 
 def write_tables(study: Study, snapshots: list[str], file: Path, synthetic: bool) -> None:

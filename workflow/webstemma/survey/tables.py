@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from webstemma.core.exhibits import published
-from webstemma.core.output import TableWriter, beside_paper
-from webstemma.core.partitions import sorted_partitions
+from webstemma.core.output.exhibits import published
+from webstemma.core.output.tables import TableWriter, beside_paper
 from webstemma.core.schemas import WHOLE
-from webstemma.core.store import Study, row_count
-from webstemma.survey.compare import write_comparisons
-from webstemma.survey.featured import by_size
+from webstemma.core.storage.partitions import sorted_partitions
+from webstemma.core.storage.store import Study, row_count
+from webstemma.survey.comparing.comparisons import write_comparisons
+from webstemma.survey.comparing.featured import by_size
 from webstemma.survey.regrouping import ROW_BYTES
 from webstemma.survey.schemas import (
     CHANGES,

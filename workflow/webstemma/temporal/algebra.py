@@ -11,7 +11,7 @@ import polars as pl
 
 from webstemma.core.errors import UserError
 from webstemma.core.schemas import TIME
-from webstemma.core.store import row_count
+from webstemma.core.storage.store import row_count
 from webstemma.temporal.periods import ALWAYS, Period
 
 MOST_ROWS = 10_000_000

@@ -6,10 +6,10 @@ from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from webstemma.core.figures import Canvas, say_empty
+from webstemma.core.output.figures import Canvas, say_empty
 from webstemma.core.settings import FigureStyle
-from webstemma.core.store import Study
-from webstemma.temporal.charts import Chart, chart_of
+from webstemma.core.storage.store import Study
+from webstemma.temporal.query.charts import Chart, chart_of
 
 MOST_SERIES = 6
 

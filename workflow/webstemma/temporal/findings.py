@@ -1,8 +1,8 @@
 """What the versioned model tells the report."""
 
-from webstemma.core.exhibits import KINDS, Exhibit
-from webstemma.core.findings import Answer, Contributions, Method, Results
-from webstemma.core.wording import count
+from webstemma.core.output.exhibits import KINDS, Exhibit
+from webstemma.core.output.findings import Answer, Contributions, Method, Results
+from webstemma.core.output.wording import count
 
 
 def contribute(results: Results) -> Contributions:

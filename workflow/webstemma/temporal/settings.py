@@ -9,7 +9,7 @@ from webstemma.core.settings import Name, Section
 
 
 def _check_query(query: str) -> str:
-    from webstemma.temporal.language import check_syntax
+    from webstemma.temporal.query.language import check_syntax
 
     try:
         check_syntax(query)

@@ -3,14 +3,14 @@
 import polars as pl
 
 from webstemma.core.errors import UserError
-from webstemma.core.exhibits import SYNTHETIC, Exhibit
-from webstemma.core.files import write_whole
-from webstemma.core.latex import latex
-from webstemma.core.output import TableWriter, csv_text, write_exact
-from webstemma.core.store import Study, row_count
+from webstemma.core.output.exhibits import SYNTHETIC, Exhibit
+from webstemma.core.output.latex import latex
+from webstemma.core.output.tables import TableWriter, csv_text, write_exact
+from webstemma.core.storage.files import write_whole
+from webstemma.core.storage.store import Study, row_count
 from webstemma.core.urls import page_key
-from webstemma.temporal.archive import Archive
-from webstemma.temporal.output import with_iso_times
+from webstemma.temporal.query.archive import Archive
+from webstemma.temporal.query.output import with_iso_times
 from webstemma.temporal.schemas import BLOCKS, STATUSES, VERSIONS
 
 _BLOCK_BYTES = 60

@@ -13,9 +13,9 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from webstemma.core import handover
 from webstemma.core.errors import UserError
-from webstemma.core.fingerprints import Call, Source
+from webstemma.core.jobs import launcher
+from webstemma.core.jobs.fingerprints import Call, Source
 from webstemma.core.stages import stage_files
 from webstemma.wiring.code import code_hash
 
@@ -36,7 +36,7 @@ def command(allocator: str = KEEP_MEMORY, live: bool = False) -> str:
         "<<< {params.call[json]:q}"
     )
     if live:
-        return f"{handover.FOLDER_VARIABLE}= {job} 2>&1 | tee {{log:q}} >&2"
+        return f"{launcher.FOLDER_VARIABLE}= {job} 2>&1 | tee {{log:q}} >&2"
     return f"{job} > {{log:q}} 2>&1"
 
 
@@ -68,7 +68,7 @@ class Caller:
     redo: Callable[[Any], bool] | None = None
     """Says when the job has work left, although nothing that it depends on has changed."""
     rounds: int = 0
-    """How often the function scatters its work; see `core.shards`."""
+    """How often the function scatters its work; see `core.jobs.shards`."""
     shard_count: Callable[[Any], int] = lambda wildcards: 1
     extends: bool = False
     """Whether the job builds on its own outdated results, as `Study.previous`."""
@@ -114,7 +114,7 @@ class Caller:
         turn = wildcards.get("turn")
         sharding = (self.shard_count(wildcards), str(shards[0].parent), turn) if shards else None
         call = {**self.call(wildcards, input, output), "sharding": sharding or (1, None, None)}
-        return {"python": sys.executable, "script": handover.__file__, "json": json.dumps(call)}
+        return {"python": sys.executable, "script": launcher.__file__, "json": json.dumps(call)}
 
 
 def _made_under(results: str) -> tuple[str, ...]:

@@ -12,8 +12,8 @@ import platformdirs
 import yaml
 from xxhash import xxh3_64_hexdigest
 
-from webstemma.core.files import write_whole
 from webstemma.core.paths import PACKAGE, RESOURCES
+from webstemma.core.storage.files import write_whole
 
 _ROOTS = {"PACKAGE": PACKAGE, "RESOURCES": RESOURCES}
 _CACHE = platformdirs.user_cache_path("webstemma") / xxh3_64_hexdigest(Path(__file__).read_bytes())

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from webstemma.core.fingerprints import (
+from webstemma.core.jobs.fingerprints import (
     Call,
     Checksums,
     Fingerprint,

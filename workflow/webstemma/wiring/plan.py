@@ -102,7 +102,7 @@ def _with_pile_split(config: Config) -> Config:
     """A pile stands for one snapshot a period, each of which has all its files."""
     if not (pile := config.pile):
         return config
-    from webstemma.corpus.pile import find_periods  # brings the readers with it
+    from webstemma.corpus.intake.pile import find_periods  # brings the readers with it
 
     names = sorted(pile.periods or find_periods(pile, config.filters), key=pile.bounds)
     return check_config(dict(config) | {"snapshots": dict.fromkeys(names, pile.files)}, CONFIG_FILE)

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from webstemma.core.fingerprints import PREVIOUS, previous_folder, read_fingerprint, stamp
+from webstemma.core.jobs.fingerprints import PREVIOUS, previous_folder, read_fingerprint, stamp
 from webstemma.wiring.freshness import Job
 
 _FINGERPRINT = "fingerprint.json"

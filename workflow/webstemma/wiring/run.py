@@ -12,10 +12,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from webstemma.core import handover, workers
 from webstemma.core.errors import UserError
-from webstemma.core.fingerprints import Checksums, fingerprint_file
-from webstemma.core.locks import lock
+from webstemma.core.jobs import launcher, workers
+from webstemma.core.jobs.fingerprints import Checksums, fingerprint_file
+from webstemma.core.storage.locks import lock
 from webstemma.wiring.calls import Caller, Implied, plain_errors
 from webstemma.wiring.cluster import unquoted_python
 from webstemma.wiring.freshness import Freshness, Job
@@ -202,5 +202,5 @@ def _share_workers(memory: int) -> None:
     """Let the jobs that this process starts reuse each other's processes."""
     if sys.platform == "linux" and memory >= workers.LEAST_MEMORY:
         # Not under TMPDIR, which may be longer than a socket's address can be.
-        folder = os.environ[handover.FOLDER_VARIABLE] = tempfile.mkdtemp("", "webstemma-", "/tmp")
+        folder = os.environ[launcher.FOLDER_VARIABLE] = tempfile.mkdtemp("", "webstemma-", "/tmp")
         atexit.register(shutil.rmtree, folder, ignore_errors=True)

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from webstemma.core.kernels import kernel
-from webstemma.provenance.aligner import chance
+from webstemma.core.arrays.kernels import kernel
+from webstemma.provenance.aligner import significance
 from webstemma.provenance.aligner.boxes import Boxes, similarity
 from webstemma.provenance.aligner.close import LONGEST_EDIT, close_copies
 from webstemma.provenance.aligner.rewritten import rewritten_passages
@@ -52,14 +52,14 @@ def align_windows(
     def proposals(windows: Boxes, limits: Boxes, pages: Boxes) -> Boxes:
         copies = copies_in(windows, limits, settings.min_similarity)
         loose = rewritten_passages(child, parent, windows, limits, copies, summaries)
-        is_real = chance.beats_chance(child, parent, pages, loose, copies, settings.min_words)
+        is_real = significance.beats_chance(child, parent, pages, loose, copies, settings.min_words)
         found = np.concatenate(
             (copies, loose[is_real & (similarity(loose) >= settings.min_similarity)])
         )
 
-        parallel = chance.run_in_parallel(windows, copies, loose[~is_real])
+        parallel = significance.run_in_parallel(windows, copies, loose[~is_real])
         again = np.flatnonzero(parallel)
-        least = max(settings.min_similarity, chance.PARALLEL_SIMILARITY)
+        least = max(settings.min_similarity, significance.PARALLEL_SIMILARITY)
         closer = copies_in(windows[again], limits[again], least)
         closer["window"] = again[closer["window"]]
         return np.concatenate((found[~parallel[found["window"]]], closer))

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from webstemma.core.kernels import inlined, kernel
+from webstemma.core.arrays.kernels import inlined, kernel
 from webstemma.provenance.aligner.boxes import Boxes
 from webstemma.provenance.aligner.words import BLANK, STEMS, WordRows
 

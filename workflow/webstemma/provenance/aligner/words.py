@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from webstemma.core.buffers import Bytes, Integers, utf8
-from webstemma.core.factorize import Factorization
+from webstemma.core.arrays.buffers import Bytes, Integers, utf8
+from webstemma.core.arrays.factorize import Factorization
+from webstemma.core.arrays.kernels import kernel
 from webstemma.core.hashing import stable_hash
-from webstemma.core.kernels import kernel
-from webstemma.core.tokens import Words
-from webstemma.core.words import ALONE, kind_of
+from webstemma.core.text.tokens import Words
+from webstemma.core.text.words import ALONE, kind_of
 
 WORD = np.dtype(
     [

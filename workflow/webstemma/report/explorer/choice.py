@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from webstemma.core.partitions import partition_count, partitions
-from webstemma.core.store import Study, row_count
+from webstemma.core.storage.partitions import partition_count, partitions
+from webstemma.core.storage.store import Study, row_count
 from webstemma.provenance.schemas import FAMILIES, LINK, PASSAGES
 from webstemma.report.explorer.lookup import batches, detached, rows_of
 from webstemma.report.explorer.texts import CONTEXT

@@ -9,16 +9,16 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from webstemma.core.findings import Finding
-from webstemma.core.shards import Round, Shard, sharded
-from webstemma.core.store import Study, row_count
+from webstemma.core.jobs.shards import Round, Shard, sharded
+from webstemma.core.output.findings import Finding
+from webstemma.core.storage.store import Study, row_count
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.provenance.schemas import FAMILIES, HISTORY, PASSAGES
 from webstemma.report.explorer.choice import choose
 from webstemma.report.explorer.lookup import rows_of
 from webstemma.report.explorer.texts import SIDES, keep_quotes, passage_texts
 from webstemma.report.settings import ReportSettings
-from webstemma.temporal.replay import replay_link
+from webstemma.temporal.query.replay import replay_link
 
 PASSAGES_A_SHARD = 256
 """The browser decompresses the text of so many passages at a time."""

@@ -6,7 +6,7 @@ import polars as pl
 import pyarrow.parquet as pq
 
 from webstemma.core.schemas import Table
-from webstemma.core.store import Study
+from webstemma.core.storage.store import Study
 
 _BATCH_ROWS = 30_000
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from webstemma.core.shards import Round, Shard
-from webstemma.core.store import Study
-from webstemma.corpus.captures import document_captures
-from webstemma.corpus.elements import CELL
+from webstemma.core.jobs.shards import Round, Shard
+from webstemma.core.storage.store import Study
+from webstemma.corpus.html.elements import CELL
+from webstemma.corpus.intake.outcomes import document_captures
 from webstemma.corpus.payloads import own_captures, with_payloads
 from webstemma.provenance.edits import word_alignment
 from webstemma.provenance.schemas import FAMILIES

@@ -1,0 +1,1 @@
+"""The polite HTTP client, through which all use of the network goes."""

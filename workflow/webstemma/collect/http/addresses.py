@@ -1,0 +1,33 @@
+"""Keep a public site from sending us into the user's own network."""
+
+import ipaddress
+import socket
+from urllib.request import getproxies
+
+import httpx
+
+from webstemma.collect.http.problems import Refused, Unreachable
+
+
+def _addresses(url: str) -> list[str]:
+    host = httpx.URL(url).raw_host.decode()
+    try:
+        return [str(found[4][0]) for found in socket.getaddrinfo(host, None)]
+    except (OSError, UnicodeError):
+        raise Unreachable(f"the address of {host} cannot be found") from None
+
+
+def _is_public(address: str) -> bool:
+    parsed = ipaddress.ip_address(address)
+    return (getattr(parsed, "ipv4_mapped", None) or parsed).is_global
+
+
+def check_redirect(sources: list[str], target: str) -> str | None:
+    """The address to connect to, if a second look-up must not be trusted to give the same."""
+    # All that led here count, since a name may resolve to a private address the second time.
+    if not any(_is_public(address) for source in sources for address in _addresses(source)):
+        return None
+    found = _addresses(target)
+    if not all(map(_is_public, found)):
+        raise Refused(f"it leads to {httpx.URL(target).host}, which is a private address")
+    return None if httpx.URL(target).scheme in getproxies() else found[0]  # a proxy goes by name

@@ -1,0 +1,1 @@
+"""Copying captures from a web archive."""

@@ -1,0 +1,1 @@
+"""Flat arrays, and the compiled loops that work on them."""

@@ -1,0 +1,112 @@
+"""Group and look up many hashes, most of them distinct.
+
+A group-by, a join or a sort of millions waits for memory at every row. In `partitions` that fit
+in the processor's cache, and factorized one by one, they take a fifth of the time.
+"""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from webstemma.core.arrays.kernels import inlined, kernel
+
+Keys = NDArray[np.uint64]
+Numbers = NDArray[np.int32]
+Column = NDArray[np.integer] | NDArray[np.bool_] | pl.Series
+
+_SPREAD, _HALF, _ONE = np.uint64(0x9E3779B97F4A7C15), np.uint64(32), np.uint64(1)
+_PAIRING = np.uint64(0xD1342543DE82EF95)
+"""Not the multiplier of word hashes, or a word would pair like its neighbour in the alphabet."""
+
+
+class Factorization:
+    """Numbers the distinct keys from 0, in the order of their first rows."""
+
+    def __init__(self, keys: Column) -> None:
+        self._slots = np.zeros(3 * len(keys) + 1, np.uint32)
+        self.numbers, self.firsts, self.counts, self._keys = _number(as_keys(keys), self._slots)
+        """Each row's number; and each number's first row, and how many rows have it."""
+
+    def __len__(self) -> int:
+        return len(self.firsts)
+
+    def find(self, keys: Column) -> Numbers:
+        """The numbers of other keys, or -1 where there is none."""
+        return _find(as_keys(keys), self._slots, self._keys)
+
+    def sums(self, values: Column) -> NDArray[np.int64]:
+        """Of each number's rows."""
+        return _sums(self.numbers, as_keys(values), len(self)).view(np.int64)
+
+
+def factorize_strings(strings: pl.Series) -> Factorization:
+    """To `find` other strings in it, give their `hash()`."""
+    return Factorization(strings.hash())
+
+
+def sum_by(
+    rows: pl.DataFrame, keys: Sequence[str], sums: Sequence[str], minima: Sequence[str] = ()
+) -> pl.DataFrame:
+    """The first row of each group, with the group's sums and minima of some whole numbers."""
+    groups = Factorization(functools.reduce(pair_keys, (as_keys(rows[key].hash()) for key in keys)))
+    totals = {name: groups.sums(rows[name]) for name in sums}
+    for name in minima:
+        totals[name] = (values := rows[name].to_numpy().astype(np.int64))[groups.firsts]
+        np.minimum.at(totals[name], groups.numbers.astype(np.intp), values)
+    return rows.drop(totals)[groups.firsts].hstack(pl.DataFrame(totals))
+
+
+def pair_keys(first: Column, second: Column) -> Keys:
+    """One key for two numbers or hashes."""
+    return as_keys(first) * _PAIRING + as_keys(second)
+
+
+def as_keys(column: Column) -> Keys:
+    """Always read-only, as Polars' arrays are, or Numba would compile each loop twice."""
+    keys = np.ascontiguousarray(column, np.uint64).view()
+    keys.flags.writeable = False
+    return keys
+
+
+@inlined
+def _slot(key: np.uint64, slots: NDArray[np.uint32], keys: Keys) -> np.uint64:
+    """The key's slot, or the empty one that it would get. A slot holds a place in `keys`."""
+    slot = ((key ^ key >> _HALF) * _SPREAD >> _HALF) * np.uint64(len(slots)) >> _HALF
+    while slots[slot] and keys[slots[slot]] != key:
+        slot = slot + _ONE if slot + _ONE < len(slots) else np.uint64(0)
+    return slot
+
+
+@kernel
+def _number(keys: Keys, slots: NDArray[np.uint32]) -> tuple[Numbers, Numbers, Numbers, Keys]:
+    numbers, distinct = np.empty(len(keys), np.int32), np.empty(len(keys) + 1, np.uint64)
+    firsts, counts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
+    size = 0
+    for row in range(len(keys)):
+        slot = _slot(keys[row], slots, distinct)
+        if not slots[slot]:
+            firsts[size], counts[size] = row, 0
+            slots[slot] = size = size + 1
+            distinct[size] = keys[row]
+        numbers[row] = slots[slot] - 1
+        counts[np.uintp(numbers[row])] += 1
+    return numbers, firsts[:size], counts[:size], distinct
+
+
+@kernel
+def _find(wanted: Keys, slots: NDArray[np.uint32], keys: Keys) -> Numbers:
+    found = np.empty(len(wanted), np.int32)
+    for row in range(len(wanted)):
+        found[row] = np.int32(slots[_slot(wanted[row], slots, keys)]) - 1
+    return found
+
+
+@kernel
+def _sums(numbers: Numbers, values: Keys, count: int) -> Keys:
+    totals = np.zeros(count, np.uint64)
+    for row in range(len(numbers)):
+        totals[np.uintp(numbers[row])] += values[row]
+    return totals

@@ -1,0 +1,1 @@
+"""How a rule's job is started, cut into shards and recorded."""

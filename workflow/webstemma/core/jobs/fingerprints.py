@@ -1,0 +1,137 @@
+"""What made each result: one JSON file a job, under results/fingerprints."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypedDict
+
+from webstemma.core.storage.files import write_whole
+
+Source = tuple[str, int, int | None]
+"""A file from outside the workflow, and the range of its bytes that a job reads."""
+
+PREVIOUS = "work/previous"
+
+_BLOCK, _THREADS = 1 << 20, 4
+
+
+class Call(TypedDict):
+    """All that a job's results depend on, but for the content of what it reads."""
+
+    function: str
+    arguments: dict[str, Any]
+    code: str
+    results: str
+    reads: list[str]
+    writes: list[str]
+    sources: list[Source]
+
+
+class Fingerprint(TypedDict):
+    call: Call
+    sha256: list[tuple[str, str]]
+    """For each of the sources, its state on disk and its checksum."""
+    files: list[str]
+    """What the job wrote, which is all that may be removed when it is out of date."""
+    stamps: list[str | None]
+    """Of those files."""
+
+
+def fingerprint_file(results: str, log: str) -> Path:
+    return Path(
+        results, "fingerprints", Path(log).relative_to(results, "logs").with_suffix(".json")
+    )
+
+
+def previous_folder(call: Call) -> Path:
+    """Where the outdated results wait that a job extends. No other code may read them."""
+    return Path(call["results"], PREVIOUS, call["code"])
+
+
+def read_fingerprint(file: Path) -> Fingerprint | None:
+    with suppress(FileNotFoundError, ValueError):
+        found: Fingerprint = json.loads(file.read_bytes())
+        return found
+    return None
+
+
+def files_of(path: str) -> list[str]:
+    """The file itself, or those in a folder."""
+    if not Path(path).is_dir():
+        return [path] if os.path.lexists(path) else []
+    return sorted(f"{folder}/{name}" for folder, _, names in os.walk(path) for name in names)
+
+
+def state(path: str, links: bool = True) -> str:
+    """Any write changes this, as does another file moved into place, whatever its date."""
+    status = os.stat(path, follow_symlinks=links)  # noqa: PTH116 (three times as fast)
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+
+
+def stamp(path: str | Path) -> str | None:
+    """Unlike `state`, it stays when the file is moved."""
+    with suppress(FileNotFoundError):
+        status = Path(path).lstat()
+        return f"{status.st_size} {status.st_mtime_ns}"
+    return None
+
+
+class Checksums:
+    """The SHA-256 of sources. A file is read again only if its state on disk has changed."""
+
+    def __init__(self, results: Path) -> None:
+        self.file = results / "work" / "sha256.json"
+        self.known: dict[str, tuple[str, str]] = {}
+        with suppress(FileNotFoundError, ValueError):
+            self.known = json.loads(self.file.read_bytes())
+
+    def of(self, sources: Iterable[Source]) -> list[tuple[str, str]]:
+        with ThreadPoolExecutor(_THREADS) as pool:
+            return list(pool.map(self._checksum, sources))
+
+    def learn(self, source: Source, checksum: tuple[str, str]) -> None:
+        if checksum[0] == state(source[0]):
+            self.known[_key(source)] = checksum
+
+    def save(self) -> None:
+        write_whole(self.file, json.dumps(self.known))
+
+    def _checksum(self, source: Source) -> tuple[str, str]:
+        path, start, end = source
+        now = state(path)
+        if (known := self.known.get(_key(source))) and known[0] == now:
+            return known
+        digest = hashlib.sha256()
+        with Path(path).open("rb") as file:
+            file.seek(start)
+            while block := file.read(_BLOCK if end is None else min(_BLOCK, end - file.tell())):
+                digest.update(block)
+        self.known[_key(source)] = now, digest.hexdigest()
+        return now, digest.hexdigest()
+
+
+def _key(source: Source) -> str:
+    return "{} {} {}".format(*source)
+
+
+@contextmanager
+def fingerprinted(call: Call, file: Path, checksums: Checksums) -> Iterator[None]:
+    """Sources are summed first, so that one which changes under the job is noticed next time."""
+
+    def written() -> set[tuple[str, str]]:
+        names = (name for path in call["writes"] for name in files_of(path))
+        return {(name, state(name, links=False)) for name in names}
+
+    earlier = read_fingerprint(file)
+    file.unlink(missing_ok=True)
+    for name in earlier["files"] if earlier else ():
+        Path(name).unlink(missing_ok=True)
+    sums, before = checksums.of(call["sources"]), written()
+    yield
+    files = sorted(name for name, _ in written() - before)
+    fingerprint = Fingerprint(call=call, sha256=sums, files=files, stamps=[*map(stamp, files)])
+    write_whole(file, json.dumps(fingerprint, indent=1))

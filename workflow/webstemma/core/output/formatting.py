@@ -1,0 +1,154 @@
+"""A table as a reader sees it, on the report's page or on paper."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from typing import Self, TypeVar
+
+import polars as pl
+
+from webstemma.core.output.exhibits import Exhibit, citation
+from webstemma.core.output.wording import printable, shortened
+from webstemma.core.storage.store import collected, row_count
+
+Item = TypeVar("Item")
+
+OURS, PAPER = "this study", "paper"
+"""In the first column, `source`, of a table that has rows from a paper."""
+
+_LONGEST_CELL, _LONGEST_HEADING = 500, 80
+_UNWRAPPED, _MOST_KEYS = 24, 4
+"""A longer text is wrapped; so many columns at the left can tell which row is which."""
+
+
+def has_sources(table: pl.DataFrame | pl.LazyFrame) -> bool:
+    return table.collect_schema().names()[:1] == ["source"]
+
+
+def cell(value: object) -> str:
+    """A value as it is printed."""
+    if value is None:
+        return "–"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int) or (isinstance(value, float) and 1000 <= abs(value) < 1e15):
+        return f"{value:,.0f}"
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def _line(text: str, longest: int) -> str:
+    return printable(shortened(" ".join(text.split()), longest))
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    cells: list[str]
+    is_number: bool
+    squeezed: bool = False
+    """Whether even short phrases wrap, to keep the table's columns together."""
+
+    @property
+    def longest(self) -> int:
+        return max(map(len, self.cells), default=0)
+
+    @property
+    def is_long(self) -> bool:
+        return not self.is_number and self.longest > _UNWRAPPED
+
+    @property
+    def wraps(self) -> bool:
+        return self.is_long or (not self.is_number and self.longest > self.width)
+
+    @property
+    def width(self) -> int:
+        """The fewest characters in which it reads well."""
+        phrases = " ".join(self.cells).split() if self.squeezed and not self.is_long else self.cells
+        return min(max(map(len, [*self.heading.split(), *phrases]), default=0), _UNWRAPPED)
+
+
+@dataclass(frozen=True)
+class Printed:
+    columns: list[Column]
+    from_paper: list[bool]
+    """For each row."""
+    left_out: int
+
+    @property
+    def rows(self) -> list[tuple[str, ...]]:
+        return list(zip(*(column.cells for column in self.columns), strict=True))
+
+    @property
+    def width(self) -> int:
+        return _width(self.columns)
+
+    def bands(self, width: int) -> list[Self]:
+        """Some columns at a time, to fit a page. Each band repeats those that name the rows."""
+        if self.width <= width:
+            return [self]
+        keys: list[Column] = []
+        columns = [replace(column, squeezed=True) for column in self.columns]
+        for column in columns[:_MOST_KEYS]:
+            named = len(set(zip(*(key.cells for key in keys), strict=True))) == len(column.cells)
+            if keys and (column.is_number or (column.is_long and named)):
+                break
+            if _width([*keys, column]) > 0.7 * width:
+                break
+            keys.append(column)
+        rest = columns[len(keys) :]
+        groups = evenly(rest, [_width([column]) for column in rest], width - _width(keys))
+        return [replace(self, columns=[*keys, *group]) for group in groups]
+
+
+def evenly(items: list[Item], sizes: list[int], room: int) -> list[list[Item]]:
+    """In order, in as few groups as fit the room, and with no stub of a group at the end."""
+
+    def grouped(most: int) -> list[list[Item]]:
+        groups: list[list[Item]] = [[]]
+        used = 0
+        for item, size in zip(items, sizes, strict=True):
+            if groups[-1] and used + size > most:
+                groups.append([])
+                used = 0
+            groups[-1].append(item)
+            used += size
+        return groups
+
+    fewest = len(grouped(room))
+    return grouped(bisect_left(range(room), True, key=lambda most: len(grouped(most)) <= fewest))
+
+
+def _width(columns: list[Column]) -> int:
+    return sum(column.width + 2 for column in columns)
+
+
+def _holds_numbers(column: pl.Series) -> bool:
+    """Such as those of a table that was turned on its side, where each row has its own type."""
+    return column.name.isdecimal() and column.dtype == pl.String
+
+
+def printed(exhibit: Exhibit, table: pl.DataFrame | pl.LazyFrame, most_rows: int) -> Printed:
+    """The first rows of ours, and all of the paper's, of a table of any length."""
+    cites = bool(exhibit.paper) and has_sources(table)
+    theirs, total = table.clear(), row_count(table)
+    if cites:
+        is_paper = pl.col("source").eq_missing(PAPER)
+        theirs, table = table.filter(is_paper), table.filter(~is_paper)
+    theirs = collected(theirs)
+    own = collected(table.head(max(1, most_rows - len(theirs))))
+    # Years and ids take no thousands separator.
+    shown = [c.cast(pl.String) if c.name in ("year", "family") else c for c in own.vstack(theirs)]
+    labels = exhibit.labels | ({"source": {PAPER: citation(exhibit.paper)}} if cites else {})
+    columns = [
+        Column(
+            _line(exhibit.heading(column.name), _LONGEST_HEADING),
+            [
+                _line(labels.get(column.name, {}).get(text, text), _LONGEST_CELL)
+                for text in map(cell, column.to_list())
+            ],
+            column.dtype.is_numeric() or _holds_numbers(column),
+        )
+        for column in shown
+    ]
+    return Printed(
+        columns, [False] * len(own) + [True] * len(theirs), total - len(own) - len(theirs)
+    )

@@ -1,0 +1,1 @@
+"""Shares, confidence intervals and power laws."""

@@ -1,0 +1,265 @@
+"""A study's results folder: the edge where stages read and write their tables."""
+
+import math
+import shutil
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from webstemma.core.errors import UserError
+from webstemma.core.jobs.fingerprints import Checksums
+from webstemma.core.schemas import PART_FILES, WHOLE, Table
+from webstemma.core.storage.files import link_or_copy
+
+Frame = pl.DataFrame | pl.LazyFrame
+
+_GATHERED_BYTES = 24 * 10**6
+_PAGE_BYTES = 8 * 10**6
+"""A site's pages repeat each other, which compression finds only within a page of Parquet."""
+
+
+class UndeclaredError(Exception):
+    """A job reached for a table that its rule does not name: a fault in the rule."""
+
+
+@dataclass(frozen=True)
+class Sharding:
+    """How a job's rounds are cut; see `shards`."""
+
+    count: int = 1
+    folder: Path | None = None
+    """Where other jobs leave their shards. Without it, this job does them all in turn."""
+    turn: str | None = None
+    """The one round and shard that this job does."""
+
+
+@dataclass(frozen=True)
+class Study:
+    results: Path
+    memory: int = 8 * 10**9
+    """The bytes that this job may use. No result depends on it."""
+    reads: frozenset[Path] | None = None
+    writes: frozenset[Path] | None = None
+    """What a job's rule declares, which is all that the job can reach. None outside a job."""
+    sharding: Sharding = field(default_factory=Sharding)
+    share: Callable[[list[Path]], Sequence[Path]] = list
+    """Picks the files that are streamed. A shard's `reader` streams only its own."""
+    previous: "Study | None" = None
+    """The job's own outdated results, if its rule `extends` them. No result depends on it."""
+
+    @cached_property
+    def checksums(self) -> Checksums:
+        return Checksums(self.results)
+
+    @cached_property
+    def _declared(self) -> dict[str, list[Path]]:
+        """The parts of each table. They may lie in another results folder, if it shares them."""
+        parts = defaultdict(list)
+        for path in sorted({*(self.reads or ()), *(self.writes or ())}):
+            parts["/".join(path.parts[-3:-1])].append(path)
+        return parts
+
+    def folder(self, table: Table, part: str = WHOLE) -> Path:
+        own = self.results / table.folder / part
+        if self.reads is None or own in self.reads or own in (self.writes or ()):
+            return own
+        for path in self._declared[table.folder]:
+            if path.name == part:
+                return path
+        raise UndeclaredError(f"the rule does not declare {own}")
+
+    def declared(self, file: Path) -> Path:
+        """A file other than a table's part, if the job may read it. It too may be shared."""
+        if self.reads is None or file in self.reads:
+            return file
+        for path in self._declared["/".join(file.parts[-3:-1])]:
+            if path.name == file.name:
+                return path
+        raise UndeclaredError(f"the rule does not declare {file}")
+
+    def files(self, table: Table, *parts: str) -> list[Path]:
+        """The files of the named parts, or else of all that can be reached."""
+        folders = [self.folder(table, part) for part in parts]
+        if not parts and self.reads is None:
+            folders = sorted(filter(Path.is_dir, (self.results / table.folder).glob("*")))
+        elif not parts and not (folders := self._declared[table.folder]):
+            raise UndeclaredError(f"the rule does not declare {table.folder}")
+        for folder in folders:
+            if not folder.is_dir():
+                raise UserError(f"{folder} is missing. Run the study first: webstemma run DIR")
+        return [file for folder in folders for file in sorted(folder.glob(PART_FILES))]
+
+    def scan(self, table: Table, *parts: str) -> pl.LazyFrame:
+        files = self.files(table, *parts)
+        return pl.scan_parquet(files, glob=False) if files else table.empty().lazy()
+
+    def chunks(
+        self, table: Table, *parts: str, columns: list[str] | None = None
+    ) -> Iterator[pl.DataFrame]:
+        """A table file by file. Writers keep each file small, so this is the way to stream."""
+        for file in self.share(self.files(table, *parts)):
+            yield pl.read_parquet(file, columns=columns, glob=False)
+
+    def write(self, table: Table, part: str, frames: Frame | Iterable[Frame]) -> None:
+        with self.writer(table, part) as writer:
+            for frame in [frames] if isinstance(frames, Frame) else frames:
+                writer.add(frame)
+
+    @contextmanager
+    def writer(self, table: Table, part: str = WHOLE) -> Iterator["PartWriter"]:
+        with self.replacing(self.folder(table, part)) as folder:
+            writer = PartWriter(table, folder, self.memory)
+            yield writer
+            writer.flush()
+            if not writer.count:
+                writer.add(table.empty())
+
+    @contextmanager
+    def replacing(self, target: Path) -> Iterator[Path]:
+        """A folder that takes the place of `target` only once it is complete.
+
+        If the user keeps files of their own in `target`, ours are moved in beside them.
+        """
+        if self.writes is not None and not any(p.is_relative_to(target) for p in self.writes):
+            raise UndeclaredError(f"the rule does not declare {target} as an output")
+        with self.scratch() as scratch:
+            (folder := scratch / "new").mkdir()
+            yield folder
+            if target.is_relative_to(self.results / "work"):
+                shutil.rmtree(target, ignore_errors=True)
+            for file in target.glob(PART_FILES):
+                file.unlink()
+            _move(folder, target)
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A temporary folder on the study's own disk, since /tmp is often small or in memory."""
+        (root := self.results / "work" / "scratch").mkdir(parents=True, exist_ok=True)
+        folder = Path(tempfile.mkdtemp(dir=root))
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    @contextmanager
+    def spilled(self, frames: Iterable[pl.DataFrame]) -> Iterator["Spill"]:
+        """The same frames, kept on disk, for work that reads them more than once."""
+        with self.scratch() as folder:
+            spill = Spill(folder)
+            for frame in frames:
+                spill.add(frame)
+            yield spill
+
+    def partition_count(self, working_bytes: int) -> int:
+        """Into how many partitions to cut work of this size, leaving half the budget free."""
+        return max(1, math.ceil(2 * working_bytes / self.memory))
+
+
+@dataclass
+class Spill:
+    folder: Path
+    files: list[Path] = field(default_factory=list)
+
+    @staticmethod
+    def file_name(number: int, frame: pl.DataFrame) -> str:
+        """It says how many rows the file has, so that counting them opens none."""
+        return f"{number:09}-{len(frame)}.arrow"
+
+    def add(self, frame: pl.DataFrame) -> None:
+        self.files.append(self.folder / self.file_name(len(self.files), frame))
+        frame.write_ipc(self.files[-1])
+
+    @property
+    def rows(self) -> int:
+        return sum(int(file.stem.partition("-")[2]) for file in self.files)
+
+    @property
+    def bytes(self) -> int:
+        return sum(file.stat().st_size for file in self.files)
+
+    def __iter__(self) -> Iterator[pl.DataFrame]:
+        return (pl.scan_ipc(file, glob=False).collect() for file in self.files)
+
+    def scan(self) -> pl.LazyFrame:
+        """There must be a frame, if only an empty one."""
+        return pl.scan_ipc(self.files, glob=False)
+
+
+@dataclass
+class PartWriter:
+    table: Table
+    folder: Path
+    memory: int
+    count: int = 0
+    _gathered: list[pl.DataFrame] = field(default_factory=list)
+    _size: int = 0
+
+    @property
+    def next_name(self) -> str:
+        return f"{self.count:06}.parquet"
+
+    def add(self, frame: Frame) -> None:
+        """Write one more file, with exactly the table's columns and types."""
+        columns = (pl.col(name).cast(dtype) for name, dtype in self.table.columns.items())
+        frame.lazy().select(columns).sink_parquet(
+            self.folder / self.next_name,
+            compression=self.table.compression,
+            compression_level=2 if self.table.compression == "zstd" else None,
+            data_page_size=_PAGE_BYTES,
+            row_group_size=self.table.row_group_size,
+        )
+        self.count += 1
+
+    def link(self, file: Path) -> None:
+        """Add a file that another writer of this table has written."""
+        link_or_copy(file, self.folder / self.next_name)
+        self.count += 1
+
+    def gather(self, frame: pl.DataFrame) -> None:
+        """Like `add`, but small frames share a file, since a query has to open every one."""
+        self._gathered.append(frame.select(*self.table.columns))
+        self._size += int(self._gathered[-1].estimated_size())
+        if self._size > min(_GATHERED_BYTES, self.memory // 40):
+            self.flush()
+
+    def flush(self) -> None:
+        if self._gathered:
+            self.add(pl.concat(self._gathered, how="vertical_relaxed"))
+            self._gathered, self._size = [], 0
+
+
+def _move(source: Path, target: Path) -> None:
+    if source.is_dir() and target.is_dir() and any(target.iterdir()):
+        for entry in list(source.iterdir()):
+            _move(entry, target / entry.name)
+    else:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        source.replace(target)
+
+
+def gathered(frames: Iterable[pl.DataFrame], rows: int = 10**6) -> Iterator[pl.DataFrame]:
+    """Small frames together, about so many rows at a time."""
+    waiting, size = [], 0
+    for frame in frames:
+        waiting.append(frame)
+        if (size := size + len(frame)) > rows:
+            yield pl.concat(waiting, rechunk=True)
+            waiting, size = [], 0
+    if waiting:
+        yield pl.concat(waiting, rechunk=True)
+
+
+def collected(frame: Frame) -> pl.DataFrame:
+    return frame if isinstance(frame, pl.DataFrame) else frame.collect()
+
+
+def row_count(frame: Frame) -> int:
+    if isinstance(frame, pl.DataFrame):
+        return len(frame)
+    return int(frame.select(pl.len()).collect().item())

@@ -1,0 +1,46 @@
+"""Read a study that has run, whichever release ran it."""
+
+import shlex
+
+import polars as pl
+
+from webstemma.core.errors import UserError
+from webstemma.core.schemas import Table
+from webstemma.core.storage.store import Study
+
+
+def run_command(study: Study, target: str = "") -> str:
+    return f"webstemma run {shlex.quote(str(study.results.parent))} {target}".rstrip()
+
+
+def is_current(study: Study, table: Table) -> bool:
+    """Whether the study has the table, with all of today's columns."""
+    stored = study.scan(table).collect_schema() if study.files(table) else {}
+    return all(name in stored for name in table.columns)
+
+
+def scan_stored(study: Study, table: Table, target: str) -> pl.LazyFrame:
+    """The table, or else an error that names the `target` which makes it."""
+    if not study.files(table):
+        folder, command = study.results.parent, run_command(study, target)
+        raise UserError(f"{folder} has no table `{table.name}` yet. Run the study: {command}")
+    return study.scan(table)
+
+
+def scan_current(study: Study, table: Table, target: str) -> pl.LazyFrame:
+    """The same, and an error if it lacks any of today's columns."""
+    rows = scan_stored(study, table, target)
+    if not is_current(study, table):
+        raise UserError(
+            f"an earlier release made the {table.name} of {study.results.parent}. "
+            f"Run the study again: {run_command(study, target)}"
+        )
+    return rows
+
+
+def scan_whole(study: Study, table: Table) -> pl.LazyFrame:
+    """With nulls in any column that the release which wrote the table did not have."""
+    rows = study.scan(table)
+    present = rows.collect_schema()
+    lacking = {name: dtype for name, dtype in table.columns.items() if name not in present}
+    return rows.with_columns(pl.lit(None, dtype).alias(name) for name, dtype in lacking.items())

@@ -1,0 +1,1 @@
+"""Words, stems and the stretches of a text."""

@@ -1,0 +1,1 @@
+"""The one parse of a page, and which of its text is content."""

@@ -1,0 +1,90 @@
+"""Where a URL leads in a snapshot, by the study's URL rules and through redirects."""
+
+import numpy as np
+import polars as pl
+
+from webstemma.core.arrays.factorize import Factorization, factorize_strings
+from webstemma.core.urls import key_of_spelling, spelling
+from webstemma.corpus.intake.outcomes import IS_DOCUMENT, STATUS
+from webstemma.corpus.settings import Identity
+
+MOST_REDIRECTS = 20
+"""As in the Fetch standard."""
+
+
+def answers(captures: pl.LazyFrame, identity: Identity) -> pl.DataFrame:
+    """What each address answered, with its `address` and `key` as hashes."""
+    document, is_page = pl.col("document"), pl.col("outcome").is_in(["document", "superseded"])
+    rows = (
+        captures.with_columns(STATUS)
+        .filter(pl.col("address").is_not_null() & pl.col("status").is_not_null())
+        .select(
+            pl.col("address", "key").hash(),
+            *("status", "captured_at"),
+            is_page=is_page,
+            spelled="address",
+            redirect=pl.when(~is_page).then("redirect"),
+            document=pl.when(IS_DOCUMENT).then("url"),
+        )
+        .collect()
+    )
+    # A spelling that another has superseded leads to that one's document.
+    is_alias = pl.col("is_page") & document.is_null().all().over("address")
+    is_alias &= identity.urls == "canonical"
+    is_alone = ~(rows["key"].is_duplicated() | rows["address"].is_duplicated())
+    rivals = (
+        rows.filter(~is_alone)
+        .with_columns(pl.when(~is_alias).then(document).otherwise(document.min().over("key")))
+        .sort(
+            document.is_not_null(),
+            *("captured_at", "document", "status", "redirect"),
+            descending=[True, True, False, False, False],
+        )
+        .unique("address", keep="first", maintain_order=True)
+        # Of the spellings of one page, prefer a page, and then a redirect.
+        .sort(document.is_null(), pl.col("redirect").is_null(), "spelled")
+    )
+    columns = ["address", "key", "status", "redirect", "document"]
+    return pl.concat([rows[columns].filter(is_alone), rivals[columns]])
+
+
+class RedirectResolver:
+    """Built once from captures, or from their `answers`, then asked about many addresses."""
+
+    def __init__(self, captures: pl.LazyFrame | pl.DataFrame, identity: Identity) -> None:
+        self.canonical = identity.urls == "canonical"
+        known = captures if isinstance(captures, pl.DataFrame) else answers(captures, identity)
+        self._by_address = Factorization(known["address"])
+        self._by_key = Factorization(known["key"])
+
+        start = pl.int_range(len(known), dtype=pl.UInt32, eager=True)
+        leading_on = known["redirect"].is_not_null().arg_true()
+        targets = self._answer(known["redirect"].gather(leading_on)).fill_null(leading_on)
+        onward = start.clone().scatter(leading_on, targets)
+        end = leading_on
+        for _ in range(MOST_REDIRECTS):
+            end = onward.gather(end)
+        # A loop leads nowhere, so each of its URLs stays where it is.
+        end = end.zip_with(onward.gather(end) == end, leading_on)
+        self._ends = known.select("document", "status")[start.scatter(leading_on, end)]
+
+    def _answer(self, addresses: pl.Series) -> pl.Series:
+        found = self._by_address.find(addresses.hash())
+        others = np.flatnonzero(found < 0)
+        keys = addresses.gather(others)
+        for step in (spelling, key_of_spelling) if self.canonical else ():
+            keys = keys.to_frame().select(step(pl.first())).to_series()
+            by_key = self._by_key.find(keys.hash())
+            found[others[by_key >= 0]] = self._by_key.firsts[by_key[by_key >= 0]]
+            others, keys = others[by_key < 0], keys.filter(by_key < 0)
+        return pl.Series(found).replace(-1, None).cast(pl.UInt32)
+
+    def __call__(self, addresses: pl.Series) -> pl.DataFrame:
+        """For each address (see `urls.resolve`), in order: `document` and the last `status`.
+
+        `document` is the URL of the document that a browser ends at. Both are null for an
+        address that was not crawled.
+        """
+        distinct = factorize_strings(addresses)
+        answers = self._answer(addresses.gather(distinct.firsts)).gather(distinct.numbers)
+        return self._ends.select(pl.all().gather(answers))

@@ -1,0 +1,1 @@
+"""The text that a site repeats around its content."""

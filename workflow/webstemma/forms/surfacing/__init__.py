@@ -1,0 +1,1 @@
+"""Fetching the pages behind a live site's forms."""

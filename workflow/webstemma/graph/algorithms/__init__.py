@@ -1,0 +1,1 @@
+"""PageRank, SCCs and the bow-tie, in memory or from disk."""

@@ -1,0 +1,65 @@
+"""Between what nodes are called and their numbers, which follow the order of the names."""
+
+import functools
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from webstemma.graph.algorithms.arcs import Ids
+from webstemma.graph.schemas import REGIONS
+
+REGION_NAME = pl.col("region").replace_strict(dict(enumerate(REGIONS)), return_dtype=pl.String)
+
+
+@dataclass(frozen=True)
+class Names:
+    sorted: pl.Series
+    """Distinct strings."""
+
+    @functools.cached_property
+    def _index(self) -> tuple[int, NDArray[np.uint64], Ids]:
+        """A seed under which all hashes differ, those hashes in order, and their nodes.
+
+        A join, or a cast to an Enum, would index all the names again for every block.
+        """
+        seeds = (s for s in itertools.count() if self.sorted.hash(s).n_unique() == len(self.sorted))
+        hashes = self.sorted.hash(seed := next(seeds)).to_numpy()
+        order = np.argsort(hashes).astype(np.int32)
+        return seed, hashes[order], order
+
+    def numbers(self, names: pl.Series) -> Ids:
+        """Each name must be one of ours."""
+        seed, hashes, order = self._index
+        return order[np.searchsorted(hashes, names.hash(seed).to_numpy())]
+
+
+@dataclass(frozen=True)
+class Integers:
+    sorted: pl.Series
+    """Distinct integers."""
+
+    @functools.cached_property
+    def _table(self) -> Ids | None:
+        """Each id's number, unless the ids are too sparse for that."""
+        ids = self.sorted.to_numpy()
+        if ids[0] < 0 or ids[-1] > 6 * len(ids):
+            return None
+        table = np.empty(int(ids[-1]) + 1, np.int32)
+        table[ids] = np.arange(len(ids), dtype=np.int32)
+        return table
+
+    def numbers(self, names: pl.Series) -> Ids:
+        ids = names.to_numpy()
+        if self.sorted[0] == 0 and self.sorted[-1] == len(self.sorted) - 1:
+            return ids.astype(np.int32, copy=False)
+        if self._table is None:
+            return np.searchsorted(self.sorted.to_numpy(), ids).astype(np.int32)
+        return self._table.take(ids.astype(np.intp, copy=False))
+
+
+def dense_ranks(names: pl.Series) -> Ids:
+    """Equal numbers for equal names."""
+    return (names.rank("dense") - 1).to_numpy().astype(np.int32)

@@ -1,0 +1,122 @@
+"""A snapshot's page graph and site graph: the study's jobs around split-merge."""
+
+import logging
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from webstemma.core.jobs.shards import Shard, sharded
+from webstemma.core.storage.partitions import partitions
+from webstemma.core.storage.store import Spill, Study
+from webstemma.corpus.identity.redirects import RedirectResolver
+from webstemma.corpus.links import followed_links
+from webstemma.corpus.schemas import CAPTURES, DOCUMENTS
+from webstemma.corpus.settings import Identity
+from webstemma.graph.algorithms import bowtie, split_merge
+from webstemma.graph.algorithms.arcs import Ids
+from webstemma.graph.algorithms.budget import MemoryBudget, budget_for
+from webstemma.graph.algorithms.pagerank import pagerank
+from webstemma.graph.algorithms.partition import partition, site_arcs, sum_weights
+from webstemma.graph.algorithms.store import Graph, build
+from webstemma.graph.node_numbers import REGION_NAME, Names, dense_ranks
+from webstemma.graph.schemas import BOWTIE, GRAPH_WORK, PAGERANK, PATHS, SITE_LINKS
+
+log = logging.getLogger(__name__)
+
+NO_SITE = "(no site)"
+"""Stands for the site of a document whose URL is not http(s)."""
+
+
+def _follow_links(shard: Shard, snapshot: str, identity: Identity) -> None:
+    urls = shard.study.scan(DOCUMENTS, snapshot).select("url").sort("url").collect()["url"]
+    resolver, outside = RedirectResolver(shard.study.scan(CAPTURES, snapshot), identity), 0
+    for links, ends in followed_links(shard.reader, snapshot, resolver, urls):
+        targets = ends["document"].to_numpy().take(links.numbers)
+        inside = np.flatnonzero(targets >= 0)
+        outside += len(targets) - len(inside)
+        shard.keep("arcs", pl.DataFrame({"source": links.pages[inside], "target": targets[inside]}))
+    log.info("Left out %d links that lead to no document of the snapshot.", outside)
+
+
+def rank_and_split(study: Study, snapshot: str, identity: Identity, damping: float) -> None:
+    with sharded(study) as scatter:
+        arcs = scatter(_follow_links, snapshot, identity).everything("arcs")
+        _rank_and_split(study, snapshot, arcs, damping)
+
+
+def _rank_and_split(study: Study, snapshot: str, arcs: Spill, damping: float) -> None:
+    pages = study.scan(DOCUMENTS, snapshot).select("snapshot", "url", "site", "instance")
+    documents = pages.with_columns(pl.col("site").fill_null(NO_SITE)).sort("url").collect()
+    urls, links = documents["url"], arcs.rows
+    pairs = ((rows["source"].to_numpy(), rows["target"].to_numpy()) for rows in arcs)
+    with study.scratch() as scratch, study.replacing(study.folder(GRAPH_WORK, snapshot)) as work:
+        budget = budget_for(urls, study.memory, scratch)
+        graph = build(len(urls), pairs, links, budget)
+        log.info("%d links make %d arcs, without self-loops and repeats.", links, len(graph))
+        graph.save(work)
+        if len(graph) > budget.arcs:
+            split_merge.split(
+                graph, partition(graph, dense_ranks(documents["site"]), budget.arcs), work
+            )
+        ranked = documents.with_columns(
+            pagerank=pagerank(graph, damping),
+            in_degree=graph.in_degrees(),
+            out_degree=graph.out_degrees(),
+        )
+        study.write(PAGERANK, snapshot, ranked)
+
+
+def _site_graph(
+    study: Study, snapshot: str, pages: Graph, sites: pl.Series, budget: MemoryBudget
+) -> Graph:
+    """Also writes its weighted arcs."""
+    names = Names(sites.unique().sort())
+    with (
+        study.spilled(site_arcs(pages, names.numbers(sites))) as arcs,
+        study.writer(SITE_LINKS, snapshot) as writer,
+    ):
+        for links in partitions(study, arcs, "source", study.partition_count(200 * arcs.rows)):
+            links = sum_weights(links).sort("source", "target")
+            ends = {end: names.sorted.gather(links[end]) for end in ("source", "target")}
+            writer.add(links.with_columns(snapshot=pl.lit(snapshot), **ends))
+    chunks = study.chunks(SITE_LINKS, snapshot)
+    pairs = ((names.numbers(chunk["source"]), names.numbers(chunk["target"])) for chunk in chunks)
+    return build(len(names.sorted), pairs, arcs.rows, budget)
+
+
+def _solve_parts(shard: Shard, snapshot: str) -> None:
+    for arcs in shard.share(sorted(shard.study.folder(GRAPH_WORK, snapshot).glob("*.arcs"))):
+        split_merge.solve_part(arcs, shard.folder / f"{arcs.stem}.solved")
+
+
+def merge(study: Study, snapshot: str, path_samples: int) -> None:
+    with sharded(study) as scatter:
+        folders = scatter(_solve_parts, snapshot).folders
+        solved = [file for folder in folders for file in folder.glob("*.solved")]
+        _merge(study, snapshot, solved, path_samples)
+
+
+def _merge(study: Study, snapshot: str, solved: list[Path], path_samples: int) -> None:
+    documents = study.scan(PAGERANK, snapshot).select("url", "site").sort("url").collect()
+
+    def rows(level: str, names: pl.Series, labels: Ids, places: bowtie.Regions) -> pl.DataFrame:
+        return pl.DataFrame(
+            {"node": names, "scc": names.gather(labels), "region": places}
+        ).with_columns(REGION_NAME, snapshot=pl.lit(snapshot), level=pl.lit(level))
+
+    with study.scratch() as scratch, study.writer(BOWTIE, snapshot) as writer:
+        budget = budget_for(documents["url"], study.memory, scratch)
+        graph = Graph.open(study.folder(GRAPH_WORK, snapshot))
+        labels = split_merge.merge(graph, solved, budget)
+        places = bowtie.regions(graph, labels, budget)
+        writer.add(rows("page", documents["url"], labels, places))
+        pairs = bowtie.random_pairs(graph.nodes, path_samples)
+        found = bowtie.joined(graph, labels, places, pairs, budget)
+        paths = {"snapshot": snapshot, "sampled": len(found), "joined": np.count_nonzero(found)}
+        study.write(PATHS, snapshot, pl.DataFrame([paths]))
+
+        graph = _site_graph(study, snapshot, graph, documents["site"], budget)
+        labels = split_merge.components(graph, budget)
+        sites = documents["site"].unique().sort()
+        writer.add(rows("site", sites, labels, bowtie.regions(graph, labels, budget)))

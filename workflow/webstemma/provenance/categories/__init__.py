@@ -1,0 +1,1 @@
+"""The category and the direction of each match."""

@@ -1,0 +1,1 @@
+"""Passages followed back to their origins."""

@@ -1,0 +1,1 @@
+"""What each page kept from its earlier version, and what its site's template is."""

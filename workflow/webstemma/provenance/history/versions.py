@@ -1,0 +1,149 @@
+"""Each page's earlier version, and the text that it kept from it."""
+
+import polars as pl
+
+from webstemma.core.jobs.shards import Round, Shard, sharded
+from webstemma.core.storage.partitions import partitions, sorted_partitions
+from webstemma.core.storage.store import Study, row_count
+from webstemma.corpus.documents import numbered_texts, text_batches
+from webstemma.corpus.identity.page_keys import common_key, key_of_page
+from webstemma.corpus.schemas import DOCUMENTS
+from webstemma.corpus.settings import Identity
+from webstemma.meaning.owned_pages import among, identified, live_pages
+from webstemma.provenance.history.kept import kept_runs
+from webstemma.provenance.schemas import HISTORY, KEPT, PAGE_WORDS
+
+_LONGEST_EDIT, _STOCK_PHRASE = 8, 16
+_PAGE_BYTES = 1000
+_IS_CHANGED = pl.col("old").is_not_null() & ~pl.col("identical")
+
+
+def _documents(study: Study, snapshot: str, identity: Identity, own: pl.Expr) -> pl.DataFrame:
+    documents = study.scan(DOCUMENTS, snapshot)
+    numbers = documents.select("url").sort("url").with_row_index("number")
+    pages = (
+        documents.with_columns(**identified(identity))
+        .filter(own)
+        .select(
+            *("snapshot", "url", "site", "content_hash", "instance", "published_at"),
+            *("key", "ambiguous"),
+            layout=pl.struct("text_bytes", "navigation").hash(),
+        )
+        .collect()
+        .rechunk()
+    )
+    return numbers.join(pages.lazy(), on="url", maintain_order="left").collect()
+
+
+def _with_earlier_versions(
+    study: Study, snapshot: str, earlier: list[str], identity: Identity, own: pl.Expr
+) -> pl.DataFrame:
+    """Of the pages that are its `own`. Goes back only as far as some still lacks one."""
+    waiting, found = _documents(study, snapshot, identity, own), []
+    # A page may have been there although no archive holds its text.
+    before = live_pages(study, earlier, identity).filter(own) if earlier else None
+    known = waiting.clear() if before is None else among(waiting.lazy(), before).collect()
+    for name in reversed(earlier):
+        if waiting.is_empty():
+            break
+        old = _documents(study, name, identity, own)
+        same_page = common_key(waiting.lazy(), old.lazy())
+        old = old.with_columns(same=same_page).rename("old_{}".format)
+        waiting = waiting.with_columns(same=same_page)
+        for on in ("url", "same"):
+            first = old.unique(f"old_{on}", keep="first")
+            found.append(waiting.join(first, left_on=on, right_on=f"old_{on}", coalesce=False))
+            waiting = waiting.join(found[-1], on="number", how="anti")
+    unchanged = pl.col("content_hash").eq_missing(pl.col("old_content_hash"))
+    pages = pl.concat([waiting.rename("old_{}".format).clear(), waiting, *found], how="diagonal")
+    return pages.with_columns(
+        page="key",
+        old="old_snapshot",
+        is_new=~pl.col("number").is_in(known["number"].implode()),
+        unchanged=unchanged,
+        identical=unchanged & pl.col("layout").eq_missing(pl.col("old_layout")),
+    )
+
+
+def write_history(study: Study, snapshot: str, earlier: list[str], identity: Identity) -> None:
+    """`earlier` names all snapshots before this one, oldest first."""
+    with sharded(study) as scatter:
+        paired = scatter(_pair, snapshot, earlier, identity)
+        read = scatter(_read, paired, snapshot)
+        scatter(_compare, paired, read).publish(KEPT, snapshot)
+        lengths = study.scan(PAGE_WORDS, snapshot).sort("number").collect()["words"]
+        pages = paired.everything("pages")
+        count = study.partition_count(pages.rows * _PAGE_BYTES)
+        pieces = sorted_partitions(study, pages.scan(), "number", pages.rows, count)
+        study.write(HISTORY, snapshot, (own.with_columns(lengths[own["number"]]) for own in pieces))
+
+
+def _pair(shard: Shard, snapshot: str, earlier: list[str], identity: Identity) -> None:
+    study, page = shard.study, key_of_page()
+    most = max(row_count(study.scan(DOCUMENTS, name)) for name in [snapshot, *earlier[-1:]])
+    count = study.partition_count(2 * most * _PAGE_BYTES // shard.count)
+    for piece in range(count):
+        own = shard.owns(page) & (page.hash() % count == piece if count > 1 else True)
+        pages = _with_earlier_versions(study, snapshot, earlier, identity, own)
+        shard.keep("pages", pages.select(name for name in HISTORY.columns if name != "words"))
+
+
+def _read(shard: Shard, paired: Round, snapshot: str) -> None:
+    """Bring together the two texts of each page that has changed."""
+    owner, columns = shard.owner("number"), ("url", "number", "^old.*$")
+    pages = paired.everything("pages").scan().filter(_IS_CHANGED).select(columns).collect()
+    for chunk in numbered_texts(shard.reader, snapshot, pages):
+        shard.send("new", chunk["number", "text"], owner)
+    for (old,), own in pages.partition_by("old", as_dict=True).items():
+        # Two pages may have the same earlier version.
+        parents = own.select(url="old_url", number="old_number").unique()
+        for chunk in numbered_texts(shard.reader, old, parents):
+            texts = chunk.select(old_number="number", old_text="text")
+            texts = own["number", "old_number"].join(texts, on="old_number").drop("old_number")
+            shard.send("old", texts, owner)
+
+
+def _compare(shard: Shard, paired: Round, read: Round) -> None:
+    new, old = (read.received(side, shard) for side in ("new", "old"))
+    if not new.rows:
+        return
+    pairs = (
+        paired.everything("pages")
+        .scan()
+        .filter(_IS_CHANGED & shard.owns("number"))
+        .select(
+            "old",
+            new="snapshot",
+            parent_url="old_url",
+            child_url="url",
+            parent="old_number",
+            child="number",
+        )
+        .collect()
+    )
+    count = shard.study.partition_count(3 * (new.bytes + old.bytes))
+    sides = (partitions(shard.study, side.scan(), "number", count) for side in (new, old))
+    for news, olds in zip(*sides, strict=True):
+        texts = pairs.join(news.join(olds, on="number"), left_on="child", right_on="number")
+        for versions in text_batches(texts.sort("child")):
+            shard.writer(KEPT).gather(kept_runs(versions))
+
+
+def settled_spans(study: Study, snapshot: str) -> pl.DataFrame:
+    """The `number`, `start` and `end`, in words, of the stretches that need no other source.
+
+    These are kept runs and the small edits between them. A stock phrase that a rewritten page
+    happens to keep is not among them, since it may be part of a passage.
+    """
+    start, end, number = pl.col("start"), pl.col("end"), pl.col("number")
+    apart = number.ne_missing(number.shift()) | (start > end.shift() + _LONGEST_EDIT)
+    return (
+        study.scan(KEPT, snapshot)
+        .select(number="child", start="child_word", end=pl.col("child_word") + pl.col("words"))
+        .sort("number", "start")
+        .group_by(number, apart.cum_sum().alias("stretch"))
+        .agg(start.min(), end.max())
+        .filter(end - start >= _STOCK_PHRASE)
+        .select("number", "start", "end")
+        .collect()
+    )

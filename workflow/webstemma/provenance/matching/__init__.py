@@ -1,0 +1,1 @@
+"""The search for the sources of the text that a snapshot added."""

@@ -1,0 +1,115 @@
+"""Align the windows that two pages share, and credit each stretch to its best source."""
+
+import numpy as np
+import polars as pl
+
+from webstemma.core.arrays.buffers import Integers, ranges
+from webstemma.core.jobs.shards import Round, Shard
+from webstemma.core.storage.partitions import partitions
+from webstemma.core.storage.store import Spill, Study
+from webstemma.provenance.aligner.boxes import Boxes, boxes, in_characters
+from webstemma.provenance.aligner.claims import align_windows, merit
+from webstemma.provenance.aligner.words import blank_out
+from webstemma.provenance.categories.citations import Credits
+from webstemma.provenance.history.versions import settled_spans
+from webstemma.provenance.matching.source_choice import Rivals, promoted
+from webstemma.provenance.matching.word_files import WORD_BYTES, WordFiles
+from webstemma.provenance.schemas import MATCHES
+from webstemma.provenance.settings import PassageSettings
+
+_BYTES_PER_WINDOW = 1000
+_MOST_WORDS = 2**27
+"""In one piece, on average. The aligner counts them in 32 bits."""
+
+
+def _piece_count(study: Study, windows: Spill, lengths: Integers) -> int:
+    """So many pieces that each fits in memory with the words of its pages."""
+    pairs = windows.scan().select("child", "parent").unique().collect()
+    words = int(lengths[pairs["parent"]].sum() + lengths[pairs["child"].unique()].sum())
+    working_bytes = _BYTES_PER_WINDOW * windows.rows + 2 * WORD_BYTES * words
+    return max(study.partition_count(working_bytes), words // _MOST_WORDS + 1)
+
+
+def _matches(
+    windows: pl.DataFrame,
+    attested: pl.DataFrame,
+    settled: pl.DataFrame,
+    pages: pl.DataFrame,
+    files: WordFiles,
+    rivals: Rivals,
+    settings: PassageSettings,
+) -> pl.DataFrame:
+    windows = windows.sort(windows.columns)
+    pair = windows.select(pl.struct("child", "parent").rle_id()).to_series().to_numpy()
+    words, within, limits = {}, boxes(len(pair), pair=pair), boxes(len(pair))
+    for role in ("parent", "child"):
+        words[role], starts, ends = files.words(windows[role].cast(pl.Int64).to_numpy())
+        limits[f"{role}_start"], limits[f"{role}_end"] = starts, ends
+        for edge in (f"{role}_start", f"{role}_end"):
+            within[edge] = (starts + windows[edge].to_numpy()).clip(starts, ends)
+
+    def in_child(rows: pl.DataFrame, word: str) -> Integers:
+        starts = limits["child_start"][windows["child"].search_sorted(rows["child"], "left")]
+        return np.asarray(starts + rows[word].to_numpy(), np.int64)
+
+    words["child"]["attested"][in_child(attested, "child_word")] = attested["signs"]
+    start, end = in_child(settled, "start"), in_child(settled, "end")
+    blank_out(words["child"], ranges(start, end - start))
+    ids = windows["child", "parent"].unique(maintain_order=True)
+    child, parent = pages[ids["child"]], pages[ids["parent"]]
+    same_snapshot, own_page, own_site = (
+        (parent[name] == child[name]).to_numpy() for name in ("snapshot", "page", "site")
+    )
+
+    deferrals = rivals.deferrals(windows.with_columns(pair=pair))
+
+    def ranking(found: Boxes) -> Integers:
+        of, worth = found["pair"], merit(found)
+        in_all = np.bincount(of, worth)[of]
+        worth = promoted(found, worth, deferrals)
+        return np.lexsort((-in_all, ~own_site[of], ~own_page[of], -worth, same_snapshot[of]))
+
+    found = align_windows(words["child"], words["parent"], within, limits, settings, ranking)
+    links = pl.DataFrame(
+        {
+            "old": parent["snapshot"],
+            "new": child["snapshot"],
+            "child_is_new": child["is_new"],
+            "own_page": own_page & ~same_snapshot,
+            "parent_url": parent["url"],
+            "parent_site": parent["site"],
+            "child_url": child["url"],
+            "child_site": child["site"],
+        }
+    )
+    places = in_characters(words["child"], words["parent"], found)
+    return links[found["pair"]].hstack(places).sort("child_url", "child_start")
+
+
+def align_shard(
+    shard: Shard,
+    found: Round,
+    read: Round,
+    listed: Round,
+    snapshot: str,
+    settings: PassageSettings,
+) -> None:
+    study = shard.study
+    windows, attested = (found.received(name, shard) for name in ("windows", "attested"))
+    if not windows.rows:
+        return
+    pages = listed.everything("pages").scan().collect()
+    credits = Credits(read.everything("cited").scan().collect())
+    rivals = Rivals(pages, credits, listed.everything("borrowed").scan().collect())
+    files = WordFiles(read, len(pages))
+    ids = windows.scan().select(pl.col("child").unique()).collect()
+    settled = settled_spans(study, snapshot).join(
+        ids.with_columns(pages["number"].gather(ids["child"])), on="number"
+    )
+    count = _piece_count(study, windows, files.lengths)
+    pieces = (
+        partitions(study, rows, "child", count) for rows in (windows, attested, settled.lazy())
+    )
+    for own, signs, kept in zip(*pieces, strict=True):
+        if len(own):
+            shard.writer(MATCHES).add(_matches(own, signs, kept, pages, files, rivals, settings))

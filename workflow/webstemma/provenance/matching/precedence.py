@@ -1,0 +1,59 @@
+"""Within a snapshot a page takes text only from those before it, so that there is no circle."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+
+from webstemma.core.arrays.factorize import factorize_strings
+from webstemma.core.storage.partitions import partition_count, partitions
+from webstemma.core.storage.store import Spill, Study
+from webstemma.core.urls import page_key
+from webstemma.meaning.page_signs import is_listing, stem
+from webstemma.provenance.categories.citations import Credits, first_verdict
+from webstemma.provenance.matching.candidates import find_hits
+from webstemma.provenance.matching.seeds import KEEP_ONE_IN
+from webstemma.provenance.matching.sources import by_id
+
+_ONE_SHINGLE_IN = 12
+"""So few show which pages share text, which the order has to be known for."""
+
+_LONGEST_CHAIN = 8
+"""Of pages that credit each other. A circle of them must end somewhere."""
+
+
+def by_date(pages: pl.DataFrame) -> pl.DataFrame:
+    """By their own dates, then by URL with a page before its folder, and listings last."""
+    path, written = pl.col("path"), pl.when("is_new").then("published_at")
+    by_url = path.str.replace(r"\?|$", "\U0010ffff$0")
+    pages = pages.with_columns(path=stem(page_key(pl.col("url"))))
+    pages = pages.sort(is_listing(path), written, by_url, "url", nulls_last=True)
+    return pages.drop("path").with_row_index("id")
+
+
+def sharing(study: Study, pages: pl.DataFrame, seeds: Spill) -> pl.DataFrame:
+    """The `parent` and `child` of most pairs on different sites that share some of these seeds."""
+    sites = factorize_strings(pages["site"]).numbers
+    sample: Iterable[pl.DataFrame] = (
+        chunk.filter(pl.col("shingle") < 2**64 // _ONE_SHINGLE_IN) for chunk in seeds
+    )
+    count = partition_count(study, seeds.rows * KEEP_ONE_IN // _ONE_SHINGLE_IN // 2)
+    pairs, distinct = pl.DataFrame(schema={"parent": pl.UInt32, "child": pl.UInt32}), 0
+    for own in partitions(study, by_id(sample, pages, [pages["snapshot"][0]]), "shingle", count):
+        hits = find_hits(own.clear(), own.with_columns(is_source=True), sites)[pairs.columns]
+        pairs = pairs.vstack(hits.filter(sites[hits["parent"]] != sites[hits["child"]]).unique())
+        if len(pairs) > 2 * distinct:  # the same pairs turn up in most partitions
+            distinct = len(pairs := pairs.unique())
+    return pairs.unique()
+
+
+def in_precedence(pages: pl.DataFrame, pairs: pl.DataFrame, credits: Credits) -> pl.DataFrame:
+    """Of pages `by_date` that are `sharing` text, one that the other credits moves up before it."""
+    one, other = (pages["id", "site"][pairs[role]] for role in pairs.columns)
+    verdict = first_verdict(credits.by_page(one, other), credits.by_site(one, other))
+    ids = pairs.to_numpy()
+    citing, cited = np.concatenate((ids[verdict > 0], ids[verdict < 0, ::-1])).T
+    rank = np.arange(len(pages)) * (_LONGEST_CHAIN + 1)
+    for _ in range(_LONGEST_CHAIN):
+        np.minimum.at(rank, cited, rank[citing] - 1)
+    return pages[np.argsort(rank, kind="stable")]

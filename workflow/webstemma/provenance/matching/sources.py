@@ -1,0 +1,110 @@
+"""Which pages and seeds a snapshot's added text is compared with.
+
+A source is a page as it was last seen with the text. So a job needs all seeds of the snapshot
+before, but of older snapshots only those that their pages then lost.
+"""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import polars as pl
+
+from webstemma.core.arrays.buffers import bounds_of
+from webstemma.core.jobs.shards import Shard, sharded
+from webstemma.core.storage.store import Study, gathered
+from webstemma.provenance.matching.seeds import SeedFilters, page_seeds
+from webstemma.provenance.schemas import HISTORY, KEPT, LOST_SEEDS, MATCHES, SEED
+
+_CANDIDATE = ("snapshot", "number", "url", "site", "page", "is_new")
+IS_ORIGINAL = pl.col("instance").is_null() | pl.struct("site", "instance").is_first_distinct()
+"""Of a site's duplicates, only the first is."""
+
+
+def _originals(study: Study, snapshot: str) -> pl.DataFrame:
+    pages = study.scan(HISTORY, snapshot).select(*_CANDIDATE, "words", "instance")
+    return pages.collect().filter(IS_ORIGINAL)
+
+
+def write_lost_seeds(study: Study, snapshot: str, following: str) -> None:
+    with sharded(study) as scatter:
+        scatter(_write_lost_share, snapshot, following).publish(LOST_SEEDS, snapshot)
+
+
+def _write_lost_share(shard: Shard, snapshot: str, following: str) -> None:
+    study = shard.reader
+    unchanged = study.scan(HISTORY, following).filter("unchanged", old=snapshot)
+    stays = pl.col("number").is_in(unchanged.select("old_number").collect().to_series().implode())
+    changed = _originals(study, snapshot).filter(~stays)
+    kept = (
+        study.scan(KEPT, following)
+        .filter(old=snapshot)
+        .select(number="parent", start="parent_word", end=pl.col("parent_word") + pl.col("words"))
+    )
+    for seeds in gathered(page_seeds(study, snapshot, changed, kept.collect())):
+        shard.writer(LOST_SEEDS).add(seeds.with_columns(snapshot=pl.lit(snapshot)))
+
+
+def borrowings(study: Study, earlier: list[str]) -> pl.DataFrame:
+    """The `words` that each `url` has taken from each `other_site`."""
+    matches = study.scan(MATCHES, *earlier) if earlier else MATCHES.empty().lazy()
+    return (
+        matches.filter(pl.col("parent_site") != pl.col("child_site"))
+        .group_by(url="child_url", other_site="parent_site")
+        .agg(pl.sum("words"))
+        .collect()
+    )
+
+
+def candidate_pages(
+    study: Study, earlier: list[str], children: pl.DataFrame, borrowed: pl.DataFrame
+) -> pl.DataFrame:
+    """The possible sources, latest snapshot first, and then the `children`. An `id` is a row.
+
+    A seed leads only to its first few pages, so those that are mostly `borrowed` come last in
+    their snapshot. Of a site's duplicates, only the first `is_source`.
+    """
+    taken = borrowed.group_by("url").agg(taken=pl.sum("words"))
+    is_copy = 2 * pl.col("taken").fill_null(0) > pl.col("words")
+    sources = [children.with_columns(is_source=IS_ORIGINAL)]
+    if earlier:
+        found = [_originals(study, earlier[-1]).lazy()]
+        if older := earlier[:-1]:
+            page = ["snapshot", "number"]
+            lost = study.scan(LOST_SEEDS, *older).select(page).unique().collect(engine="streaming")
+            found.append(study.scan(HISTORY, *older).join(lost.lazy(), on=page, how="semi"))
+        pages = pl.concat(own.select(*_CANDIDATE, "words") for own in found)
+        pages = pages.join(taken.lazy(), on="url", how="left").sort(
+            _age(earlier), is_copy, "number"
+        )
+        sources.insert(0, pages.with_columns(is_source=True).collect())
+    return pl.concat(own.select(*_CANDIDATE, "is_source") for own in sources).with_row_index("id")
+
+
+def _age(snapshots: list[str]) -> pl.Expr:
+    """How many of them follow a row's."""
+    return pl.col("snapshot").cast(pl.Enum(snapshots[::-1])).to_physical().cast(pl.UInt16)
+
+
+def by_id(
+    seeds: Iterable[pl.DataFrame], pages: pl.DataFrame, snapshots: list[str]
+) -> Iterator[pl.DataFrame]:
+    """The seeds of some snapshots with their page's `id`. Those without an `age` are the last's."""
+    own = pages.filter(pl.col("snapshot").is_in(snapshots))
+    ages, numbers = (column.to_numpy() for column in own.select(_age(snapshots), "number"))
+    sizes = np.zeros(len(snapshots), np.int64)
+    np.maximum.at(sizes, ages, numbers + 1)
+    firsts, ids = bounds_of(sizes), np.zeros(sizes.sum(), np.uint32)
+    ids[firsts[ages] + numbers] = own["id"]
+    for chunk in seeds:
+        first = firsts.take(chunk["age"].to_numpy()) if "age" in chunk else 0
+        yield chunk.select("position", "shingle", id=ids.take(first + chunk["number"].to_numpy()))
+
+
+def earlier_seeds(study: Study, earlier: list[str], wanted: SeedFilters) -> Iterator[pl.DataFrame]:
+    """Each with the `age` of its snapshot among these."""
+    latest = page_seeds(study, earlier[-1], _originals(study, earlier[-1]))
+    for seeds in gathered(map(wanted, latest)):
+        yield seeds.with_columns(age=pl.lit(0, pl.UInt16))
+    if files := study.share(study.files(LOST_SEEDS, *earlier[:-1]) if earlier[:-1] else []):
+        lost = pl.scan_parquet(list(files), glob=False).select(*SEED, age=_age(earlier))
+        yield from gathered(map(wanted, lost.collect_batches()))

@@ -1,0 +1,52 @@
+"""The words of the pages that share seeds, kept on disk, with menus and templates blanked out."""
+
+import os
+
+import numpy as np
+import polars as pl
+
+from webstemma.core.arrays.buffers import Integers, bounds_of
+from webstemma.core.jobs.shards import Round, Shard
+from webstemma.provenance.aligner.words import WORD, WordRows, blank_out, word_rows
+from webstemma.provenance.matching.excluded_words import blanked_words
+
+WORD_BYTES = WORD.itemsize
+_FILE = "words"
+
+
+def write_words(shard: Shard, pages: pl.DataFrame) -> None:
+    """Its share of these pages, which have `id`, `snapshot`, `url` and `number`."""
+    places = []
+    with (shard.folder / _FILE).open("wb") as stream:
+        for (snapshot,), own in pages.sort("number").partition_by("snapshot", as_dict=True).items():
+            known, ids = own["number"].to_numpy(), own["id"].to_numpy()
+            for numbers, words, is_blank in blanked_words(shard.reader, snapshot, own):
+                firsts = stream.tell() // WORD_BYTES + words.bounds[:-1]
+                places.append((ids[np.searchsorted(known, numbers)], firsts, np.diff(words.bounds)))
+                blank_out(rows := word_rows(words), np.flatnonzero(is_blank))
+                stream.write(rows.data)
+    if places:
+        own = pl.DataFrame(np.hstack(places), ["id", "first", "length"], orient="col")
+        shard.keep("places", own.with_columns(shard=shard.number))
+
+
+class WordFiles:
+    """What all shards of a round have written, for so many `pages`."""
+
+    def __init__(self, written: Round, pages: int) -> None:
+        self._files = [folder / _FILE for folder in written.folders]
+        ids, *columns = written.everything("places").scan().collect().to_numpy().T
+        self._firsts, self.lengths, self._shards = places = np.zeros((3, pages), np.int64)
+        places[:, ids] = columns
+
+    def words(self, ids: Integers) -> tuple[WordRows, Integers, Integers]:
+        """The words of some pages, and where the page of each of `ids` starts and ends."""
+        distinct, place = np.unique(ids, return_inverse=True)
+        bounds, shards = bounds_of(self.lengths[distinct]), self._shards[distinct]
+        rows = np.empty(bounds[-1], WORD)
+        spans = np.column_stack((self._firsts[distinct] * WORD_BYTES, bounds[:-1], bounds[1:]))
+        for shard in np.unique(shards):
+            with self._files[shard].open("rb") as file:
+                for offset, start, end in spans[shards == shard].tolist():
+                    os.preadv(file.fileno(), [rows[start:end].view(np.uint8).data], offset)
+        return rows, bounds[place], bounds[place + 1]

@@ -1,0 +1,1 @@
+"""The shares and flows that the tables report."""

@@ -1,0 +1,1 @@
+"""One page's sources and copies."""

@@ -1,0 +1,53 @@
+"""What a relation's two pages share, where no passage shows it.
+
+A stretch of a page has one source, which need not be the parent of the whole page; and a parent
+may share only runs that are too short for a passage. `trace` has no time to load the aligner.
+"""
+
+from itertools import pairwise
+from typing import Any
+
+from webstemma.core.text.words import word_spans, words_in
+
+_RUN_WORDS = 5
+"""The fewest words in a row that count, unless the pages share no run so long."""
+
+
+def without_menus(text: str, navigation: list[int] | None) -> str:
+    """With spaces in their place, so that no character moves."""
+    data = text.encode()
+    pieces = (data[a:b].decode() for a, b in pairwise([0, *(navigation or ()), len(data)]))
+    return "".join(" " * len(piece) if n % 2 else piece for n, piece in enumerate(pieces))
+
+
+def _runs(parent: list[str], child: list[str], size: int) -> list[tuple[int, int, int]]:
+    """The parent's word, the child's and the length of each, taken greedily from the left."""
+    places = {tuple(parent[at : at + size]): at for at in range(len(parent) - size, -1, -1)}
+    runs, at = [], 0
+    while at < len(child):
+        length = 0
+        if (place := places.get(tuple(child[at : at + size]))) is not None:
+            most = min(len(parent) - place, len(child) - at)
+            while length < most and parent[place + length] == child[at + length]:
+                length += 1
+            runs.append((place, at, length))
+        at += max(length, 1)
+    return runs
+
+
+def shared_runs(parent: str, child: str) -> list[dict[str, Any]]:
+    """The runs of equal words, with the columns that say where a passage is."""
+    words = words_in(parent), words_in(child)
+    tries = (_runs(*words, size) for size in range(_RUN_WORDS, 0, -1))
+    old, new = list(word_spans(parent)), list(word_spans(child))
+    return [
+        {
+            "parent_start": old[place][0],
+            "parent_end": old[place + length - 1][1],
+            "child_start": new[at][0],
+            "child_end": new[at + length - 1][1],
+            "words": length,
+            "similarity": 1.0,
+        }
+        for place, at, length in next(filter(None, tries), [])
+    ]

@@ -1,0 +1,1 @@
+"""Sites compared over time and with each other."""

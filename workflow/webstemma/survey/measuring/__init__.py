@@ -1,0 +1,1 @@
+"""The measures of each site in one snapshot."""

@@ -1,0 +1,51 @@
+"""The measures that follow from counts. What is undefined is null."""
+
+import polars as pl
+
+from webstemma.core.statistics.shares import ratio
+from webstemma.survey.schemas import PER_PAGE
+
+REDUCED_TOKENS = 10_000
+"""The paper's M."""
+
+
+def derived_measures() -> dict[str, pl.Expr]:
+    """The densities and Guiraud's index, from the volumes."""
+    types, tokens = pl.col("types"), pl.col("tokens")
+    return {
+        **{f"{name}_per_page": ratio(pl.col(name), pl.col("pages")) for name in PER_PAGE},
+        "guiraud": ratio(types, tokens.sqrt()),
+        "guiraud_as_printed": ratio(types, (2 * tokens).sqrt()),
+    }
+
+
+def vocabulary(spectrum: pl.DataFrame, reduced: int = REDUCED_TOKENS) -> pl.DataFrame:
+    """Each `site`'s tokens, types and theoretical vocabulary, from its `types` of each `count`."""
+    count, types, tokens = pl.col("count"), pl.col("types"), pl.col("tokens")
+    kept = 1 - (1 - reduced / tokens) ** count
+    return (
+        spectrum.with_columns(tokens=(count * types).sum().over("site"))
+        .group_by("site")
+        .agg(tokens.first(), types.sum(), theoretical_vocabulary=exact_sum(types * kept))
+        .with_columns(pl.when(tokens >= reduced).then("theoretical_vocabulary"))
+    )
+
+
+def exact_sum(values: pl.Expr) -> pl.Expr:
+    """To nine decimals, and the same in any order, which a sum of floats is not."""
+    return (values * 1e9).round().cast(pl.Int64, strict=False).sum() / 1e9
+
+
+def coleman_liau(letters: pl.Expr, words: pl.Expr, sentences: pl.Expr) -> pl.Expr:
+    return pl.when(sentences > 0).then((5.88 * letters - 29.6 * sentences) / words - 15.8)
+
+
+def keyness(ours: pl.Expr, our_total: pl.Expr, theirs: pl.Expr, their_total: pl.Expr) -> pl.Expr:
+    """The log-likelihood ratio G² of a word's two counts; negative if its share of ours is less."""
+    share = (ours + theirs) / (our_total + their_total)
+
+    def part(count: pl.Expr, total: pl.Expr) -> pl.Expr:
+        return pl.when(count > 0).then(count * (count / (share * total)).log()).otherwise(0)
+
+    strength = 2 * (part(ours, our_total) + part(theirs, their_total))
+    return (strength * (ours - share * our_total).sign()).round(6)

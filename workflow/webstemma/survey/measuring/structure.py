@@ -1,0 +1,169 @@
+"""Each site's links, and how many clicks its pages are from its home page."""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
+
+from webstemma.core import urls
+from webstemma.core.arrays.factorize import Factorization, factorize_strings, pair_keys
+from webstemma.core.jobs.shards import Round, Shard
+from webstemma.core.statistics.shares import ratio
+from webstemma.core.storage.store import Study, row_count
+from webstemma.corpus.identity.redirects import RedirectResolver
+from webstemma.corpus.intake.outcomes import document_captures
+from webstemma.corpus.links import followed_links
+from webstemma.corpus.schemas import CAPTURES, DOCUMENTS
+from webstemma.corpus.settings import Identity
+from webstemma.meaning.owned_pages import identified
+from webstemma.survey.regrouping import regrouped
+from webstemma.survey.schemas import OUTSIDE, PAGES
+
+EDGE_BYTES = 80
+
+_PATH = urls.spelling(pl.col("address")).str.replace(r"^[^/]*", "")
+
+
+def count_links(shard: Shard, snapshot: str, identity: Identity) -> None:
+    """Leave with each site's shard its documents, its home page and the counts of its links."""
+    study, is_own = shard.study, shard.owns("site")
+    captures = study.scan(CAPTURES, snapshot)
+    resolver, documents = (
+        RedirectResolver(captures, identity),
+        _documents(study, snapshot, identity),
+    )
+    own = documents.filter(is_own)
+    versions = study.scan(DOCUMENTS, snapshot).filter(is_own).select("url", version="content_hash")
+    shard.keep("documents", own.join(versions.collect(), on="url", maintain_order="left"))
+    shard.keep("homes", _homes(captures.filter(is_own), own, resolver))
+    _send_links(shard, snapshot, documents, resolver)
+
+
+def measure_structure(shard: Shard, counted: Round, snapshot: str) -> pl.DataFrame:
+    """Write the pages and the outside sites, and return a row of measures for each site."""
+    documents, homes = (counted.collected(name, shard) for name in ("documents", "homes"))
+    if documents.is_empty():
+        return documents
+    links, edges, outside = (
+        counted.received(name, shard) for name in ("links", "edges", "outside")
+    )
+    for partition in regrouped(shard.study, outside, "site"):
+        shard.writer(OUTSIDE).gather(
+            partition.group_by("site", "target_site")
+            .agg(pl.col("count").cast(pl.Int64).sum())
+            .sort("site", -pl.col("count"), "target_site")
+            .with_columns(
+                snapshot=pl.lit(snapshot), rank=pl.int_range(1, pl.len() + 1).over("site")
+            )
+        )
+    size = int(documents["row"][-1]) + 1
+    distances = _distances(shard.study, edges.scan(), size, homes["node"])
+    pages = documents.with_columns(distance=distances.gather(documents["row"]))
+    pages = pages.filter(pl.col("node") == pl.col("row"))
+    shard.writer(PAGES).add(pages.with_columns(snapshot=pl.lit(snapshot)))
+
+    distance, others = pl.col("distance"), pl.len() - 1
+    reach = (
+        pages.group_by("site")
+        .agg(
+            mean_distance=ratio(distance.sum(), distance.count() - 1).first(),
+            unreachable_share=ratio(distance.null_count(), others).first(),
+        )
+        .join(homes.select("site", "home"), on="site")
+    )
+    return (
+        documents.group_by("site")
+        .agg(pl.sum("bytes"), pages=pl.len(), largest_page=pl.max("bytes"))
+        .join(links.scan().group_by("site").sum().collect(), on="site", how="left")
+        .join(reach, on="site", how="left")
+    )
+
+
+def _documents(study: Study, snapshot: str, identity: Identity) -> pl.DataFrame:
+    """With the row of the `node` that stands for each."""
+    return (
+        document_captures(study, snapshot)
+        .select("site", "url", "bytes", path=_PATH, **identified(identity))
+        .sort("url")
+        .with_row_index("row")
+        .with_columns(node=pl.min("row").over("key"))
+        .collect()
+    )
+
+
+def _homes(
+    captures: pl.LazyFrame, documents: pl.DataFrame, resolver: RedirectResolver
+) -> pl.DataFrame:
+    """Where a site's root leads, or else the index of the top folder that has most of its pages."""
+    key = pl.col("key")
+    is_root, place = key.str.contains(r"^[^/]*/$"), pl.col("site") + pl.col("path")
+    indexes = (
+        captures.select("site", "address", path=_PATH)
+        .filter(pl.col("path").str.contains(r"^[^?]*/$"))
+        .with_columns(key=place)
+        .unique()
+        .collect()
+    )
+    # A folder's pages lie side by side among the sorted keys.
+    keys = documents.select(place.sort()).to_series()
+    inside = keys.search_sorted(indexes["key"] + "\x7f") - keys.search_sorted(indexes["key"])
+    return (
+        indexes.with_columns(inside=inside, url=resolver(indexes["address"])["document"])
+        .join(documents.select("site", "url", "node"), on=["site", "url"])
+        .join(documents.group_by("site").len(), on="site")
+        .filter(is_root | (2 * pl.col("inside") > pl.col("len")))
+        .sort(~is_root, key.str.len_bytes(), "key", "url")
+        .unique("site", keep="first", maintain_order=True)
+        .select("site", "node", home="url")
+    )
+
+
+def _send_links(
+    shard: Shard, snapshot: str, documents: pl.DataFrame, resolver: RedirectResolver
+) -> None:
+    """Each site's counts of "links", its "outside" sites, and its own "edges"."""
+    sites = factorize_strings(documents["site"]).numbers
+    nodes = documents["node"].cast(pl.Int32).to_numpy()
+    count, status, owner = pl.col("count"), pl.col("status"), shard.owner("site")
+    owners = documents.select(owner).to_series()
+    internal = pl.col("site") == pl.col("target_site")
+    for links, ends in followed_links(shard.reader, snapshot, resolver, documents["url"]):
+        site, end = sites.take(links.pages), ends["document"].to_numpy().take(links.numbers)
+        own = np.flatnonzero((end >= 0) & (site == sites.take(end)))
+        edges = pl.DataFrame({"source": nodes[links.pages[own]], "end": nodes[end[own]]})
+        shard.send("edges", edges, pl.lit(owners).gather("source"))
+
+        pairs = Factorization(pair_keys(site, links.numbers))
+        targets = ends.with_columns(target_site=urls.site(pl.lit(links.targets)))
+        tally = targets[links.numbers[pairs.firsts]].with_columns(
+            documents["site"].gather(links.pages[pairs.firsts]), count=pairs.counts.astype(np.int64)
+        )
+        counts = tally.group_by("site").agg(
+            links=count.sum(),
+            internal_links=(count * internal).sum(),
+            external_links=(count * ~internal).sum(),
+            link_errors=(count * (status >= 400)).sum(),
+            uncrawled_links=(count * status.is_null()).sum(),
+        )
+        shard.send("links", counts, owner)
+        outside = tally.filter(~internal).group_by("site", "target_site").agg(count.sum())
+        shard.send("outside", outside, owner)
+
+
+def _distances(study: Study, edges: pl.LazyFrame, size: int, homes: pl.Series) -> pl.Series:
+    """The fewest clicks to each node, or null. Edges that do not fit at once are swept in turns."""
+    total = row_count(edges)
+    turns = study.partition_count(total * EDGE_BYTES)
+    step = total // turns + 1
+    clicks = np.full(size, np.inf)
+    clicks[homes.to_numpy()] = 0
+    while True:
+        before = clicks
+        for turn in range(turns):
+            source, end = edges.slice(turn * step, step).collect().to_numpy().T
+            links = sparse.csr_array((np.ones(len(end), bool), (source, end)), (size, size + 1))
+            # One more node, from which each page is as far as it is known to be, and one more.
+            start = sparse.csr_array(np.append(np.nan_to_num(clicks + 1, posinf=0), 0)[None, :])
+            clicks = dijkstra(sparse.vstack([links, start], "csr"), indices=size)[:-1] - 1
+        if turns == 1 or np.array_equal(before, clicks):
+            return pl.Series(clicks).cast(pl.Int64, strict=False)

@@ -1,0 +1,106 @@
+"""Which words can be topics, and their stems."""
+
+import functools
+
+import numpy as np
+import polars as pl
+
+from webstemma.core.arrays.buffers import strings, utf8
+from webstemma.core.hashing import stable_hash
+from webstemma.core.text.spans import content
+from webstemma.core.text.stems import stemmed, stop_words
+
+UNSPACED_LANGUAGES = ("zh", "ja", "th", "lo", "km", "my")
+LONGEST_TERM = 40
+"""Characters. Longer words are checksums and encoded data."""
+
+_EVERYWHERE = "use uses used using get gets got getting make makes made let lets see please"
+_EVERYWHERE += " http https www com org"
+_SOUTHEAST_ASIAN = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNSPACED = rf"[\p{{Han}}\p{{Katakana}}{_SOUTHEAST_ASIAN}]"
+# Characters that are nearly always grammar, and so part the words around them.
+_CHINESE_PARTICLES = "的了是在和与與或也就都而及这這那你我他她它们們个個把被将將"
+_CHINESE_RUN = rf"[\p{{Han}}--[{_CHINESE_PARTICLES}]]{{2,}}"
+_WHOLE_RUN = rf"\p{{Han}}{{2,}}|[\p{{Katakana}}ー]{{2,}}|[{_SOUTHEAST_ASIAN}]{{2,}}"
+
+
+def _beyond_ascii(texts: pl.Series) -> pl.Series:
+    """With one character left of each run of ASCII, which is most of a page that quotes a name."""
+    data, bounds = utf8(texts)
+    is_kept = data >= 0x80
+    is_kept[1:] |= data[:-1] >= 0x80
+    kept = np.flatnonzero(is_kept)
+    return pl.Series(texts.name, strings(data[kept], np.searchsorted(kept, bounds)))
+
+
+def unspaced_terms(pages: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
+    """More rows for `words`, in scripts whose tokens are single characters, which say little.
+
+    In Japanese, kana mark where a word ends, so a term is a run of kanji or of katakana. Chinese
+    has no such marks, and most of its words have two characters, so a term is each such pair.
+    """
+    text, form = pl.col("text"), pl.col("form")
+    # The distinct words tell which groups have any, far sooner than their text does.
+    found = words.filter(form >= "\u0e00", pl.col("content") > 0).filter(
+        form.str.contains(_UNSPACED)
+    )
+    if found.is_empty():
+        return words.clear()
+    pages = pages.filter(pl.col("group").is_in(found["group"].implode()))
+    pages = pages.filter(_beyond_ascii(pages["text"]).str.contains(_UNSPACED))
+    has_kana = text.str.count_matches(r"\p{Hiragana}") * 20 > text.str.count_matches(r"\p{Han}")
+    runs = (
+        pages.select("group", text=_beyond_ascii(content(pages["text"], pages["navigation"])))
+        .with_columns(text.str.replace_all(r"[\p{Cf}\p{VS}--\u200b]", "").str.normalize("NFKC"))
+        .with_row_index("page")
+        .with_columns(whole=has_kana | text.str.contains(f"[{_SOUTHEAST_ASIAN}]"))
+        .select(
+            *("group", "page", "whole"),
+            form=text.str.extract_all(
+                pl.when("whole").then(pl.lit(_WHOLE_RUN)).otherwise(pl.lit(_CHINESE_RUN))
+            ),
+        )
+        .explode("form", empty_as_null=False)
+        .filter(form.str.len_chars() <= pl.when("whole").then(LONGEST_TERM).otherwise(1000))
+    )
+    pairs = (
+        runs.filter(~pl.col("whole"))
+        .with_columns(start=pl.int_ranges(form.str.len_chars() - 1))
+        .explode("start", empty_as_null=False)
+        .select("group", "page", form.str.slice("start", 2))
+    )
+    return (
+        pl.concat([runs.filter("whole").drop("whole"), pairs])
+        .group_by("group", "page", "form")
+        .len()
+        .group_by("group", "form")
+        .agg(content=pl.col("len").sum(), pages=pl.len(), least=pl.col("len").min())
+        .with_columns(word=stable_hash(form), count=0)
+        .select(words.columns)
+        .cast(words.schema)
+    )
+
+
+@functools.cache
+def no_topics(language: str | None) -> frozenset[str]:
+    """Pages in any language quote English."""
+    return stop_words(language).union(stop_words("en"), _EVERYWHERE.split())
+
+
+def stems(words: pl.DataFrame) -> pl.DataFrame:
+    """Each row's `form` and, if it can be a topic in the row's `language`, its `stem`."""
+    form = pl.col("form")
+    words = words.with_row_index("row")
+    terms = words.filter(
+        form.str.len_chars().is_between(2, LONGEST_TERM), form.str.contains(r"\p{L}")
+    )
+    rows, found = [words["row"].clear()], list[str | None]()
+    for (language,), own in terms.partition_by("language", as_dict=True).items():
+        forms, stop = own["form"].to_list(), no_topics(language)
+        pairs = zip(forms, stemmed(forms, language), strict=True)
+        rows.append(own["row"])
+        found += [None if word in stop else stem for word, stem in pairs]
+    stem = (
+        words["form"].clear(len(words)).scatter(pl.concat(rows), pl.Series(found, dtype=pl.String))
+    )
+    return words.select(form, stem=stem)

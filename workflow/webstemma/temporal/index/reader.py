@@ -1,0 +1,165 @@
+"""The full-text index. Tantivy holds each distinct text once; flat arrays say where it stands.
+
+The arrays are mapped into memory, so a query reads only what it finds.
+"""
+
+import json
+import math
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+import tantivy
+from numpy.typing import NDArray
+
+from webstemma.core.errors import UserError
+from webstemma.core.storage.store import Study
+from webstemma.core.text.accents import without_accents
+from webstemma.core.text.words import words_in
+from webstemma.temporal.schemas import INDEX, SNAPSHOT_LIST, TEXTS, WORD_INDEX
+
+HOLDING = np.dtype([("content", "<u8"), ("end", "<i8")])
+"""A text's hash, and where its postings end."""
+POSTING = np.dtype([("version", "<u4"), ("position", "<u4"), ("importance", "<f4")])
+ROW_BITS = 32
+"""Tantivy's `number` for a text is the name of its folder, and then its row among those there."""
+MOST_ENDINGS = 20_000
+
+
+def terms(text: str) -> list[str]:
+    """A text's words without their Latin accents: one for each of `words_in`."""
+    return without_accents(words_in(text))
+
+
+def mapped(file: Path, dtype: np.dtype[Any]) -> NDArray[Any]:
+    return np.asarray(np.memmap(file, dtype, "r")) if file.stat().st_size else np.empty(0, dtype)
+
+
+def postings_files(folder: Path) -> list[Path]:
+    """Each has the texts of a range of hashes, and its postings lie beside it."""
+    return sorted(folder.glob("*.texts"))
+
+
+def open_read_only(folders: list[Path]) -> tuple[tantivy.Schema, tantivy.Searcher, list[int]]:
+    """Several indexes as one, and the texts in each.
+
+    Tantivy takes a lock in an index's folder, so it gets one of its own, with links to the files.
+    """
+    metas = [json.loads((folder / "meta.json").read_bytes()) for folder in folders]
+    whole = {**metas[0], "segments": [segment for meta in metas for segment in meta["segments"]]}
+    # One of its threads may take that lock again just as the folder goes.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as own:
+        Path(own, "meta.json").write_text(json.dumps(whole))
+        for file in (file for folder in folders for file in folder.glob("[0-9a-f]" * 32 + ".*")):
+            Path(own, file.name).symlink_to(file.absolute())
+        index = tantivy.Index.open(own)
+        index.config_reader("manual")
+        sizes = [sum(segment["max_doc"] for segment in meta["segments"]) for meta in metas]
+        return index.schema, index.searcher(), sizes
+
+
+def postings_between(
+    postings: NDArray[np.void],
+    starts: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    hits: pl.DataFrame,
+) -> pl.DataFrame:
+    """Those from each start to its end, beside the hit that they belong to."""
+    owner = np.repeat(np.arange(len(hits)), ends - starts)
+    found = postings[np.arange(len(owner)) + (ends - np.cumsum(ends - starts))[owner]]
+    columns = {name: np.ascontiguousarray(found[name]) for name in POSTING.names or ()}
+    return pl.DataFrame(columns).hstack(hits[owner])
+
+
+def idf(holding: int, total: int) -> float:
+    """BM25's weight for a word that so many documents hold."""
+    return math.log(1 + (total - holding + 0.5) / (holding + 0.5))
+
+
+class Index:
+    FIELD = "words"
+
+    def __init__(self, study: Study) -> None:
+        folder = study.results / INDEX
+        snapshots = (folder / SNAPSHOT_LIST).read_text("utf-8").splitlines()
+        self._texts = study.scan(TEXTS, *snapshots).with_row_index("number")
+        parts = [
+            part for name in snapshots for part in study.folder(WORD_INDEX, name).glob("[0-9]*")
+        ]
+        parts.sort(key=lambda part: int(part.name))
+        self._schema, self._searcher, sizes = open_read_only(parts)
+        self._parts = np.array([int(part.name) for part in parts])
+        self._first_rows = np.cumsum(sizes) - sizes
+        self._ranges = [
+            (mapped(file, HOLDING), mapped(file.with_suffix(".postings"), POSTING))
+            for file in postings_files(folder)
+        ]
+
+    def terms(self, text: str) -> list[str]:
+        return terms(text)
+
+    def find(self, words: tuple[str, ...], is_prefix: bool = False) -> pl.DataFrame:
+        """The blocks that hold these words in a row, of which the last may be only a prefix.
+
+        Gives `version`, `position`, `importance`, the text's `number` and `content`, and
+        `frequency`, which is BM25 without the weight of the words, since that depends on the
+        period asked.
+        """
+        return self._postings(self._search_prefix(words) if is_prefix else self._search(words))
+
+    def texts(self, numbers: pl.Series) -> list[str]:
+        wanted = pl.col("number").is_in(numbers.cast(pl.UInt32).implode())
+        found = self._texts.filter(wanted).collect()
+        return found["text"].gather(found["number"].search_sorted(numbers)).to_list()
+
+    def _search_prefix(self, words: tuple[str, ...]) -> pl.DataFrame:
+        """A text with several of the words scores as with its best."""
+        endings = self._searcher.terms_with_prefix(self.FIELD, words[-1], limit=MOST_ENDINGS + 1)
+        if len(endings) > MOST_ENDINGS:
+            raise UserError(
+                f"over {MOST_ENDINGS:,} words begin with '{words[-1]}'. Give more letters"
+            )
+        found = [self._search((*words[:-1], last)) for last, _ in endings or [(words[-1], 0)]]
+        return pl.concat(found).group_by("number", "content").max().sort("number")
+
+    def _search(self, words: tuple[str, ...]) -> pl.DataFrame:
+        searcher, hits = self._searcher, []
+        holding = [searcher.doc_freq(self.FIELD, word) for word in words]
+        if min(holding, default=0):
+            query = (
+                tantivy.Query.phrase_query(self._schema, self.FIELD, list(words))
+                if len(words) > 1
+                else tantivy.Query.term_query(self._schema, self.FIELD, words[0], "freq")
+            )
+            hits = searcher.search(query, min(holding), count=False).hits
+        weight = sum(idf(count, searcher.num_docs) for count in holding)
+        found = self._identified([address for _, address in hits])
+        return found.with_columns(frequency=np.array([score for score, _ in hits]) / weight)
+
+    def _identified(self, addresses: list[tantivy.DocAddress]) -> pl.DataFrame:
+        """Each text's `content`, and its `number`, which is its row among all texts."""
+        numbers, contents = (
+            np.array(self._searcher.fast_field_values(name, addresses), np.uint64)
+            for name in ("number", "content")
+        )
+        part, row = np.divmod(numbers.astype(np.int64), 1 << ROW_BITS)
+        rows = self._first_rows[np.searchsorted(self._parts, part)] + row
+        return pl.DataFrame({"number": rows, "content": contents})
+
+    def _postings(self, hits: pl.DataFrame) -> pl.DataFrame:
+        hits, nowhere = hits.sort("content"), np.empty(0, np.int64)
+        contents = hits["content"].to_numpy()
+        found = [postings_between(np.empty(0, POSTING), nowhere, nowhere, hits.clear())]
+        for texts, postings in self._ranges:
+            if len(known := texts["content"]):
+                first, last = np.searchsorted(contents, known[[0, -1]])
+                own = hits[int(first) : int(last) + 1]
+                at = np.searchsorted(known, wanted := own["content"].to_numpy()).clip(
+                    0, len(known) - 1
+                )
+                starts = np.where(at > 0, texts["end"][at - 1], 0)
+                ends = np.where(known[at] == wanted, texts["end"][at], starts)
+                found.append(postings_between(postings, starts, ends, own))
+        return pl.concat(found)

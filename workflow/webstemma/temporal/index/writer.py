@@ -1,0 +1,91 @@
+"""Write the two halves of the full-text index, which `index` reads."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import tantivy
+
+from webstemma.core.storage.partitions import partitions
+from webstemma.core.storage.store import Spill, Study
+from webstemma.core.text.accents import ANALYZER
+from webstemma.core.text.tokens import spaced_words
+from webstemma.temporal.index.reader import HOLDING, POSTING, ROW_BITS
+
+_BATCH = 5000
+_SHARD_BITS = 10
+_POSTING_BYTES, _POSTINGS_AT_ONCE = 100, 500_000
+
+
+def write_word_index(
+    folder: Path, place: tuple[int, int], chunks: Iterable[pl.DataFrame], study: Study
+) -> None:
+    """`place` is the snapshot's and the shard's number, and `chunks` are that shard's texts.
+
+    Indexing is much quicker if the texts of a site come together, since they share their words.
+    """
+    part = place[0] << _SHARD_BITS | place[1]
+    (folder := folder / str(part)).mkdir(parents=True)
+    schema = tantivy.SchemaBuilder()
+    schema.add_text_field("words", tokenizer_name="words")
+    for name in ("number", "content"):
+        schema.add_unsigned_field(name, fast=True)
+    index = tantivy.Index(schema.build(), str(folder))
+    index.register_tokenizer("words", ANALYZER)
+    heap = min(max(study.memory // 4, 20 * 10**6), 500 * 10**6)
+    writer = index.writer(heap, max(1, min(pl.thread_pool_size(), heap // 10**8)))
+    number = part << ROW_BITS
+    for batch in (batch for chunk in chunks for batch in chunk.iter_slices(_BATCH)):
+        documents = batch.select(
+            "content",
+            number=pl.int_range(number, number := number + len(batch), dtype=pl.UInt64),
+            words=spaced_words(batch["text"]),
+        )
+        for document in documents.to_struct().struct.json_encode().to_list():
+            writer.add_json(document)
+    writer.commit()
+    writer.wait_merging_threads()
+    # Tantivy makes these private, so that a colleague could not read the study.
+    meta = (file := folder / "meta.json").read_bytes()
+    for private in (file, *folder.glob(".*")):
+        private.unlink()
+    file.write_bytes(meta)
+
+
+def content_range(count: int) -> pl.Expr:
+    """Which of so many equal ranges a text's hash lies in."""
+    return pl.col("content") // pl.lit(2**32, pl.UInt64) * count // 2**32
+
+
+def write_postings(folder: Path, number: int, count: int, postings: Spill, study: Study) -> None:
+    """The blocks that hold the texts of one of `count` ranges, in the order of their hashes."""
+    pieces = study.partition_count(_POSTING_BYTES * postings.rows)
+    with (
+        (folder / f"{number}.texts").open("wb") as texts,
+        (folder / f"{number}.postings").open("wb") as file,
+    ):
+        for own in partitions(study, postings, content_range(count * pieces), pieces):
+            if not own["version"].is_sorted():  # some were kept from an earlier index
+                own = own.sort("version", maintain_order=True)
+            own, size = own.sort("content", maintain_order=True), pl.col("len").cast(pl.Int64)
+            held = own["content"].rle().struct.unnest()
+            end = size.cum_sum() + file.tell() // POSTING.itemsize
+            texts.write(_records(held.select(content="value", end=end), HOLDING))
+            file.write(_records(own, POSTING))
+
+
+def read_postings(file: Path) -> Iterator[pl.DataFrame]:
+    """In chunks: what `write_postings` was given for one of the `postings_files`."""
+    with file.open("rb") as texts, file.with_suffix(".postings").open("rb") as postings:
+        while len(held := np.fromfile(texts, HOLDING, _POSTINGS_AT_ONCE)):
+            end = held["end"][-1]
+            for first in range(postings.tell() // POSTING.itemsize, end, _POSTINGS_AT_ONCE):
+                places = np.arange(first, min(first + _POSTINGS_AT_ONCE, end))
+                contents = held["content"][np.searchsorted(held["end"], places, "right")]
+                rows = pl.DataFrame(np.fromfile(postings, POSTING, len(places)))
+                yield pl.DataFrame({"content": contents}).hstack(rows)
+
+
+def _records(rows: pl.DataFrame, dtype: np.dtype[np.void]) -> bytes:
+    return np.rec.fromarrays([rows[name].to_numpy() for name in dtype.names or ()], dtype).tobytes()

@@ -1,0 +1,1 @@
+"""The versions of pages, blocks and links through time."""

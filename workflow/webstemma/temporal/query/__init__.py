@@ -1,0 +1,1 @@
+"""The query language, and the Python API that it calls."""
