@@ -12,10 +12,17 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks.harness import Bench, Row, python, webstemma
-from webstemma.core.jobs.shards import Round, Shard, sharded
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import DOCUMENTS
-from webstemma.survey.comparing.topics import keep_terms, site_terms, write_topics
+from webstemma.survey.comparing.topics import (
+    SiteTerms,
+    find_topics,
+    keep_terms,
+    site_terms,
+)
+from webstemma.survey.measuring.outputs import PageCounts, SiteMeasures
 from webstemma.survey.measuring.text import count_text, measure_text
 from webstemma.survey.schemas import SURVEY, TERMS, TOPICS
 from webstemma.survey.settings import Topics
@@ -23,19 +30,26 @@ from webstemma.survey.settings import Topics
 BASELINE = "pool with re, Counter, PyStemmer"
 
 
-def measure(study: Study, snapshot: str) -> None:
+def _count(shard: Shard, snapshot: str) -> PageCounts:
+    count_text(shard, counts := PageCounts(shard), snapshot)
+    return counts
+
+
+def _sum_up(shard: Shard, counts: PageCounts, snapshot: str) -> SiteMeasures:
+    measure_text(shard, counts, measured := SiteMeasures(shard), snapshot, Topics())
+    return measured
+
+
+def _choose_stems(shard: Shard, measured: SiteMeasures, snapshot: str) -> SiteTerms:
+    measured.publish(TERMS, snapshot)
+    terms = site_terms(shard.study, shard.study.scan(TERMS, snapshot))
+    keep_terms(kept := SiteTerms(shard), [terms])
+    return kept
+
+
+@with_steps(_count, _sum_up, _choose_stems, find_topics)
+def measure(study: Study, snapshot: str, topics: Topics = Topics()) -> None:  # noqa: B008
     """The part of a snapshot's job that the baseline does too."""
-    with sharded(study) as scatter:
-        scatter(_measure_text, scatter(count_text, snapshot), snapshot).publish(TERMS, snapshot)
-        scatter(write_topics, scatter(_choose_stems, snapshot), Topics())
-
-
-def _measure_text(shard: Shard, counted: Round, snapshot: str) -> None:
-    measure_text(shard, counted, snapshot, Topics())
-
-
-def _choose_stems(shard: Shard, snapshot: str) -> None:
-    keep_terms(shard, [site_terms(shard.study, shard.study.scan(TERMS, snapshot))])
 
 
 def check_agreement(study: Study, answers: Path) -> None:

@@ -100,7 +100,7 @@ def read(folder, *records, largest=LARGEST_PAGE):
 def ingest(folder, snapshots, batch_bytes=BATCH_BYTES, whole=True, cut=None, **filters):
     """The study of {snapshot: files}, up to its links or, if not `whole`, its captures.
 
-    `cut` has the study's memory or sharding.
+    `cut` has the study's memory or shard count.
     """
     study, earlier, filters = Study(folder / "results", **cut or {}), {}, Filters(**filters)
     for name, files in snapshots.items():

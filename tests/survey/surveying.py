@@ -5,17 +5,17 @@ import polars as pl
 from tests.support import build_corpus
 from webstemma.core.storage.store import Study
 from webstemma.corpus.settings import Identity
+from webstemma.survey.comparing.comparisons import write_comparisons
 from webstemma.survey.measuring.measures import write_survey
 from webstemma.survey.schemas import SURVEY, TOPICS
 from webstemma.survey.settings import Featuring, Topics
-from webstemma.survey.tables import compare_and_tabulate
 
 
 def surveyed(folder, snapshots, memory=8 * 10**9, urls="canonical", **featuring):
     study = Study(build_corpus(folder, snapshots, urls=urls).results, memory)
     for name in snapshots:
         write_survey(study, name, Identity(urls=urls), Topics())
-    compare_and_tabulate(study, list(snapshots), Featuring(**featuring), Topics(), False)
+    write_comparisons(study, list(snapshots), Featuring(**featuring), Topics(), False)
     return study
 
 

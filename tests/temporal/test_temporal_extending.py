@@ -9,7 +9,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from tests.support import build_corpus
-from webstemma.core.storage.store import Sharding, Study
+from webstemma.core.storage.store import Study
 from webstemma.corpus.settings import Identity
 from webstemma.temporal.model.build import write_model
 from webstemma.temporal.model.texts import write_texts
@@ -54,7 +54,7 @@ def built(study, names):
     [
         (NAMES[:-1], NAMES, {}),
         (NAMES[:2], NAMES, {"memory": 4 * 10**5}),
-        (NAMES[:-1], NAMES, {"sharding": Sharding(3)}),
+        (NAMES[:-1], NAMES, {"shard_count": 3}),
         (NAMES[:2] + NAMES[3:], NAMES, {}),
         (NAMES, NAMES[:3], {}),
         (NAMES, NAMES, {}),

@@ -9,7 +9,6 @@ from polars.testing import assert_frame_equal
 
 from tests.support import build_corpus, prose
 from tests.temporal.archives import PAPER, ask, boxes, build, capture, model, time
-from webstemma.core.storage.store import Sharding
 from webstemma.corpus.schemas import CAPTURES, PAYLOADS
 from webstemma.temporal.schemas import BLOCKS, MODEL, TEXTS
 from webstemma.temporal.tables import history
@@ -210,7 +209,7 @@ def test_changes_are_the_differences_between_captures(web, random_archive):
     assert ask(random_archive, 'changes "cat"', "at", "url", "change") == sorted(expected)
 
 
-@pytest.mark.parametrize("cut", [{"memory": 10**4}, {"sharding": Sharding(5)}])
+@pytest.mark.parametrize("cut", [{"memory": 10**4}, {"shard_count": 5}])
 def test_no_result_depends_on_memory_or_shards(tmp_path, cut):
     study = capture(tmp_path, PAPER)
 

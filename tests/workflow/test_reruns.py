@@ -42,16 +42,15 @@ def test_a_new_snapshot_extends_the_model_unless_that_was_tampered_with(tmp_path
     backup = shutil.copy2(tmp_path / "results/data" / blocks, tmp_path)
     add(2022, "intake")
     assert not (tmp_path / "results/data/blocks/all").exists()
-    (stray := tmp_path / "results/work/previous/.DS_Store").touch()
+    (tmp_path / "results/.outdated/.DS_Store").touch()
     add(2022)
     assert kept_and_pages() == (3, 5)
-    assert [*stray.parent.iterdir()] == [stray]
 
     shutil.copy2(backup, tmp_path / "results/data" / blocks)
     add(2023)
     assert kept_and_pages() == (0, 7)
 
     add(2024, "intake")
-    next(stray.parent.glob(f"*/data/{blocks}")).unlink()
+    max(tmp_path.glob(f"results/.outdated/*/data/{blocks}")).unlink()
     add(2024)
     assert kept_and_pages() == (0, 9)

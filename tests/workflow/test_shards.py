@@ -1,5 +1,6 @@
 """However the work is cut into jobs, the results are the same."""
 
+import re
 import shutil
 
 import polars as pl
@@ -16,11 +17,12 @@ def test_a_study_in_shards_equals_the_study_in_one_piece(tmp_path):
     half = sum(file.stat().st_size for file in archives[:3]) // 6
     for name, size in (("whole", "1GB"), ("cut", half)):
         webstemma("init", tmp_path / name, *snapshots)
-        webstemma("run", tmp_path / name, "--config", f"job_size={size}")
-    cut = {log.parts[-2] for log in tmp_path.glob("cut/results/logs/**/*.shards/*.log")}
-    assert {"temporal_model.shards", "site_comparisons.shards"} < cut
-    assert list(tmp_path.glob("cut/results/logs/relations/*.shards/3-1.log"))
-    assert not list(tmp_path.glob("whole/results/logs/**/*.shards"))
+        done = webstemma("run", tmp_path / name, "--config", f"job_size={size}")
+    assert re.search(r"provenance: matches_align_passages \S+ shard 2", done.stderr)
+    cut = {log.parts[-2] for log in tmp_path.glob("cut/results/logs/**/*.steps/*.log")}
+    assert {"temporal_model.steps", "site_comparisons.steps"} < cut
+    assert list(tmp_path.glob("cut/results/logs/relations/*.steps/find_shared_shingles-1.log"))
+    assert not list(tmp_path.glob("whole/results/logs/**/*.steps"))
     whole, found = results(tmp_path / "whole"), results(tmp_path / "cut")
     assert [name for name in whole.keys() | found.keys() if whole[name] != found[name]] == []
     assert not list(tmp_path.glob("cut/results/work/shards/**/*.arrow"))

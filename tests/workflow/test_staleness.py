@@ -10,6 +10,7 @@ import pytest
 
 from tests.support import page, prose, table, webstemma, write_warc
 from tests.workflow.small import RELATIONS, configure, jobs_of_run, results
+from webstemma.cli import main
 
 YEARS = [2020, 2021]
 MORE = "query_logs: {2020: log.csv}\nqueries: {pages: 'search \"start\"'}\n"
@@ -20,7 +21,7 @@ LOG = "query,count,url\nstart,{},https://a.example/2020\n"
 def finished(tmp_path_factory):
     folder = configure(tmp_path_factory.mktemp("finished"), YEARS, MORE)
     (folder / "log.csv").write_text(LOG.format(7))
-    webstemma("run", folder)
+    webstemma("run", folder, "all", "report_zip")
     return folder
 
 
@@ -34,10 +35,17 @@ def copied(finished, tmp_path):
     return folder
 
 
+def times(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.glob("results/**/*")}
+
+
 def test_a_copy_reruns_nothing_and_a_changed_setting_leaves_nothing_stale(copied):
     before = results(copied)
+    untouched = times(copied)
     assert "Nothing to be done" in webstemma("run", copied, "--dry-run").stdout
+    assert times(copied) == untouched
     assert jobs_of_run(copied) == []
+    assert (copied / "results/report.zip").exists()
 
     configure(copied, YEARS, MORE + "genealogy: {min_share: 0.9}")
     assert "rule relations" in webstemma("run", copied, "--dry-run").stdout
@@ -52,6 +60,11 @@ def test_a_copy_reruns_nothing_and_a_changed_setting_leaves_nothing_stale(copied
     assert {"data/documents/2020", "tables/survey_volume.csv"} <= left.keys()
     assert not {"data/relations/2020+2021", "tables/headline.csv"} & left.keys()
     assert not (copied / "results/report/index.html").exists()
+    assert not (copied / "results/report.zip").exists()
+
+    assert "A real run would skip" in webstemma("run", configure(copied, YEARS, MORE), "-n").stderr
+    assert jobs_of_run(copied, "all", "report_zip") == []
+    assert results(copied) == before
 
 
 def test_inputs_count_by_content_and_the_users_files_stay(copied, tmp_path):
@@ -91,3 +104,63 @@ def test_a_part_that_has_lost_a_file_is_made_again(copied):
     next(copied.glob(f"{RELATIONS}/*.parquet")).unlink()
     assert jobs_of_run(copied, RELATIONS) == ["relations/2020+2021"]
     assert len(table(copied, "relations")) == 1
+
+
+def test_a_file_that_was_cut_off_is_named_and_made_again(copied):
+    file = next(copied.glob("results/data/passages/2021/*.parquet"))
+    whole = file.read_bytes()
+    file.write_bytes(whole[: len(whole) // 2])
+    with pytest.raises(SystemExit, match=r"2021/000000.parquet is cut off"):
+        main(["trace", str(copied), "https://b.example/2021"])
+    assert jobs_of_run(copied, "results/data/passages/2021") == ["origins"]
+    assert file.read_bytes() == whole
+
+
+@pytest.mark.parametrize(
+    ("mistake", "content", "message"),
+    [
+        ("owners: ownrs.csv", None, "owners: cannot read ownrs.csv, which does not exist"),
+        ("labels: [given.csv]", "parent_url,child_url,label\nhttp://a/,http://b/,rose\n", "given"),
+        ("query_logs: {2021: given.csv}", "colour,shape\nred,round\n", "given.csv"),
+    ],
+)
+def test_a_bad_file_stops_the_run_before_it_touches_a_result(copied, mistake, content, message):
+    if content:
+        (copied / "given.csv").write_text(content)
+    untouched = times(configure(copied, YEARS, mistake))
+    done = webstemma("run", copied, check=False)
+    assert done.returncode and message in done.stderr and "Traceback" not in done.stderr
+    assert times(copied) == untouched
+
+
+def test_two_mistakes_and_their_undoing_cost_no_job(copied, capsys):
+    before = results(copied)
+    for misspelt in ("a.exmaple", "a.exampel"):
+        configure(copied, YEARS, MORE + f"filters: {{domains: [{misspelt}]}}")
+        failed = webstemma("run", copied, check=False)
+        assert failed.returncode and "webstemma clean" in failed.stderr
+        assert not results(copied)
+    assert jobs_of_run(configure(copied, YEARS, MORE)) == []
+    assert results(copied) == before
+
+    main(["clean", str(copied)])
+    assert "Deleted" in capsys.readouterr().out
+    assert not (copied / "results/.outdated").exists()
+    assert results(copied) == before
+
+
+def test_one_generation_is_kept_and_returns_only_with_its_inputs(copied):
+    def run(share):
+        configure(copied, YEARS, MORE + f"genealogy: {{min_share: {share}}}")
+        return jobs_of_run(copied, RELATIONS)
+
+    assert run(0.3) == run(0.4) == ["relations/2020+2021"]
+    assert len(list(copied.glob("results/.outdated/*/data/relations/*/*.parquet"))) == 1
+    # Nothing has replaced the headline yet, so it is still there.
+    assert len(list(copied.glob("results/.outdated/*/tables/headline.csv"))) == 1
+    assert run(0.3) == []
+
+    # The relations that wait for this setting were made from another archive.
+    write_warc(copied / "my crawls/2021.warc.gz", {"https://c.example/": page(prose(2020))}, 2021)
+    assert run(0.3) and run(0.4) == ["relations/2020+2021"]
+    assert table(copied, "relations")["child_url"].to_list() == ["https://c.example/"]

@@ -35,7 +35,14 @@ def start(tmp_path):
     path = os.pathsep.join([str(tmp_path), *sys.path])
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
         call = {"function": "probe:job", "results": str(tmp_path)}
-        call |= {"reads": [], "writes": [], "sources": [], "code": "0", "sharding": [1, None, None]}
+        call |= {
+            "reads": [],
+            "writes": [],
+            "sources": [],
+            "code": "0",
+            "shards": None,
+            "with_defaults": {},
+        }
 
         def start(end):
             job = subprocess.Popen(

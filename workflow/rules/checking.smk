@@ -1,28 +1,26 @@
-from snakemake.iocontainers import Wildcards
 from webstemma.checking.schemas import COMPARED_TABLES
 from webstemma.core.paths import CHECKOUT
+from webstemma.wiring.snakemake_internals import rules_in
 from webstemma.wiring.variants import Sharing
 
 SHARING = {}
 
-for place, (variant, overrides) in enumerate(STUDY.variants.items(), 1):
+for place, variant in enumerate(STUDY.variants, 1):
     folder, alias_ = f"results/variants/{variant}/", re.sub(r"\W", "_", f"v{place}_{variant}__")
-    for file in (overrides.owners, *overrides.labels):
-        if_present(file)  # so that the report lists it among the inputs
 
     module:
         name: alias_
         snakefile:
             CHECKOUT / "workflow" / "rules" / "variant.smk"
         config:
-            {"variant": PLAN.of_variant(variant)}
+            {"variant": PLAN.of_variant(variant), "named_files": NAMED_FILES}
         prefix:
             folder
 
     # snakefmt can read this line only if the name ends in an underscore.
     use rule * from alias_ as alias_*
 
-    SHARING[variant] = Sharing(rules, workflow.modules[alias_].rule_proxies, folder, Wildcards)
+    SHARING[variant] = Sharing(rules_in(rules), WORKFLOW.rules_of_module(alias_), folder)
 
 
 def compared_tables(variant):
@@ -42,6 +40,10 @@ rule precision:
         **by_name(parts, PASSAGES, CORRECTED, LABEL_MATCHES),
     output:
         tables=table_files("labels"),
+    log:
+        "results/logs/precision.log",
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "checking.precision:write_tables",
@@ -59,6 +61,10 @@ rule sensitivity:
         variants=lambda w: [local(file) for name in SHARING for file in compared_tables(name)],
     output:
         tables=table_files("variants"),
+    log:
+        "results/logs/sensitivity.log",
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "checking.sensitivity:write_table",
@@ -76,6 +82,10 @@ rule sensitivity_figure:
         tables=table_files("variants"),
     output:
         figures=figure_files("variants"),
+    log:
+        "results/logs/sensitivity_figure.log",
+    resources:
+        **RESOURCES,
     params:
         call=call("checking.figures:draw_figure", style=STUDY.figures, synthetic=STUDY.synthetic),
     shell:

@@ -6,7 +6,7 @@ if any(snapshot.collected for snapshot in STUDY.snapshots.values()):
     from webstemma.collect.record import has_work_left
 
     with plain_errors():
-        ORDERS = plan_orders(STUDY.snapshots, workflow.output_settings.dryrun)
+        ORDERS = plan_orders(STUDY.snapshots, WORKFLOW.is_dry_run)
 
 
 rule collect:
@@ -21,7 +21,11 @@ rule fetch:
         previous=lambda w: expand(COLLECTED_ARCHIVE, snapshot=ORDERS[w.snapshot].earlier[-1:]),
     output:
         archive=COLLECTED_ARCHIVE,
+    log:
+        "results/logs/fetch/{snapshot}.log",
     localrule: True  # a cluster's compute nodes often have no network
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "collect.jobs:collect_snapshot",
@@ -38,6 +42,10 @@ rule collected_table:
         archives=expand(COLLECTED_ARCHIVE, snapshot=ORDERS),
     output:
         tables=table_files("collect"),
+    log:
+        "results/logs/collected_table.log",
+    resources:
+        **RESOURCES,
     params:
         call=call("collect.jobs:write_outcomes", snapshots=list(ORDERS)),
     shell:

@@ -7,20 +7,24 @@ from webstemma.config.load import load_study_config
 from webstemma.core.output.exhibits import catalogue, exhibits
 from webstemma.core.schemas import WHOLE, pair_name
 from webstemma.wiring.calls import Caller, Implied, command, only, plain_errors
+from webstemma.wiring.named_files import NamedFile
 from webstemma.wiring.plan import Plan
+from webstemma.wiring.snakemake_internals import Workflow
+from webstemma.wiring.steps import CutJob
 
-RESULTS = str(workflow.modifier.modify_path("results"))  # under a module's `prefix`
+WORKFLOW = Workflow(workflow)
+RESULTS = WORKFLOW.prefixed("results")
 REFERENCE_RESULTS = "results/references"
 
 IS_VARIANT = isinstance(config.get("variant"), Plan)  # see checking.smk
 
 with plain_errors():
-    settings, is_module = workflow.config_settings, not workflow.modifier.is_main_snakefile()
-    files = list(dict.fromkeys(map(Path, [*workflow.configfiles, *settings.configfiles])))
     if IS_VARIANT:
         PLAN = config["variant"]
     else:
-        checked = load_study_config(files, settings.config, config, is_module)
+        checked = load_study_config(
+            WORKFLOW.config_files, WORKFLOW.config_overrides, config, WORKFLOW.in_module
+        )
         PLAN = Plan(checked, RESULTS.removesuffix("results"))
 STUDY = PLAN.config
 config["custom"] = STUDY.custom
@@ -38,12 +42,21 @@ wildcard_constraints:
     old=one_of(STUDY.names),
     new=one_of(STUDY.names),
     batch=r"\w+",
+    shard=r"\d+",
 
 
-def call(function, redo=None, rounds=0, weight=1, extends=False, **arguments):
-    """A job with a `weight` is cut into so many times as many shards, if it is cut."""
-    count = lambda wildcards: PLAN.shard_count(dict(wildcards.items()), weight)
-    return Caller(function, arguments, RESULTS, redo, rounds, count, extends)
+def call(function, redo=None, extends=False, **arguments):
+    """The library's function that does a rule's job, with its arguments; see `Caller`."""
+    return Caller(function, arguments, RESULTS, redo, extends)
+
+
+CUT_JOBS = []
+
+
+def steps_of(rule, weight=1):
+    """An input of a rule whose function has steps. In a large study, steps.smk gives each a rule."""
+    CUT_JOBS.append(CutJob(rule, PLAN, weight))
+    return CUT_JOBS[-1]
 
 
 def part(table, results="results"):
@@ -63,7 +76,7 @@ def earlier(wildcards):
 
 
 def implied(paths, last=0):
-    """A module's `prefix` reaches only the paths that Snakemake is told of."""
+    """See `Implied`. In a module Snakemake is told of all paths, so that each gets its `prefix`."""
     return Implied(paths, last) if RESULTS == "results" else paths
 
 
@@ -81,14 +94,15 @@ def outside(paths):
     return [local(str(Path(path).expanduser())) for path in named]
 
 
-NAMED_FILES = []
+NAMED_FILES = config["named_files"] if IS_VARIANT else []
 
 
-def if_present(path):
-    """A table or list that the config may name. If it is missing, its job says what to do."""
-    found = [file for file in outside([path]) if Path(file).is_file()]
-    NAMED_FILES.extend(found)
-    return found
+def named_files(key, paths, reader=None, **arguments):
+    """The files of a config key. Before any job that needs them, a run calls their `reader`."""
+    paths = [path for path in ([paths] if isinstance(paths, str | Path) else paths or []) if path]
+    if expanded := [str(Path(path).expanduser()) for path in paths]:
+        NAMED_FILES.append(NamedFile(key, expanded, reader, arguments))
+    return outside(expanded)
 
 
 def results_of(stages):
@@ -96,7 +110,7 @@ def results_of(stages):
 
 
 def captioned(exhibit, suffix):
-    """Marked for `snakemake --report`."""
+    """The path of a table or figure, marked for `snakemake --report`."""
     path = f"results/{exhibit.kind}/{exhibit.name}.{suffix}"
     if IS_VARIANT:
         return path
@@ -121,25 +135,32 @@ def figure_files(section):
     return [captioned(figure, suffix) for figure in figures for suffix in STUDY.figures.formats]
 
 
-def memory(base_mb=2500, per_archive_mb=12):
-    """It grows with the archives behind the job and doubles on a retry, up to the config's."""
+def memory(base_mb=2500, per_archive_mb=12, weight=1):
+    """A job's memory grows with the archives behind it and doubles on a retry, up to the config's."""
 
     def estimate(wildcards, attempt):
-        first = base_mb + per_archive_mb * PLAN.archive_mb(dict(wildcards.items()))
+        first = base_mb + per_archive_mb * PLAN.archive_mb(dict(wildcards.items()), weight)
         return min(STUDY.memory // 10**6, int(first) << (attempt - 1))
 
     return estimate
 
 
-def runtime(wildcards, attempt):
-    """Minutes. The slowest jobs get through an archive at several MB a second."""
-    return int(15 + PLAN.archive_mb(dict(wildcards.items())) / 60) << (attempt - 1)
+def runtime(weight=1):
+    """A job's minutes. The slowest jobs get through an archive at several MB a second."""
+
+    def estimate(wildcards, attempt):
+        return int(15 + PLAN.archive_mb(dict(wildcards.items()), weight) / 60) << (attempt - 1)
+
+    return estimate
+
+
+RESOURCES = {"mem_mb": memory(), "runtime": runtime()}
 
 
 def by_size(wildcards):
-    """More for a larger input. Snapshots are worked on side by side, so they share a machine."""
-    shared = workflow.is_main_process and workflow.local_exec
-    most = (workflow.resource_settings.cores or 8) // len(STUDY.names) if shared else 8
+    """The threads of a job. On one machine, the snapshots' jobs run side by side and share it."""
+    shared = WORKFLOW.is_main_process and WORKFLOW.is_local
+    most = (WORKFLOW.cores or 8) // len(STUDY.names) if shared else 8
     return max(1, min(8, most, 1 + int(PLAN.archive_mb(dict(wildcards.items()))) // 50))
 
 

@@ -3,6 +3,12 @@ from webstemma.corpus.schemas import CAPTURES, DOCUMENTS, LEDGER, LINKS, PAYLOAD
 from webstemma.corpus.settings import Comparison, Filters, Identity, RecordFilters
 
 IDENTITY = only(Identity, STUDY.genealogy)
+SIGNS_FILE = named_files(
+    "placeholders.signs",
+    STUDY.placeholders.signs,
+    "corpus.intake.placeholders:load_signs",
+    extra=STUDY.placeholders.signs,
+)
 INTAKE_SUMMARY = "results/intake.txt"
 # References come from outside the study, so its filters would leave nothing of them.
 FILTERS = {"results": STUDY.filters, REFERENCE_RESULTS: Filters()}
@@ -53,9 +59,12 @@ rule parse:
         records=part(RECORDS, "{results}"),
         payloads=part(PAYLOADS, "{results}"),
         spans=part(SPANS, "{results}"),
+    log:
+        "{results}/logs/parse/{batch}.log",
     priority: early(5)
     resources:
         mem_mb=memory(1500, 0),
+        runtime=runtime(),
     params:
         call=call(
             "corpus.intake.parse:parse_batch",
@@ -74,17 +83,21 @@ rule captures:
         records=parsed(RECORDS),
         payloads=implied(parsed(PAYLOADS)),
         spans=implied(parsed(SPANS)),
-        signs=if_present(STUDY.placeholders.signs),
+        signs=SIGNS_FILE,
+        steps=steps_of("captures"),
     output:
         captures=part(CAPTURES, "{results}"),
         ledger=part(LEDGER, "{results}"),
         # The pages that a filter kept from the parse, but that a revisit repeats.
         originals=directory(PAYLOADS.path("originals-{snapshot}", "{results}")),
+    log:
+        "{results}/logs/captures/{snapshot}.log",
     priority: early(5)
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "corpus.intake.captures:write_captures",
-            rounds=2,
             batches=lambda w: list(PLAN.batches[w.snapshot]),
             earlier=lambda w: PLAN.earlier(w.snapshot),
             filters=lambda w: FILTERS[w.results],
@@ -105,7 +118,11 @@ rule intake_tables:
     output:
         tables=table_files("intake"),
         summary=INTAKE_SUMMARY,
+    log:
+        "results/logs/intake_tables.log",
     threads: by_size
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "corpus.tables:write_tables",
@@ -123,13 +140,17 @@ rule documents:
     input:
         captures=CAPTURES.path(results="{results}"),
         payloads=own_payloads,
+        steps=steps_of("documents"),
     output:
         documents=part(DOCUMENTS, "{results}"),
+    log:
+        "{results}/logs/documents/{snapshot}.log",
     priority: early(5)
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "corpus.documents:write_documents",
-            rounds=1,
             comparison=only(Comparison, STUDY.genealogy),
         ),
     shell:
@@ -141,11 +162,16 @@ rule links:
     input:
         captures=CAPTURES.path(),
         payloads=own_payloads,
+        steps=steps_of("links"),
     output:
         links=part(LINKS),
+    log:
+        "results/logs/links/{snapshot}.log",
     priority: early(4)
+    resources:
+        **RESOURCES,
     params:
-        call=call("corpus.links:write_links", rounds=1),
+        call=call("corpus.links:write_links"),
     shell:
         JOB
 

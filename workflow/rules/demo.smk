@@ -14,6 +14,10 @@ rule demo_web:
         truth=expand(
             "results/demo/planted_{truth}.csv", truth=["relations", "components", "passages"]
         ),
+    log:
+        "results/logs/demo_web.log",
+    resources:
+        **RESOURCES,
     params:
         call=call("demo.write:write_demo"),
     shell:
@@ -24,6 +28,10 @@ rule demo_log:
     """Write a synthetic log, in which the pages that other sites copy are sought more often."""
     output:
         queries=DEMO_LOG,
+    log:
+        "results/logs/demo_log/{number}.log",
+    resources:
+        **RESOURCES,
     params:
         call=call("demo.log:write_log"),
     shell:

@@ -13,10 +13,15 @@ rule archived_forms:
     input:
         captures=CAPTURES.path(),
         payloads=own_payloads,
+        steps=steps_of("archived_forms"),
     output:
         **by_name(part, FORMS, ARCHIVED_TEMPLATES),
+    log:
+        "results/logs/archived_forms/{snapshot}.log",
+    resources:
+        **RESOURCES,
     params:
-        call=call("forms.archived:write_forms", rounds=2, threshold=STUDY.forms.threshold),
+        call=call("forms.archived:write_forms", threshold=STUDY.forms.threshold),
     shell:
         JOB
 
@@ -27,6 +32,10 @@ rule forms_tables:
         **by_name(parts, FORMS, ARCHIVED_TEMPLATES),
     output:
         tables=table_files("forms"),
+    log:
+        "results/logs/forms_tables.log",
+    resources:
+        **RESOURCES,
     params:
         call=call("forms.tables:write_tables", snapshots=STUDY.names, synthetic=STUDY.synthetic),
     shell:
@@ -39,10 +48,19 @@ if STUDY.surface:
         """Submit the search forms of the live hosts that the config lists."""
         input:
             forms=parts(FORMS, STUDY.names[-1:]),
-            types=if_present(STUDY.surface.types),
+            types=named_files(
+                "surface.types",
+                STUDY.surface.types,
+                "forms.surfacing.boxes:load_types",
+                extra=STUDY.surface.types,
+            ),
         output:
             tables=table_files("surface"),
+        log:
+            "results/logs/surface.log",
         localrule: True  # as for `fetch`
+        resources:
+            **RESOURCES,
         params:
             call=call(
                 "forms.surfacing.surface_job:surface_hosts",
@@ -58,6 +76,10 @@ if STUDY.surface:
             tables=table_files("surface"),
         output:
             figures=figure_files("surface"),
+        log:
+            "results/logs/surface_figures.log",
+        resources:
+            **RESOURCES,
         params:
             call=call("forms.figures:draw_figures", style=STUDY.figures),
         shell:

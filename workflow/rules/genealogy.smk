@@ -3,8 +3,8 @@ from webstemma.genealogy.schemas import MIRRORS, REFERENCE_RELATIONS, RELATIONS,
 from webstemma.genealogy.settings import Mirroring, Shingling
 
 METHOD = STUDY.genealogy
-OWNERS_FILE = if_present(STUDY.owners)
-LABEL_FILES = [if_present(file) for file in STUDY.labels]
+OWNERS_FILE = named_files("owners", STUDY.owners, "meaning.owners:Owners", file=STUDY.owners)
+LABEL_FILES = named_files("labels", STUDY.labels, "meaning.labels:read_labels", files=STUDY.labels)
 
 
 def both(table):
@@ -25,11 +25,16 @@ rule shingles:
     """Each instance's shingles, with those of site templates marked."""
     input:
         documents=DOCUMENTS.path(results="{results}"),
+        steps=steps_of("shingles"),
     output:
         shingles=part(SHINGLES, "{results}"),
+    log:
+        "{results}/logs/shingles/{snapshot}.log",
     priority: early(3)
+    resources:
+        **RESOURCES,
     params:
-        call=call("genealogy.shingles:write_shingles", rounds=4, shingling=only(Shingling, METHOD)),
+        call=call("genealogy.shingles:write_shingles", settings=only(Shingling, METHOD)),
     shell:
         JOB
 
@@ -41,8 +46,12 @@ rule clusters:
     output:
         clusters=part(CLUSTERS),
         mirrors=part(MIRRORS),
+    log:
+        "results/logs/clusters/{snapshot}.log",
     priority: early(3)
     threads: by_size
+    resources:
+        **RESOURCES,
     params:
         call=call("genealogy.clusters:write_clusters", mirroring=only(Mirroring, METHOD)),
     shell:
@@ -56,16 +65,19 @@ rule relations:
         captures=lambda w: parts(CAPTURES, [*STUDY.known_by(w.old), w.new]),
         owners=OWNERS_FILE,
         labels=LABEL_FILES,
+        steps=steps_of("relations", weight=0.5),
     output:
         relations=part(RELATIONS),
         classes=part(CLASSES),
+    log:
+        "results/logs/relations/{old}+{new}.log",
     priority: early(3)
     threads: by_size
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "genealogy.relations:write_relations",
-            rounds=3,
-            weight=0.5,
             earlier=lambda w: STUDY.known_by(w.old),
             method=METHOD,
             rules=STUDY.categories,
@@ -81,6 +93,10 @@ rule no_relations:
     output:
         relations=directory(RELATIONS.path(WHOLE)),
         classes=directory(CLASSES.path(WHOLE)),
+    log:
+        "results/logs/no_relations.log",
+    resources:
+        **RESOURCES,
     params:
         call=call("genealogy.relations:write_no_relations"),
     shell:
@@ -93,7 +109,11 @@ rule coexistence:
         **by_name(parts, CAPTURES, DOCUMENTS),
     output:
         coexistence=part(COEXISTENCE),
+    log:
+        "results/logs/coexistence.log",
     threads: by_size
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "genealogy.components:write_coexistence", snapshots=STUDY.names, identity=IDENTITY
@@ -108,7 +128,11 @@ rule components:
         **by_name(parts, DOCUMENTS, CLUSTERS, RELATIONS),
     output:
         components=part(COMPONENTS),
+    log:
+        "results/logs/components.log",
     threads: by_size
+    resources:
+        **RESOURCES,
     params:
         call=call("genealogy.components:write_components", snapshots=STUDY.names, identity=IDENTITY),
     shell:
@@ -121,7 +145,11 @@ rule acknowledged:
         **by_name(parts, CAPTURES, DOCUMENTS, LINKS, RELATIONS),
     output:
         acknowledged=part(ACKNOWLEDGED),
+    log:
+        "results/logs/acknowledged.log",
     threads: by_size
+    resources:
+        **RESOURCES,
     params:
         call=call("genealogy.acknowledged:write_acknowledged", pairs=STUDY.pairs, identity=IDENTITY),
     shell:
@@ -134,7 +162,11 @@ rule genealogy_tables:
         **by_name(parts, DOCUMENTS, RELATIONS, CLASSES, COEXISTENCE, COMPONENTS, ACKNOWLEDGED),
     output:
         tables=table_files("genealogy"),
+    log:
+        "results/logs/genealogy_tables.log",
     threads: by_size
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "genealogy.tables:write_tables",
@@ -153,6 +185,10 @@ rule genealogy_figures:
         tables=table_files("genealogy"),
     output:
         figures=figure_files("genealogy"),
+    log:
+        "results/logs/genealogy_figures.log",
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "genealogy.figures:draw_figures",

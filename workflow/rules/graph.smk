@@ -24,14 +24,18 @@ rule graph_split:
         captures=CAPTURES.path(),
         documents=DOCUMENTS.path(),
         links=LINKS.path(),
+        steps=steps_of("graph_split"),
     output:
         graph=part(GRAPH_WORK),
         pagerank=part(PAGERANK),
+    log:
+        "results/logs/graph_split/{snapshot}.log",
     threads: by_size
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "graph.page_graph:rank_and_split",
-            rounds=1,
             identity=IDENTITY,
             damping=STUDY.graph.damping,
         ),
@@ -44,11 +48,16 @@ rule graph_merge:
     input:
         graph=GRAPH_WORK.path(),
         pagerank=PAGERANK.path(),
+        steps=steps_of("graph_merge"),
     output:
         **by_name(part, BOWTIE, SITE_LINKS, PATHS),
+    log:
+        "results/logs/graph_merge/{snapshot}.log",
     threads: by_size
+    resources:
+        **RESOURCES,
     params:
-        call=call("graph.page_graph:merge", rounds=1, path_samples=STUDY.graph.path_samples),
+        call=call("graph.page_graph:merge", path_samples=STUDY.graph.path_samples),
     shell:
         JOB
 
@@ -60,7 +69,11 @@ rule graph_tables:
     output:
         tables=table_files("graph"),
         site_graphs=SITE_GRAPHS,
+    log:
+        "results/logs/graph_tables.log",
     threads: by_size
+    resources:
+        **RESOURCES,
     params:
         call=call("graph.tables:write_tables", snapshots=STUDY.names, synthetic=STUDY.synthetic),
     shell:
@@ -74,6 +87,10 @@ rule graph_figures:
         tables=table_files("graph"),
     output:
         figures=figure_files("graph"),
+    log:
+        "results/logs/graph_figures.log",
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "graph.figures:draw_figures",

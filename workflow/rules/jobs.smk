@@ -1,22 +1,25 @@
-# What every rule would repeat: its log, its resources, its shards, and the check of its fingerprint.
+# What applies to all jobs: the rules of their steps, and the check of their fingerprints.
 
-from webstemma.wiring.run import RUN, complete_rules
-from webstemma.wiring.shards import add_shard_rules
+from webstemma.wiring.run import RUN
+from webstemma.wiring.snakemake_internals import rules_in
 
-COMPLETED = complete_rules(workflow, rules, {"mem_mb": memory(), "runtime": runtime})
+
+include: "steps.smk"
+
 
 RUN.watch(
-    workflow,
-    COMPLETED,
+    WORKFLOW,
+    rules_in(rules).values(),
     results=RESULTS,
-    targets=list(map(str, filter(lambda path: isinstance(path, str), rules.all.input))),
+    # The ZIP file is made only on request, and then stays for as long as it is current.
+    targets=[
+        str(path) for path in (*rules.all.input, *rules.report_zip.output) if isinstance(path, str)
+    ],
     exhibits=[
-        str(workflow.modifier.modify_path(file))
+        WORKFLOW.prefixed(file)
         for section in catalogue()
         for file in (*table_files(section), *figure_files(section))
     ],
+    named_files=NAMED_FILES,
     memory=STUDY.memory,
 )
-
-if PLAN.shard_count({}) > 1:
-    add_shard_rules(workflow, COMPLETED, local, lambda path: temp(directory(path)))

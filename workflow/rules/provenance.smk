@@ -25,13 +25,17 @@ rule categories:
         **by_name(so_far, DOCUMENTS, HISTORY, LINKS),
         **by_name(lambda table: table.path(), CAPTURES, KEPT, MATCHES, TEMPLATE_SPANS),
         owners=OWNERS_FILE,
+        steps=steps_of("categories"),
     output:
         **by_name(part, CATEGORIZED, WORD_COUNTS),
+    log:
+        "results/logs/categories/{snapshot}.log",
     priority: early(4)
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "provenance.categories.categorizing:write_categorized",
-            rounds=3,
             earlier=earlier,
             identity=IDENTITY,
             rules=STUDY.categories,
@@ -49,8 +53,12 @@ rule origins:
     output:
         **by_name(lambda table: [*map(directory, parts(table))], PASSAGES, PROVENANCE),
         **by_name(part, ADDED_WORDS, ORIGINS, CORRECTED, LABEL_MATCHES),
+    log:
+        "results/logs/origins.log",
     priority: early(4)
     threads: by_size
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "provenance.families.passages:write_passages",
@@ -66,11 +74,16 @@ rule families:
     """Quote each family's text from its origin."""
     input:
         **by_name(parts, DOCUMENTS, ORIGINS),
+        steps=steps_of("families"),
     output:
         families=part(FAMILIES),
+    log:
+        "results/logs/families.log",
     priority: early(4)
+    resources:
+        **RESOURCES,
     params:
-        call=call("provenance.families.passages:write_families", rounds=1),
+        call=call("provenance.families.passages:write_families"),
     shell:
         JOB
 
@@ -82,6 +95,10 @@ rule provenance_tables:
         coverage=table_files("intake"),
     output:
         tables=table_files("provenance"),
+    log:
+        "results/logs/provenance_tables.log",
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "provenance.tables:write_tables",
@@ -99,6 +116,10 @@ rule provenance_figures:
         tables=table_files("provenance"),
     output:
         figures=figure_files("provenance"),
+    log:
+        "results/logs/provenance_figures.log",
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "provenance.figures:draw_figures",
@@ -117,7 +138,11 @@ rule lineage_tables:
         coverage=table_files("intake"),
     output:
         tables=table_files("lineage"),
+    log:
+        "results/logs/lineage_tables.log",
     threads: by_size
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "provenance.tables:write_lineage_tables",

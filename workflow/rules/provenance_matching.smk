@@ -18,14 +18,18 @@ rule template_spans:
     """Find the stretches of each page that are its site's template."""
     input:
         documents=DOCUMENTS.path(),
+        steps=steps_of("template_spans"),
     output:
         **by_name(part, TEMPLATE_SPANS, PAGE_WORDS),
+    log:
+        "results/logs/template_spans/{snapshot}.log",
     priority: early(4)
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "provenance.history.template_spans:write_template_spans",
-            rounds=5,
-            template_rule=only(TemplateRule, METHOD),
+            settings=only(TemplateRule, METHOD),
         ),
     shell:
         JOB
@@ -37,13 +41,17 @@ rule page_history:
         documents=lambda w: parts(DOCUMENTS, STUDY.up_to(w.snapshot)),
         captures=so_far(CAPTURES),
         page_words=PAGE_WORDS.path(),
+        steps=steps_of("page_history"),
     output:
         **by_name(part, HISTORY, KEPT),
+    log:
+        "results/logs/page_history/{snapshot}.log",
     priority: early(4)
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "provenance.history.versions:write_history",
-            rounds=3,
             earlier=earlier,
             identity=IDENTITY,
         ),
@@ -58,13 +66,17 @@ rule lost_seeds:
         documents=DOCUMENTS.path(),
         own_history=HISTORY.path(),
         template_spans=TEMPLATE_SPANS.path(),
+        steps=steps_of("lost_seeds"),
     output:
         lost_seeds=part(LOST_SEEDS),
+    log:
+        "results/logs/lost_seeds/{snapshot}.log",
     priority: early(4)
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "provenance.matching.sources:write_lost_seeds",
-            rounds=1,
             following=lambda w: FOLLOWING[w.snapshot],
         ),
     shell:
@@ -78,14 +90,17 @@ rule matches:
         earlier_matches=implied(lambda w: parts(MATCHES, earlier(w)), last=1),
         lost_seeds=implied(lambda w: parts(LOST_SEEDS, earlier(w)[:-1]), last=1),
         kept=KEPT.path(),
+        steps=steps_of("matches", weight=3),
     output:
         matches=part(MATCHES),
+    log:
+        "results/logs/matches/{snapshot}.log",
     priority: early(6)  # each snapshot waits for the one before
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "provenance.matching.matches:write_matches",
-            rounds=8,
-            weight=3,
             earlier=earlier,
             settings=STUDY.passages,
         ),

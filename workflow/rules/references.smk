@@ -14,7 +14,11 @@ rule reference_relations:
         classes=lambda w: parts(CLASSES, [(STUDY.before(w.snapshot), w.snapshot)]),
     output:
         reference_relations=part(REFERENCE_RELATIONS),
+    log:
+        "results/logs/reference_relations/{snapshot}.log",
     threads: by_size
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "genealogy.references:write_reference_relations",
@@ -33,6 +37,10 @@ rule beyond:
         reference_relations=parts(REFERENCE_RELATIONS, STUDY.names[1:]),
     output:
         tables=table_files("references"),
+    log:
+        "results/logs/beyond.log",
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "genealogy.tables:write_beyond",

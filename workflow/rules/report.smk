@@ -4,7 +4,7 @@ from webstemma.report.checksums import CHECKSUMS
 
 INPUTS = [span.path for spans in PLAN.spans.values() for span in spans]
 INPUTS += [file for log in LOGS.values() for file in (*log.log, *log.results)]
-INPUTS = sorted(set(map(str, [*INPUTS, *NAMED_FILES])))
+INPUTS = sorted(set(map(str, [*INPUTS, *(path for own in NAMED_FILES for path in own.paths)])))
 
 
 rule report:
@@ -18,6 +18,10 @@ rule checksums:
         files=outside(INPUTS),
     output:
         checksums=f"results/{CHECKSUMS}",
+    log:
+        "results/logs/checksums.log",
+    resources:
+        **RESOURCES,
     params:
         call=call("report.checksums:write_checksums", spans=[Span(file) for file in INPUTS]),
     shell:
@@ -31,17 +35,21 @@ rule report_pages:
         checksums=f"results/{CHECKSUMS}",
         payloads=payloads(STUDY.names),
         history=parts(HISTORY),
+        steps=steps_of("report_pages"),
     output:
         page="results/report/index.html",
         findings="results/report/findings.txt",
         references="results/report/references.bib",
         rows=directory("results/report/rows"),
         sites=directory("results/report/sites"),
+    log:
+        "results/logs/report_pages.log",
     threads: by_size
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "report.build:write_report",
-            rounds=2,
             snapshots=STUDY.names,
             config=STUDY.model_dump(mode="json", exclude={"memory", "job_size", "custom"}),
             synthetic=STUDY.synthetic,
@@ -56,6 +64,10 @@ rule report_zip:
         pages=rules.report_pages.output,
     output:
         bundle="results/report.zip",
+    log:
+        "results/logs/report_zip.log",
+    resources:
+        **RESOURCES,
     params:
         call=call("report.bundle:write_bundle"),
     shell:

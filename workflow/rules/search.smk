@@ -5,6 +5,14 @@ from webstemma.search.sources import log_files
 with plain_errors():
     LOGS = log_files(STUDY.snapshots, STUDY.query_logs, RESULTS.removesuffix("results"))
 
+for name, log in STUDY.query_logs.items():
+    if not log.demo:
+        files, columns = LOGS[name].log, log.columns
+        named_files(
+            f"query_logs.{name}", files, "search.logs:check_logs", files=files, columns=columns
+        )
+    named_files(f"query_logs.{name}.results", LOGS[name].results)
+
 LOG_PARTS = by_name(lambda table: parts(table, LOGS), EXPOSURE, LOG_SUMMARY, TOP_QUERIES)
 SEARCH_TABLES = table_files("comparisons") + (table_files("search") if LOGS else [])
 SEARCH_FIGURES = figure_files("comparisons") + (figure_files("search") if LOGS else [])
@@ -29,7 +37,11 @@ rule exposure:
         engine_results=lambda w: outside(LOGS[w.snapshot].results),
     output:
         **by_name(part, EXPOSURE, LOG_SUMMARY, TOP_QUERIES),
+    log:
+        "results/logs/exposure/{snapshot}.log",
     threads: 8
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "search.exposure:write_exposure",
@@ -48,12 +60,16 @@ rule search_tables:
     input:
         **by_name(parts, DOCUMENTS, PAGERANK, COMPONENTS, PASSAGES),
         **LOG_PARTS,
+        steps=steps_of("search_tables"),
     output:
         tables=SEARCH_TABLES,
+    log:
+        "results/logs/search_tables.log",
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "search.tables:write_tables",
-            rounds=1,
             snapshots=STUDY.names,
             logged=list(LOGS),
             settings=only(Bootstrap, STUDY.search),
@@ -71,6 +87,10 @@ rule search_figures:
         exposure=parts(EXPOSURE, LOGS),
     output:
         figures=SEARCH_FIGURES,
+    log:
+        "results/logs/search_figures.log",
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "search.figures:draw_figures",

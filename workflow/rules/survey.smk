@@ -2,6 +2,13 @@ from webstemma.survey.schemas import CHANGES, COMPARED, DISCS, EQUALITY, FEATURE
 from webstemma.survey.schemas import SURVEY, SURVEYED
 from webstemma.survey.settings import Featuring, Topics
 
+SECTORS_FILE = named_files(
+    "survey.sectors",
+    STUDY.survey.sectors,
+    "survey.comparing.sectors:read_sectors",
+    file=STUDY.survey.sectors,
+)
+
 
 rule survey:
     input:
@@ -19,13 +26,17 @@ rule site_measures:
         payloads=own_payloads,
         documents=DOCUMENTS.path(),
         links=LINKS.path(),
+        steps=steps_of("site_measures"),
     output:
         **by_name(part, *SURVEYED),
+    log:
+        "results/logs/site_measures/{snapshot}.log",
     priority: early(2)
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "survey.measuring.measures:write_survey",
-            rounds=2,
             identity=IDENTITY,
             topics=only(Topics, STUDY.survey),
         ),
@@ -37,14 +48,18 @@ rule site_comparisons:
     """Compare sites over time and with each other, find their topics, and write the tables."""
     input:
         **by_name(parts, *SURVEYED),
+        steps=steps_of("site_comparisons"),
     output:
         **by_name(part, *COMPARED),
         tables=table_files("survey"),
+    log:
+        "results/logs/site_comparisons.log",
     priority: early(2)
+    resources:
+        **RESOURCES,
     params:
         call=call(
-            "survey.tables:compare_and_tabulate",
-            rounds=3,
+            "survey.comparing.comparisons:write_comparisons",
             snapshots=STUDY.names,
             featuring=only(Featuring, STUDY.survey),
             topics=only(Topics, STUDY.survey),
@@ -58,9 +73,13 @@ rule sector_tables:
     """Count the sites of each sector, and test what depends on sector and size."""
     input:
         survey=parts(SURVEY),
-        sectors=if_present(STUDY.survey.sectors),
+        sectors=SECTORS_FILE,
     output:
         tables=table_files("sectors"),
+    log:
+        "results/logs/sector_tables.log",
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "survey.sector_tables:write_tables",
@@ -79,7 +98,11 @@ rule survey_figures:
     output:
         figures=figure_files("survey"),
         maps=directory(f"results/figures/{MAP_FOLDER}"),
+    log:
+        "results/logs/survey_figures.log",
     priority: early(2)
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "survey.figures:draw_figures",

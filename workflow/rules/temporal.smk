@@ -29,11 +29,16 @@ rule block_texts:
         captures=lambda w: parts(CAPTURES, STUDY.up_to(w.snapshot)[-2:]),
         payloads=own_payloads,
         earlier=implied(lambda w: parts(TEXTS, earlier(w)), last=1),
+        steps=steps_of("block_texts"),
     output:
         **by_name(part, SIGNATURES, TEXTS, WORD_INDEX),
+    log:
+        "results/logs/block_texts/{snapshot}.log",
     priority: early(3)
+    resources:
+        **RESOURCES,
     params:
-        call=call("temporal.model.texts:write_texts", rounds=2, earlier=earlier),
+        call=call("temporal.model.texts:write_texts", earlier=earlier),
     shell:
         JOB
 
@@ -43,14 +48,18 @@ rule temporal_model:
     input:
         **by_name(parts, CAPTURES, SIGNATURES),
         payloads=payloads(STUDY.names),
+        steps=steps_of("temporal_model"),
     output:
         **by_name(part, *OF_PAGES, STATUSES, HISTORY_HASHES),
         text_index=directory(f"results/{INDEX}"),
+    log:
+        "results/logs/temporal_model.log",
     priority: early(3)
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "temporal.model.build:write_model",
-            rounds=5,
             extends=True,
             snapshots=STUDY.names,
             identity=IDENTITY,
@@ -65,6 +74,10 @@ rule temporal_history:
         **by_name(parts, VERSIONS, BLOCKS, STATUSES),
     output:
         tables=table_files("temporal"),
+    log:
+        "results/logs/temporal_history.log",
+    resources:
+        **RESOURCES,
     params:
         call=call("temporal.tables:write_tables", synthetic=STUDY.synthetic),
     shell:
@@ -79,8 +92,12 @@ rule named_query:
         lineage=lineage_parts,
     output:
         tables=QUERY_TABLE,
+    log:
+        "results/logs/named_query/{query}.log",
     wildcard_constraints:
         query=one_of(STUDY.queries),
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "temporal.tables:write_query",
@@ -98,6 +115,10 @@ rule query_charts:
         tables=expand(QUERY_TABLE, query=CHARTED),
     output:
         figures=QUERY_CHARTS,
+    log:
+        "results/logs/query_charts.log",
+    resources:
+        **RESOURCES,
     params:
         call=call(
             "temporal.figures:draw_charts",

@@ -12,7 +12,7 @@ from webstemma.archive.sources import MOST_BATCHES, Span, find_files, plan_batch
 from webstemma.config.load import load_config
 from webstemma.core.dates import FOREVER, date_bounds
 from webstemma.core.errors import UserError
-from webstemma.core.storage.store import Sharding, Study
+from webstemma.core.storage.store import Study
 from webstemma.corpus.intake.captures import write_captures
 from webstemma.corpus.intake.parse import parse_batch
 from webstemma.corpus.language import languages
@@ -222,13 +222,13 @@ def test_a_url_pattern_cannot_hang_the_parse(tmp_path):
 
 def test_filtered_captures_are_spread_over_the_shards(tmp_path):
     old = [warc(http("old"), f"{URL}{n}", date="2010-01-01T00:00:00Z") for n in range(90)]
-    cut = {"sharding": Sharding(3)}
+    cut = {"shard_count": 3}
     study = ingest_records(tmp_path, [warc(http("new")), *old], whole=False, cut=cut, since="2019")
     assert max(map(len, study.chunks(CAPTURES, "1"))) < 50
 
 
 def test_the_pages_that_a_pile_missed_are_counted_over_all_shards(tmp_path):
-    study, years = Study(tmp_path / "results", sharding=Sharding(3)), ["2020", "2021", "2022"]
+    study, years = Study(tmp_path / "results", shard_count=3), ["2020", "2021", "2022"]
     for year in years:
         file = save(tmp_path, warc(http(year), date=f"{year}-01-01T00:00:00Z"), name=year)
         parse_batch(study, year, [Span(file)])

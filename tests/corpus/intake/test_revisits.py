@@ -6,7 +6,6 @@ import polars as pl
 import pytest
 
 from tests.archive.forge import HTML, URL, column, http, ingest_records, sha1, warc
-from webstemma.core.storage.store import Sharding
 from webstemma.corpus.identity.redirects import RedirectResolver
 from webstemma.corpus.intake.outcomes import IS_LIVE_PAGE
 from webstemma.corpus.schemas import CAPTURES, DOCUMENTS, LINKS
@@ -82,7 +81,7 @@ def test_a_filter_on_the_original_does_not_cost_the_revisit_its_content(filters,
     assert column(study, "payload_file")[URL] is None
 
 
-@pytest.mark.parametrize("cut", [{"memory": 10**4}, {"sharding": Sharding(3)}])
+@pytest.mark.parametrize("cut", [{"memory": 10**4}, {"shard_count": 3}])
 def test_shards_and_partitions_find_each_others_originals(cut, tmp_path):
     texts = {f"{ELSEWHERE}{number}": f"text {number}" for number in range(40)}
     # The filter leaves the originals unparsed, so each shard parses those that it needs.

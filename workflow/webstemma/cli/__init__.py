@@ -8,7 +8,7 @@ import sys
 
 from webstemma.core.errors import UserError
 
-COMMANDS = ("init", "run", "trace", "compare", "sample", "query", "graph", "surface")
+COMMANDS = ("init", "run", "clean", "trace", "compare", "sample", "query", "graph", "surface")
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -1,6 +1,7 @@
 """Find the SCCs, the bow-tie and the PageRank of any directed graph, even beyond memory."""
 
 import argparse
+import logging
 from pathlib import Path
 
 from webstemma.core.errors import UserError
@@ -38,5 +39,7 @@ def execute(options: argparse.Namespace) -> None:
     if options.nodes is not None and options.nodes < 0:
         raise UserError(f"--nodes {options.nodes} is negative. Give the number of nodes")
     memory = Study.memory if options.memory is None else _bytes(options.memory)
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("webstemma").setLevel(logging.INFO)
     print(solve(options.edges, options.out, options.nodes, memory))
     print(f"Wrote {options.out / NODES}")

@@ -11,7 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-from webstemma.core.output.wording import count, printable
+from webstemma.core.output.wording import byte_size, count, printable
+from webstemma.core.paths import OUTDATED
+from webstemma.core.storage.files import disk_usage
 
 FOLDER_VARIABLE = "WEBSTEMMA_STUDY"
 """Holds the study's folder as it was typed, and its full path. Snakemake runs inside it."""
@@ -79,7 +81,9 @@ class Progress:
 
     def start(self, job: int, rule: str, wildcards: dict[str, str]) -> None:
         if rule in self.stages:
-            names = [value for key, value in wildcards.items() if key != "results"]
+            names = [value for key, value in wildcards.items() if key not in ("results", "shard")]
+            if "shard" in wildcards:
+                names.append(f"shard {wildcards['shard']}")
             variant, _, step = rule.rpartition("__")  # as checking.smk names a variant's rules
             if own := re.fullmatch(r"v\d+_(.+)", variant):
                 names.append(f"for {own[1]}")
@@ -107,7 +111,7 @@ class Progress:
             lines += [f"  log: {self.folder / log}" for log in logs]
         self.say("\n".join(map(printable, "\n".join(lines).split("\n"))))
 
-    def summarize(self, results: list[str], removed: int) -> None:
+    def summarize(self, results: list[str], unreplaced: int, restored: int) -> None:
         """Whatever is in a results folder now is up to date."""
         self.drawn, jobs = 0, self.done.total()  # the bars stay where they are
         self.planned.clear()
@@ -117,6 +121,8 @@ class Progress:
             if jobs
             else "Nothing to be done: the results are up to date."
         ]
+        if restored:
+            parts[0] = f"Brought back the earlier results of {count(restored, 'job')}. {parts[0]}"
         for name in results:
             folder = self.root / name
             if (intake := folder / "intake.txt").is_file():
@@ -127,12 +133,23 @@ class Progress:
                 parts.append(f"Report: {self.folder / name / 'report' / 'index.html'}")
             else:
                 parts.append(f"Results: {self.folder / name}")
-        if removed:
+        if unreplaced:
             parts.append(
-                f"Removed {count(removed, 'outdated result')} that these targets do not remake. "
+                f"Set aside {count(unreplaced, 'outdated result')} that these targets do not "
+                "remake. "
                 f"To make all results again: webstemma run {shlex.quote(str(self.folder))}"
             )
-        self.say("\n" * bool(jobs) + "\n\n".join(parts))
+        self.say("\n" * bool(jobs) + "\n\n".join([*parts, *self.outdated_notes(results)]))
+
+    def outdated_notes(self, results: list[str]) -> list[str]:
+        """Say how much room each results folder gives to outdated results, and how to free it."""
+        sizes = {self.folder / name: disk_usage(self.root / name / OUTDATED) for name in results}
+        return [
+            f"Outdated results take {byte_size(size)} in {folder / OUTDATED}, and come back if "
+            f"their config does. To delete them: webstemma clean {shlex.quote(str(folder.parent))}"
+            for folder, size in sizes.items()
+            if size
+        ]
 
     def say(self, message: str) -> None:
         """Print above the bars, and draw them anew."""

@@ -34,7 +34,7 @@ def execute(options: argparse.Namespace) -> None:
     from pydantic import ValidationError
 
     from webstemma.forms.settings import Surfacing
-    from webstemma.forms.surfacing.out_folder import check_folder
+    from webstemma.forms.surfacing.out_folder import check_folder, record_figures
     from webstemma.forms.surfacing.surface import surface
 
     given = {
@@ -64,6 +64,7 @@ def execute(options: argparse.Namespace) -> None:
 
     forms, _ = found.tables()
     draw_urls(Study(options.out), forms, FigureStyle())
+    record_figures(options.out)
     (paper,) = published("surface")["surfaced_forms"]
     cost = (
         "{requests:,} requests, {templates_tested:g} of {templates_possible:,.0f} templates tested"

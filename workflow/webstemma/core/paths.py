@@ -6,3 +6,6 @@ PACKAGE = Path(__file__).parents[1]
 CHECKOUT = PACKAGE / "checkout" if (PACKAGE / "checkout").is_dir() else PACKAGE.parents[1]
 RESOURCES = CHECKOUT / "resources"
 SNAKEFILE = str(CHECKOUT / "Snakefile")
+
+OUTDATED = ".outdated"
+"""The folder in which a results folder keeps what no longer matches the config."""

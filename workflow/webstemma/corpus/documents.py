@@ -7,7 +7,9 @@ import polars as pl
 
 from webstemma.core.arrays.factorize import factorize_strings
 from webstemma.core.hashing import stable_hash
-from webstemma.core.jobs.shards import Shard, sharded
+from webstemma.core.jobs.outputs import Outputs
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study
 from webstemma.core.text.spans import content
 from webstemma.corpus.instances import instance
@@ -31,16 +33,24 @@ def to_documents(pages: pl.DataFrame, comparison: Comparison) -> pl.DataFrame:
     )
 
 
-def write_documents(study: Study, snapshot: str, comparison: Comparison) -> None:
-    with sharded(study) as scatter:
-        scatter(_write_share, snapshot, comparison).publish(DOCUMENTS, snapshot)
+class Documents(Outputs):
+    tables = (DOCUMENTS,)
 
 
-def _write_share(shard: Shard, snapshot: str, comparison: Comparison) -> None:
+def extract_texts(shard: Shard, snapshot: str, comparison: Comparison) -> Documents:
+    documents = Documents(shard)
     captures = own_captures(shard, document_captures(shard.study, snapshot))
     columns = ["title", "language", "published_at", "text", "navigation"]
     for chunk in with_payloads(shard.study, captures, columns):
-        shard.writer(DOCUMENTS).add(to_documents(chunk, comparison))
+        documents.writer(DOCUMENTS).add(to_documents(chunk, comparison))
+    return documents
+
+
+@with_steps(extract_texts)
+def write_documents(
+    study: Study, snapshot: str, comparison: Comparison, *, documents: Documents
+) -> None:
+    documents.publish(DOCUMENTS, snapshot)
 
 
 def text_batches(documents: pl.DataFrame) -> Iterator[pl.DataFrame]:

@@ -8,7 +8,9 @@ import numpy as np
 import polars as pl
 
 from webstemma.core.arrays.factorize import Factorization, Numbers, factorize_strings, pair_keys
-from webstemma.core.jobs.shards import Shard, sharded
+from webstemma.core.jobs.outputs import Outputs
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study
 from webstemma.core.urls import resolve
 from webstemma.corpus.identity.redirects import RedirectResolver
@@ -72,22 +74,27 @@ def resolve_links(pages: pl.DataFrame, column: str = "hrefs") -> Links:
     return Links(page, pairs.numbers, pl.Series("target", list(targets), pl.String))
 
 
-def write_links(study: Study, snapshot: str) -> None:
-    with sharded(study) as scatter:
-        scatter(_write_share, snapshot).publish(LINKS, snapshot)
+class ResolvedLinks(Outputs):
+    tables = (LINKS,)
 
 
-def _write_share(shard: Shard, snapshot: str) -> None:
+def resolve_targets(shard: Shard, snapshot: str) -> ResolvedLinks:
     captures = document_captures(shard.study, snapshot).select("url", "address", "^payload_.*$")
-    others = 0
+    resolved, others = ResolvedLinks(shard), 0
     for pages in with_payloads(shard.study, own_captures(shard, captures), ["base", "hrefs"]):
         links = resolve_links(pages).frame()
         others += links["target"].null_count()
         links = links.drop_nulls()
-        shard.writer(LINKS).add(
+        resolved.writer(LINKS).add(
             links.with_columns(snapshot=pl.lit(snapshot), url=pages["url"].gather(links["page"]))
         )
     log.info("Left out %d links that are not http(s), such as mailto: and javascript:.", others)
+    return resolved
+
+
+@with_steps(resolve_targets)
+def write_links(study: Study, snapshot: str, *, resolved: ResolvedLinks) -> None:
+    resolved.publish(LINKS, snapshot)
 
 
 def links_of(study: Study, snapshot: str, urls: pl.Series) -> Iterator[pl.DataFrame]:

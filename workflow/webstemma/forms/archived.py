@@ -9,7 +9,9 @@ import polars as pl
 import xxhash
 
 from webstemma.core import urls
-from webstemma.core.jobs.shards import Round, Shard, sharded
+from webstemma.core.jobs.outputs import Outputs, Rows
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.partitions import partitions
 from webstemma.core.storage.store import Study
 from webstemma.core.text.words import words_in
@@ -40,44 +42,54 @@ class _QueryTemplate:
     places: tuple[int, ...]
 
 
-def write_forms(study: Study, snapshot: str, threshold: float) -> None:
-    with sharded(study) as scatter:
-        found = scatter(_sight, snapshot)
-        judged = scatter(_list_and_judge, found, snapshot, threshold)
-        judged.publish(FORMS, snapshot)
-        study.write(ARCHIVED_TEMPLATES, snapshot, judged.everything("judged").scan().sort(pl.all()))
+class SightedForms(Outputs):
+    searches = Rows()
+    """The search forms of all pages, addressed by the page that they submit to."""
+    others = Rows()
+    """All other forms, addressed by their site."""
+
+
+class JudgedForms(Outputs):
+    tables = (FORMS,)
+    templates = Rows()
+    """The rows of the table of archived templates."""
 
 
 def _documents(study: Study, snapshot: str) -> pl.LazyFrame:
     return document_captures(study, snapshot).select("site", "url", "address", "^payload_.*$")
 
 
-def _sight(shard: Shard, snapshot: str) -> None:
+def find_forms(shard: Shard, snapshot: str) -> SightedForms:
+    found = SightedForms(shard)
     documents = own_captures(shard, _documents(shard.study, snapshot))
     for pages in with_payloads(shard.study, documents, PAYLOAD_COLUMNS):
         rows = sighted(pages)
         searches = rows.filter("is_search").with_columns(key=urls.page_key(pl.col("endpoint")))
-        shard.send("forms", rows.filter(~pl.col("is_search")), shard.owner("site"))
-        shard.send("searches", searches, shard.owner("key"))
+        found.others.send(rows.filter(~pl.col("is_search")), shard.owner("site"))
+        found.searches.send(searches, shard.owner("key"))
+    return found
 
 
-def _list_and_judge(shard: Shard, found: Round, snapshot: str, threshold: float) -> None:
-    study, judged = shard.study, []
+def judge_templates(
+    shard: Shard, found: SightedForms, snapshot: str, threshold: float
+) -> JudgedForms:
+    """List the distinct forms, and test the templates that archived URLs have submitted."""
+    study, listed, judged = shard.study, JudgedForms(shard), []
 
-    def received(name: str, key: str) -> Iterator[pl.DataFrame]:
-        rows = found.received(name, shard)
+    def received(sent: Rows, key: str) -> Iterator[pl.DataFrame]:
+        rows = sent.of(shard)
         count = study.partition_count(rows.bytes * 3 + rows.rows * _SIGHTING_BYTES)
         return partitions(study, rows.scan(), key, count)
 
-    for forms in map(merged, received("forms", "site")):
+    for forms in map(merged, received(found.others, "site")):
         for some in forms.iter_slices(FORMS_PER_FILE):
             rows = [{"snapshot": snapshot, **_row(sighting)} for sighting in sightings(some)]
-            shard.writer(FORMS).add(pl.DataFrame(rows, dict(FORMS.columns)))
+            listed.writer(FORMS).add(pl.DataFrame(rows, dict(FORMS.columns)))
     with_query = _documents(study, snapshot).filter(
         pl.col("address").str.contains("?", literal=True)
     )
     queried = with_query.with_columns(key=_PATH).filter(shard.owns("key")).collect()
-    for searches in received("searches", "key"):
+    for searches in received(found.searches, "key"):
         searches = merged(searches.join(queried, on="key", how="semi", maintain_order="left"))
         surfaceable = [seen for seen in sightings(searches) if classify(seen.form) == SURFACEABLE]
         asked = list(_submissions(surfaceable, queried).items())
@@ -85,7 +97,14 @@ def _list_and_judge(shard: Shard, found: Round, snapshot: str, threshold: float)
             {"snapshot": snapshot, **_judge(*asked[number], sample, threshold)}
             for number, sample in _samples(study, queried, [own for _, own in asked])
         ]
-    shard.keep("judged", pl.DataFrame(judged, dict(ARCHIVED_TEMPLATES.columns)))
+    listed.templates.keep(pl.DataFrame(judged, dict(ARCHIVED_TEMPLATES.columns)))
+    return listed
+
+
+@with_steps(find_forms, judge_templates)
+def write_forms(study: Study, snapshot: str, threshold: float, *, listed: JudgedForms) -> None:
+    listed.publish(FORMS, snapshot)
+    study.write(ARCHIVED_TEMPLATES, snapshot, listed.templates.all().scan().sort(pl.all()))
 
 
 def _row(sighting: Sighting) -> dict[str, object]:

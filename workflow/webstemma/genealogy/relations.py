@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from webstemma.core.jobs.shards import Shard, sharded
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.steps import with_steps
 from webstemma.core.schemas import WHOLE, pair_name
 from webstemma.core.storage.store import Study
 from webstemma.corpus.settings import Categories
@@ -10,7 +11,13 @@ from webstemma.genealogy.dropped import dropped
 from webstemma.genealogy.parents import best_parents
 from webstemma.genealogy.schemas import CLASSES, CLUSTERS, COUNTED, MIRRORS, RELATIONS
 from webstemma.genealogy.settings import Method
-from webstemma.genealogy.shared_shingles import SIDES, scatter_overlap
+from webstemma.genealogy.shared_shingles import (
+    SIDES,
+    Instances,
+    SharedShingles,
+    find_shared_shingles,
+    send_shingles,
+)
 from webstemma.meaning.categories import categorize
 from webstemma.meaning.labels import relabelled
 from webstemma.meaning.owned_pages import instances_among, live_pages, members
@@ -102,8 +109,11 @@ def _as_page_pairs(relations: pl.DataFrame, method: Method) -> pl.DataFrame:
     )
 
 
-def _list_instances(shard: Shard, old: str, new: str, earlier: list[str], method: Method) -> None:
-    study = shard.study
+def list_instances(
+    shard: Shard, old: str, new: str, earlier: list[str], method: Method
+) -> Instances:
+    """List both snapshots' instances. A new one that is coexistent needs no parent."""
+    study, instances = shard.study, Instances(shard)
     for side in shard.share(SIDES):
         if side == "old":
             staying = live_pages(study, [new], method).filter("stays")
@@ -111,16 +121,18 @@ def _list_instances(shard: Shard, old: str, new: str, earlier: list[str], method
         else:
             before = live_pages(study, earlier, method)
             rows = _instances(study, new, method, coexistent=before, known_site=before)
-        shard.keep(side, rows.with_columns(compared=(side == "old") | ~pl.col("coexistent")))
+        instances.sides[side].keep(
+            rows.with_columns(compared=(side == "old") | ~pl.col("coexistent"))
+        )
+    return instances
 
 
-def _related(study: Study, old: str, new: str, earlier: list[str], method: Method) -> pl.DataFrame:
-    """Writes the classes, so that their row for each instance is not held any longer."""
-    with sharded(study) as scatter:
-        listed = scatter(_list_instances, old, new, earlier, method)
-        shared = scatter_overlap(scatter, listed, old, new)
-        olds, news = (listed.everything(side).scan().collect() for side in SIDES)
-    found = best_parents(shared, olds["instance"], method)
+def _related(
+    study: Study, instances: Instances, shared: SharedShingles, old: str, new: str, method: Method
+) -> pl.DataFrame:
+    """Return the relations. The classes are written here, so that their many rows can be freed."""
+    olds, news = (instances.sides[side].all().collect() for side in SIDES)
+    found = best_parents(shared.joined(), olds["instance"], method)
     owners = (
         members(study, name, method).filter(pl.col("instance").is_in(found[role].implode()))
         for name, role in ((old, "parent"), (new, "child"))
@@ -141,6 +153,7 @@ def _related(study: Study, old: str, new: str, earlier: list[str], method: Metho
     return relations.with_columns(**names)
 
 
+@with_steps(list_instances, send_shingles, find_shared_shingles)
 def write_relations(
     study: Study,
     old: str,
@@ -150,9 +163,12 @@ def write_relations(
     rules: Categories,
     owners: str | None,
     labels: tuple[str, ...] = (),
+    *,
+    instances: Instances,
+    shared: SharedShingles,
 ) -> None:
     """`earlier` names the snapshots whose URLs are not new: `old`, and maybe those before it."""
-    relations = _related(study, old, new, earlier, method)
+    relations = _related(study, instances, shared, old, new, method)
     relations = relations.with_columns(dropped=dropped(study, relations, old, new, method))
     pairs = Owners(owners).beside(_as_page_pairs(relations, method))
     category = categorize(study, pairs, new, method, rules)

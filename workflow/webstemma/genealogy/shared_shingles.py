@@ -1,9 +1,12 @@
 """Find the shingles that two snapshots share, a range of their hashes to each shard."""
 
+from collections.abc import Iterator, Mapping
+
 import polars as pl
 
 from webstemma.core.arrays.factorize import Factorization
-from webstemma.core.jobs.shards import Round, Scatter, Shard
+from webstemma.core.jobs.outputs import Outputs, Rows
+from webstemma.core.jobs.shards import Shard
 from webstemma.core.storage.store import Study, row_count
 from webstemma.genealogy.parents import Overlap, Shingles, joined, overlap
 from webstemma.genealogy.schemas import SHINGLES
@@ -23,28 +26,45 @@ def own_shingles(study: Study, snapshot: str, instances: pl.Series) -> Shingles:
     return Shingles(map(own, chunks), row_count(study.scan(SHINGLES, snapshot)))
 
 
-def scatter_overlap(scatter: Scatter, listed: Round, old: str, new: str) -> Overlap:
-    """Two rounds. In `listed`, the shards have kept each side's instances that are `compared`."""
+class Instances(Outputs):
+    sides: Mapping[str, Rows] = {side: Rows() for side in SIDES}
+    """The instances of each snapshot, with whether each is `compared`."""
 
-    def shingles(study: Study, side: str) -> Shingles:
-        instances = listed.everything(side).scan().filter("compared").select("instance").collect()
-        return own_shingles(study, old if side == "old" else new, instances.to_series())
 
-    def send(shard: Shard) -> None:
-        for side in SIDES if shard.count > 1 else ():
-            for frame in shingles(shard.reader, side).frames:
-                shard.send(side, frame, shard.owner("shingle"))
+class SentShingles(Outputs):
+    sides: Mapping[str, Rows] = {side: Rows() for side in SIDES}
+    """The shingles of each snapshot's compared instances, addressed by their hash."""
 
-    def reduce(shard: Shard) -> None:
-        spills = (sent.received(side, shard) for side in SIDES)
-        sides = (
-            (Shingles(own, own.rows) for own in spills)
-            if shard.count > 1
-            else (shingles(shard.study, side) for side in SIDES)
-        )
-        for name, rows in overlap(shard.study, *sides)._asdict().items():
-            shard.keep(name, rows)
 
-    sent = scatter(send)
-    reduced = scatter(reduce)
-    return joined({name: reduced.everything(name) for name in Overlap._fields})
+class SharedShingles(Outputs):
+    overlap: Mapping[str, Rows] = {name: Rows() for name in Overlap._fields}
+
+    def joined(self) -> Overlap:
+        return joined({name: rows.all() for name, rows in self.overlap.items()})
+
+
+def _compared(study: Study, instances: Instances, old: str, new: str) -> Iterator[Shingles]:
+    for side, snapshot in zip(SIDES, (old, new), strict=True):
+        rows = instances.sides[side].all().scan().filter("compared").select("instance").collect()
+        yield own_shingles(study, snapshot, rows.to_series())
+
+
+def send_shingles(shard: Shard, instances: Instances, old: str, new: str) -> SentShingles:
+    """Bring equal shingles to one shard. A single shard reads them where they are instead."""
+    sent = SentShingles(shard)
+    if shard.count > 1:
+        for side, own in zip(SIDES, _compared(shard.reader, instances, old, new), strict=True):
+            for frame in own.frames:
+                sent.sides[side].send(frame, shard.owner("shingle"))
+    return sent
+
+
+def find_shared_shingles(
+    shard: Shard, instances: Instances, sent: SentShingles, old: str, new: str
+) -> SharedShingles:
+    shared, sides = SharedShingles(shard), _compared(shard.study, instances, old, new)
+    if shard.count > 1:
+        sides = (Shingles(own := sent.sides[side].of(shard), own.rows) for side in SIDES)
+    for name, rows in overlap(shard.study, *sides)._asdict().items():
+        shared.overlap[name].keep(rows)
+    return shared

@@ -1,20 +1,28 @@
 """Shingles: the hashes of runs of words or sentences that stand for a text."""
 
-from collections.abc import Callable, Iterator
-
 import polars as pl
 
 from webstemma.core.arrays.buffers import Integers, bounds_of
 from webstemma.core.arrays.factorize import Factorization, Keys, pair_keys
 from webstemma.core.hashing import stable_hash
-from webstemma.core.jobs.shards import Round, Shard, sharded
+from webstemma.core.jobs.outputs import Outputs
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study
 from webstemma.core.text.spans import content
 from webstemma.core.text.tokens import hash_runs, split_words
 from webstemma.corpus.documents import numbered_texts, text_batches
 from webstemma.corpus.instances import SENTENCE
 from webstemma.corpus.schemas import DOCUMENTS
-from webstemma.corpus.templates.detection import Templates, scatter_templates
+from webstemma.corpus.templates.detection import (
+    PageShingles,
+    RepeatedShingles,
+    Templates,
+    VersionGroups,
+    find_repeated_shingles,
+    group_versions,
+    site_templates,
+)
 from webstemma.genealogy.schemas import SHINGLES
 from webstemma.genealogy.settings import Shingling
 
@@ -41,15 +49,13 @@ def _shingles(documents: pl.DataFrame, shingling: Shingling) -> pl.DataFrame:
     return pl.DataFrame({"number": numbers.take(text.take(first)), "shingle": hashes.take(first)})
 
 
-def write_shingles(study: Study, snapshot: str, shingling: Shingling) -> None:
-    with sharded(study) as scatter:
-        found = scatter(_find, snapshot, shingling)
-        ignored = shingling.templates == "ignore"
-        templates = scatter_templates(scatter, found, shingling) if ignored else None
-        scatter(_write, snapshot, found, templates).publish(SHINGLES, snapshot)
+class MarkedShingles(Outputs):
+    tables = (SHINGLES,)
 
 
-def _find(shard: Shard, snapshot: str, shingling: Shingling) -> None:
+def hash_instances(shard: Shard, snapshot: str, settings: Shingling) -> PageShingles:
+    """Make the shingles of one document of each instance."""
+    found = PageShingles(shard)
     instances = (
         shard.study.scan(DOCUMENTS, snapshot)
         .select("instance", "url", "site", "title")
@@ -59,25 +65,38 @@ def _find(shard: Shard, snapshot: str, shingling: Shingling) -> None:
         .with_row_index("number")
         .collect()
     )
-    shard.keep("pages", shard.rows(instances).with_columns(counted=True))
+    # If no page is counted, the next two steps find no templates and cost nothing.
+    found.pages.keep(shard.rows(instances).with_columns(counted=settings.templates == "ignore"))
     for chunk in numbered_texts(shard.reader, snapshot, instances["url", "number"]):
-        shingles = pl.concat(_shingles(batch, shingling) for batch in text_batches(chunk))
-        shard.send("shingles", shingles, shard.owner("shingle"))
+        shingles = pl.concat(_shingles(batch, settings) for batch in text_batches(chunk))
+        found.shingles.send(shingles, shard.owner("shingle"))
+    return found
 
 
-def _write(
+def mark_templates(
     shard: Shard,
+    found: PageShingles,
+    repeated: RepeatedShingles,
+    groups: VersionGroups,
     snapshot: str,
-    found: Round,
-    templates: Callable[[Shard], Iterator[pl.DataFrame]] | None,
-) -> None:
-    pages = found.everything("pages").scan().select("instance", "site").collect()
-    (known := Templates(pages)).know(templates(shard) if templates else ())
-    for chunk in found.received("shingles", shard):
-        shard.writer(SHINGLES).add(
+    settings: Shingling,
+) -> MarkedShingles:
+    marked = MarkedShingles(shard)
+    pages = found.pages.all().scan().select("instance", "site").collect()
+    (known := Templates(pages)).know(site_templates(shard, repeated, groups, settings))
+    for chunk in found.shingles.of(shard):
+        marked.writer(SHINGLES).add(
             chunk.with_columns(
                 snapshot=pl.lit(snapshot),
                 instance=pages["instance"].gather(chunk["number"]),
                 template=known.holds(chunk),
             )
         )
+    return marked
+
+
+@with_steps(hash_instances, find_repeated_shingles, group_versions, mark_templates)
+def write_shingles(
+    study: Study, snapshot: str, settings: Shingling, *, marked: MarkedShingles
+) -> None:
+    marked.publish(SHINGLES, snapshot)

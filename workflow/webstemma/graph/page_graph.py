@@ -1,14 +1,15 @@
 """A snapshot's page graph and site graph: the study's jobs around split-merge."""
 
 import logging
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from webstemma.core.jobs.shards import Shard, sharded
+from webstemma.core.jobs.outputs import Files, Outputs, Rows
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.partitions import partitions
-from webstemma.core.storage.store import Spill, Study
+from webstemma.core.storage.store import Study
 from webstemma.corpus.identity.redirects import RedirectResolver
 from webstemma.corpus.links import followed_links
 from webstemma.corpus.schemas import CAPTURES, DOCUMENTS
@@ -28,24 +29,34 @@ NO_SITE = "(no site)"
 """Stands for the site of a document whose URL is not http(s)."""
 
 
-def _follow_links(shard: Shard, snapshot: str, identity: Identity) -> None:
+class Arcs(Outputs):
+    arcs = Rows()
+    """The `source` and `target` of each link, as places among the sorted URLs."""
+
+
+class SolvedParts(Outputs):
+    labels = Files()
+    """A file for each part, as `split_merge.solve_part` writes it."""
+
+
+def follow_links(shard: Shard, snapshot: str, identity: Identity) -> Arcs:
+    followed = Arcs(shard)
     urls = shard.study.scan(DOCUMENTS, snapshot).select("url").sort("url").collect()["url"]
     resolver, outside = RedirectResolver(shard.study.scan(CAPTURES, snapshot), identity), 0
     for links, ends in followed_links(shard.reader, snapshot, resolver, urls):
         targets = ends["document"].to_numpy().take(links.numbers)
         inside = np.flatnonzero(targets >= 0)
         outside += len(targets) - len(inside)
-        shard.keep("arcs", pl.DataFrame({"source": links.pages[inside], "target": targets[inside]}))
+        followed.arcs.keep(pl.DataFrame({"source": links.pages[inside], "target": targets[inside]}))
     log.info("Left out %d links that lead to no document of the snapshot.", outside)
+    return followed
 
 
-def rank_and_split(study: Study, snapshot: str, identity: Identity, damping: float) -> None:
-    with sharded(study) as scatter:
-        arcs = scatter(_follow_links, snapshot, identity).everything("arcs")
-        _rank_and_split(study, snapshot, arcs, damping)
-
-
-def _rank_and_split(study: Study, snapshot: str, arcs: Spill, damping: float) -> None:
+@with_steps(follow_links)
+def rank_and_split(
+    study: Study, snapshot: str, identity: Identity, damping: float, *, followed: Arcs
+) -> None:
+    arcs = followed.arcs.all()
     pages = study.scan(DOCUMENTS, snapshot).select("snapshot", "url", "site", "instance")
     documents = pages.with_columns(pl.col("site").fill_null(NO_SITE)).sort("url").collect()
     urls, links = documents["url"], arcs.rows
@@ -85,19 +96,17 @@ def _site_graph(
     return build(len(names.sorted), pairs, arcs.rows, budget)
 
 
-def _solve_parts(shard: Shard, snapshot: str) -> None:
+def solve_parts(shard: Shard, snapshot: str) -> SolvedParts:
+    """Find the SCCs within each part of a graph that had to be split."""
+    solved = SolvedParts(shard)
     for arcs in shard.share(sorted(shard.study.folder(GRAPH_WORK, snapshot).glob("*.arcs"))):
-        split_merge.solve_part(arcs, shard.folder / f"{arcs.stem}.solved")
+        split_merge.solve_part(arcs, solved.labels.path / arcs.stem)
+    return solved
 
 
-def merge(study: Study, snapshot: str, path_samples: int) -> None:
-    with sharded(study) as scatter:
-        folders = scatter(_solve_parts, snapshot).folders
-        solved = [file for folder in folders for file in folder.glob("*.solved")]
-        _merge(study, snapshot, solved, path_samples)
-
-
-def _merge(study: Study, snapshot: str, solved: list[Path], path_samples: int) -> None:
+@with_steps(solve_parts)
+def merge(study: Study, snapshot: str, path_samples: int, *, parts: SolvedParts) -> None:
+    solved = [file for folder in parts.labels.paths for file in folder.iterdir()]
     documents = study.scan(PAGERANK, snapshot).select("url", "site").sort("url").collect()
 
     def rows(level: str, names: pl.Series, labels: Ids, places: bowtie.Regions) -> pl.DataFrame:

@@ -50,6 +50,5 @@ PATHS = Table(
     public=False,
 )
 
-# These two hold arrays of node numbers, not Parquet; see `graph.algorithms.split_merge`.
+# This holds arrays of node numbers, not Parquet; see `graph.algorithms.split_merge`.
 GRAPH_WORK = Table("graph", "snapshot", {}, public=False)
-SOLVED_PARTS = Table("solved_parts", "snapshot", {}, public=False)

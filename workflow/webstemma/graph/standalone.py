@@ -1,10 +1,10 @@
-"""`webstemma graph`: an edge list to a table of nodes, here if it fits or else by Snakemake."""
+"""`webstemma graph`: an edge list to a table of nodes, in memory or by split-merge."""
 
-import json
-import subprocess
+import ctypes
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -13,21 +13,19 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from webstemma.core import urls
-from webstemma.core.errors import UserError
-from webstemma.core.paths import CHECKOUT
 from webstemma.core.storage.files import refuse_foreign
-from webstemma.core.storage.store import Study
 from webstemma.graph.algorithms import bowtie, split_merge
 from webstemma.graph.algorithms.arcs import BLOCK, Ids
 from webstemma.graph.algorithms.budget import ARC_BYTES, arc_capacity, budget_for, usable
 from webstemma.graph.algorithms.pagerank import pagerank
-from webstemma.graph.algorithms.partition import partition
 from webstemma.graph.algorithms.store import Graph, build
 from webstemma.graph.edges import Edges, open_edges
 from webstemma.graph.node_numbers import REGION_NAME, Integers, Names, dense_ranks
-from webstemma.graph.schemas import GRAPH_WORK, REGIONS, SOLVED_PARTS
+from webstemma.graph.schemas import REGIONS
 
 NODES, SUMMARY = "nodes.parquet", "nodes.txt"
+
+_M_MMAP_THRESHOLD = -3
 
 
 def solve(given: Path, out: Path, nodes: int | None, memory: int) -> str:
@@ -42,7 +40,7 @@ def solve(given: Path, out: Path, nodes: int | None, memory: int) -> str:
         edges = open_edges(given.absolute(), nodes, work)
         if not _solved_in_memory(edges, memory, results):
             print("The graph may not fit in memory, so it goes to split-merge.", file=sys.stderr)
-            _run_rules(edges, memory, work)
+            _solve_on_disk(edges, memory, results)
         (results / NODES).replace(out / NODES)
         return (results / SUMMARY).read_text(encoding="utf-8")
 
@@ -72,25 +70,6 @@ def _solved_in_memory(edges: Edges, memory: int, results: Path) -> bool:
     return True
 
 
-def _run_rules(edges: Edges, memory: int, work: Path) -> None:
-    megabytes = max(1, memory // 10**6)
-    settings = {"edges": vars(edges), "memory_mb": megabytes}
-    (work / "config.json").write_text(json.dumps(settings, default=str), encoding="utf-8")
-    command = [
-        *(sys.executable, "-P", "-m", "snakemake", "--directory", work),
-        *("--snakefile", CHECKOUT / "workflow" / "rules" / "graph_alone.smk"),
-        *("--configfile", work / "config.json", "--resources", f"mem_mb={megabytes}"),
-        *("--workflow-profile", CHECKOUT / "workflow" / "profiles" / "workstation"),
-    ]
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
-    logs = sorted(work.glob("results/logs/graph_[sm]*/*.log"), reverse=True)
-    lines = [line for log in logs for line in log.read_text(encoding="utf-8").splitlines()]
-    if done.returncode:
-        known = [line.removeprefix("error: ") for line in lines if line.startswith("error: ")]
-        raise UserError(known[0] if known else "\n".join([done.stderr[-2000:], *lines]))
-    print(*lines, sep="\n", file=sys.stderr)
-
-
 def _sites(names: Names | Integers) -> Ids | None:
     if isinstance(names, Integers):
         return None
@@ -98,39 +77,26 @@ def _sites(names: Names | Integers) -> Ids | None:
     return None if sites.is_null().all() else dense_ranks(sites.fill_null(""))
 
 
-def rank_and_split(study: Study, snapshot: str, edges: Edges) -> None:
-    names = edges.names()
-    with study.scratch() as scratch, study.replacing(study.folder(GRAPH_WORK, snapshot)) as work:
-        budget = budget_for(names.sorted, study.memory, scratch)
-        graph = build(len(names.sorted), edges.arcs(names), edges.count, budget)
-        graph.save(work)
-        names.sorted.to_frame("node").write_ipc(work / "names")
-        if len(graph) > budget.arcs:
-            split_merge.split(graph, partition(graph, _sites(names), budget.arcs), work)
-        del names
-        np.save(work / "ranks.npy", pagerank(graph))
+def _solve_on_disk(edges: Edges, memory: int, results: Path) -> None:
+    """The names and ranks wait on disk while the SCCs are found, so that only one is in memory."""
+    _return_freed_memory()
+    names, ids, ranks = edges.names(), results / "names", results / "ranks.npy"
+    budget = budget_for(names.sorted, memory, results)
+    graph = build(len(names.sorted), edges.arcs(names), edges.count, budget)
+    names.sorted.to_frame("node").write_ipc(ids)
+    sites = _sites(names)
+    del names
+    np.save(ranks, pagerank(graph))
+    labels = split_merge.components(graph, budget, sites)
+    places, arcs = bowtie.regions(graph, labels, budget), _arcs_text(edges, graph)
+    del graph, sites
+    _write(results, pl.read_ipc(ids)["node"], labels, places, np.load(ranks), arcs)
 
 
-def _solved(study: Study, snapshot: str, part: str) -> Path:
-    return study.results / SOLVED_PARTS.folder / snapshot / part
-
-
-def solve_part(study: Study, snapshot: str, part: str) -> None:
-    arcs = study.folder(GRAPH_WORK, snapshot) / f"{part}.arcs"
-    split_merge.solve_part(arcs, _solved(study, snapshot, part))
-
-
-def merge(study: Study, snapshot: str, edges: Edges) -> None:
-    work = study.folder(GRAPH_WORK, snapshot)
-    graph, ids = Graph.open(work), pl.read_ipc(work / "names")["node"]
-    with study.scratch() as scratch:
-        budget = budget_for(ids, study.memory, scratch)
-        solved = [_solved(study, snapshot, arcs.stem) for arcs in work.glob("*.arcs")]
-        labels = split_merge.merge(graph, solved, budget)
-        places = bowtie.regions(graph, labels, budget)
-    arcs = _arcs_text(edges, graph)
-    del graph
-    _write(study.results, ids, labels, places, np.load(work / "ranks.npy"), arcs)
+def _return_freed_memory() -> None:
+    """The work runs close to the budget, so glibc must not keep large blocks that were freed."""
+    with suppress(AttributeError):  # Only glibc has this setting.
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 1 << 24)
 
 
 def _arcs_text(edges: Edges, graph: Graph) -> str:

@@ -1,7 +1,6 @@
 """Write the report's pages."""
 
 import base64
-import functools
 import hashlib
 import importlib
 import platform
@@ -14,6 +13,7 @@ import jinja2
 import yaml
 from markupsafe import Markup, escape
 
+from webstemma.core.jobs.steps import uncut, with_steps
 from webstemma.core.output.exhibits import Exhibit
 from webstemma.core.output.findings import (
     Answer,
@@ -32,10 +32,15 @@ from webstemma.core.stages import stage_files
 from webstemma.core.storage.store import Study
 from webstemma.report.cards import card
 from webstemma.report.checksums import CHECKSUMS
-from webstemma.report.explorer.embed import build_explorer
+from webstemma.report.explorer.embed import (
+    ChosenPassages,
+    Quotes,
+    build_explorer,
+    choose_passages,
+    quote_passages,
+)
 from webstemma.report.references import Bibliography
 from webstemma.report.sections import sections
-from webstemma.report.settings import ReportSettings
 from webstemma.report.sites import site_exhibits
 
 Kind = TypeVar("Kind", bound=Contribution)
@@ -79,26 +84,27 @@ def _versions() -> dict[str, str]:
     return {"Python": platform.python_version()} | {name: metadata.version(name) for name in names}
 
 
+@with_steps(uncut(choose_passages), quote_passages)
 def write_report(
-    study: Study, snapshots: list[str], config: dict[str, Any], synthetic: bool
+    study: Study,
+    snapshots: list[str],
+    config: dict[str, Any],
+    synthetic: bool,
+    *,
+    chosen: ChosenPassages,
+    quotes: Quotes,
 ) -> None:
     """`config` is the whole config but for `memory`, on which no result depends."""
     results, environment = Results(study, snapshots, config, synthetic), _environment()
-    style, settings = FigureStyle(**config["figures"]), ReportSettings(**config["report"])
-
-    @functools.cache
-    def told() -> list[Contribution]:
-        stages = (file.parent.name for file in stage_files("findings.py"))
-        modules = [importlib.import_module(f"webstemma.{stage}.findings") for stage in stages]
-        return [contribution for module in modules for contribution in module.contribute(results)]
+    style = FigureStyle(**config["figures"])
+    stages = (file.parent.name for file in stage_files("findings.py"))
+    modules = [importlib.import_module(f"webstemma.{stage}.findings") for stage in stages]
+    told = [contribution for module in modules for contribution in module.contribute(results)]
 
     def of(kind: type[Kind]) -> list[Kind]:
-        return [contribution for contribution in told() if isinstance(contribution, kind)]
+        return [contribution for contribution in told if isinstance(contribution, kind)]
 
-    # First, since a shard of this job ends in it.
-    explorer = build_explorer(
-        study, snapshots, settings, config["replay_prefix"], lambda: of(Finding)
-    )
+    explorer = build_explorer(study, snapshots, config["replay_prefix"], chosen, quotes)
     findings = sorted(of(Finding), key=lambda finding: finding.rank)
     every, versions = sections(study.results, style, of(Exhibit)), _versions()
     shown = {one.anchor: one for section in every for one in section.exhibits}

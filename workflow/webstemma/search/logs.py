@@ -1,7 +1,8 @@
 """Add up a log of any size: each query's requests, and each URL's clicks."""
 
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
@@ -81,10 +82,18 @@ def _top(queries: pl.DataFrame, limit: int) -> pl.DataFrame:
 
 def _read(
     file: Path, scratch: Path, columns: Mapping[LogColumn, str]
-) -> Iterator[tuple[str, pl.DataFrame]]:
+) -> Generator[tuple[str, pl.DataFrame], None, None]:
     with tables_in(file, scratch) as tables:
         for table in tables:
             yield from read_log(table, columns)
+
+
+def check_logs(files: list[Path], columns: Mapping[LogColumn, str]) -> None:
+    """Read the first rows of each file, which shows whether its columns can be told."""
+    with tempfile.TemporaryDirectory() as scratch:
+        for file in without_other_tables(files):
+            with closing(_read(file, Path(scratch), columns)) as chunks:
+                next(chunks, None)
 
 
 class Log:

@@ -7,7 +7,9 @@ from typing import Any
 
 import polars as pl
 
-from webstemma.core.jobs.shards import Shard, sharded
+from webstemma.core.jobs.outputs import Outputs, Rows
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.steps import with_steps
 from webstemma.core.output.exhibits import published
 from webstemma.core.output.tables import TableWriter, beside_paper
 from webstemma.core.settings import Bootstrap
@@ -50,35 +52,52 @@ def _means(table: pl.DataFrame, last: bool) -> Iterator[dict[str, Any]]:
         yield {"scope": scope, "group": name, "instances": len(rows), **means}
 
 
-def _compare(shard: Shard, snapshots: list[str], logged: list[str], settings: Bootstrap) -> None:
+class Comparisons(Outputs):
+    parents = Rows()
+    """The genealogy's parents and components, against other instances."""
+    reuse = Rows()
+    """The sources of reused passages, against other instances."""
+    means = Rows()
+    """The mean exposure of each component, in the snapshots that have a log."""
+
+
+def compare_snapshots(
+    shard: Shard, snapshots: list[str], logged: list[str], settings: Bootstrap
+) -> Comparisons:
+    compared = Comparisons(shard)
     for snapshot in shard.share(snapshots):
         last, table = (
             snapshot == snapshots[-1],
             instances(shard.study, snapshot, snapshot in logged),
         )
         sources = None if last else with_reuse(shard.study, snapshot, table)
-        for name, rows in (
-            ("parents", comparisons(table, last, settings) if len(snapshots) > 1 else ()),
-            ("reuse", () if sources is None else reuse_comparisons(sources, settings)),
+        for output, rows in (
+            (compared.parents, comparisons(table, last, settings) if len(snapshots) > 1 else ()),
+            (compared.reuse, () if sources is None else reuse_comparisons(sources, settings)),
         ):
             found = pl.DataFrame([*rows], dict(COMPARISON_COLUMNS))
-            shard.keep(name, found.with_columns(snapshot=pl.lit(snapshot)))
+            output.keep(found.with_columns(snapshot=pl.lit(snapshot)))
         if snapshot in logged:
             means = ({"snapshot": snapshot} | row for row in _means(table, last))
-            shard.keep("means", pl.DataFrame(means, infer_schema_length=None))
+            compared.means.keep(pl.DataFrame(means, infer_schema_length=None))
+    return compared
 
 
+@with_steps(compare_snapshots)
 def write_tables(
-    study: Study, snapshots: list[str], logged: list[str], settings: Bootstrap, synthetic: bool
+    study: Study,
+    snapshots: list[str],
+    logged: list[str],
+    settings: Bootstrap,
+    synthetic: bool,
+    *,
+    compared: Comparisons,
 ) -> None:
-    with sharded(study) as scatter:
-        compared = scatter(_compare, snapshots, logged, settings)
-        by_measure = pl.col("measure").cast(pl.Enum(MEASURES))
-        table, reused = (
-            pl.concat(compared.everything(name)).sort(by_measure, maintain_order=True)
-            for name in ("parents", "reuse")
-        )
-        means = list(compared.everything("means"))
+    by_measure = pl.col("measure").cast(pl.Enum(MEASURES))
+    table, reused = (
+        pl.concat(rows.all()).sort(by_measure, maintain_order=True)
+        for rows in (compared.parents, compared.reuse)
+    )
     writer = TableWriter(study, "comparisons", synthetic)
     writer.write("reuse_comparisons", reused.drop("group"))
     writer.write("parent_comparisons", table.filter(group=PARENTS).drop("group"))
@@ -95,7 +114,7 @@ def write_tables(
     writer.write("query_logs", summary.drop("results_matched", "clicks_matched"))
     writer.write("top_queries", study.scan(TOP_QUERIES, *logged))
     tables = {
-        "exposure_by_component": pl.concat(means, how="diagonal_relaxed"),
+        "exposure_by_component": pl.concat(compared.means.all(), how="diagonal_relaxed"),
         "exposure_fits": _fits(study, logged),
     }
     for title, ours in tables.items():

@@ -9,7 +9,6 @@ from webstemma.core.output.tables import TableWriter, beside_paper
 from webstemma.core.schemas import WHOLE
 from webstemma.core.storage.partitions import sorted_partitions
 from webstemma.core.storage.store import Study, row_count
-from webstemma.survey.comparing.comparisons import write_comparisons
 from webstemma.survey.comparing.featured import by_size
 from webstemma.survey.regrouping import ROW_BYTES
 from webstemma.survey.schemas import (
@@ -23,7 +22,6 @@ from webstemma.survey.schemas import (
     TRENDS,
     VOLUMES,
 )
-from webstemma.survey.settings import Featuring, Topics
 
 OUTSIDE_SITES = 10
 SHOWN_FORMS = 15
@@ -56,14 +54,6 @@ def tag_kinds(census: pl.DataFrame) -> pl.DataFrame:
         .with_columns(percent_of_tags=100 * count / count.sum().over("snapshot"))
         .select("snapshot", "kind", "names", "count", "percent_of_tags", "commonest")
     )
-
-
-def compare_and_tabulate(
-    study: Study, snapshots: list[str], featuring: Featuring, topics: Topics, synthetic: bool
-) -> None:
-    """One job, since the tables take less time to write than a job takes to start."""
-    write_comparisons(study, snapshots, featuring, topics)
-    write_tables(study, snapshots, synthetic)
 
 
 def write_tables(study: Study, snapshots: list[str], synthetic: bool) -> None:

@@ -7,31 +7,38 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
-from pydantic_core import to_json
+from pydantic import BaseModel, TypeAdapter
 
 from webstemma.core.errors import UserError
 from webstemma.core.jobs import launcher
 from webstemma.core.jobs.fingerprints import Call, Source
 from webstemma.core.stages import stage_files
-from webstemma.wiring.code import code_hash
+from webstemma.wiring.code import code_of
 
 SHARDS = "/work/shards/"
+"""Under this folder of the results, the shards of steps leave their outputs."""
 
-KEEP_MEMORY = (
+_ANY = TypeAdapter[Any](Any)
+
+_PYTHON = sys.executable
+"""Kept, since `Run` may point `sys.executable` at a script that stands in for it."""
+
+_KEEP_MEMORY = (
     "POLARS_THP=1 GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "
     "MALLOC_TRIM_THRESHOLD_=134217728 MALLOC_MMAP_THRESHOLD_=33554432"
 )
 """Without these, a tenth of the time goes to handing memory back and faulting it in again."""
 
+_FOUND_BY_STAGE = {"captions.yaml": ("tables", "figures", "report"), "findings.py": ("report",)}
+"""Files that no import leads to, with the folders of the results that are made from them."""
 
-def command(allocator: str = KEEP_MEMORY, live: bool = False) -> str:
-    """A rule's shell command. A `live` job has a process of its own, and shows its progress."""
+
+def command(live: bool = False) -> str:
+    """Return a rule's shell command. A `live` job has its own process, and shows its progress."""
     job = (
-        f"{allocator} POLARS_MAX_THREADS={{threads}} OPENBLAS_NUM_THREADS=1 "
+        f"{_KEEP_MEMORY} POLARS_MAX_THREADS={{threads}} OPENBLAS_NUM_THREADS=1 "
         "{params.call[python]:q} -P -S {params.call[script]:q} {resources.mem_mb} {log:q} "
         "<<< {params.call[json]:q}"
     )
@@ -42,10 +49,11 @@ def command(allocator: str = KEEP_MEMORY, live: bool = False) -> str:
 
 @dataclass(frozen=True)
 class Implied:
-    """An input that the rule's other inputs were made from, but for its `last` few paths.
+    """An input of which Snakemake is told only the `last` few paths.
 
-    The job may read it all and its fingerprint covers it all. Snakemake is told only of the last,
-    since it plans for a millisecond on each path, and a long series has their square.
+    The rule's other inputs were made from the rest, so those exist when the job starts. The job may
+    read them all, and its fingerprint covers them all. Snakemake takes a millisecond to plan for
+    each path, and the paths of a series grow with the square of its length.
     """
 
     paths: Callable[[Any], list[str]]
@@ -67,65 +75,77 @@ class Caller:
     results: str = "results"
     redo: Callable[[Any], bool] | None = None
     """Says when the job has work left, although nothing that it depends on has changed."""
-    rounds: int = 0
-    """How often the function scatters its work; see `core.jobs.shards`."""
-    shard_count: Callable[[Any], int] = lambda wildcards: 1
     extends: bool = False
     """Whether the job builds on its own outdated results, as `Study.previous`."""
     implied: Sequence[Implied] = ()
+    shards: Callable[[Any], Mapping[str, Any] | None] = lambda wildcards: None
+    """Says where the outputs of the job's steps are, if those are jobs of their own."""
 
     @property
     def prefix(self) -> str:
         return self.results.removesuffix("results")
 
+    def _arguments(self, wildcards: Any) -> dict[str, Any]:
+        arguments = {k: v for k, v in wildcards.items() if k not in ("results", "shard")}
+        return arguments | {
+            k: v(wildcards) if callable(v) else v for k, v in self.arguments.items()
+        }
+
     def call(self, wildcards: Any, reads: Sequence[str], writes: Sequence[str]) -> Call:
-        arguments = {key: value for key, value in wildcards.items() if key != "turn"}
         implied = (path for given in self.implied for path in given.paths(wildcards))
         reads = sorted({*(str(path) for path in reads if SHARDS not in path), *implied})
-        arguments |= {k: v(wildcards) if callable(v) else v for k, v in self.arguments.items()}
-        results = self.prefix + arguments.pop("results", "results")
-        module = self.function.partition(":")[0]
-        # These files are found by the list of stages, and not by an import.
-        found_for = {"captions.yaml": ("tables", "figures", "report"), "findings.py": ("report",)}
+        arguments = self._arguments(wildcards)
+        results = self.prefix + wildcards.get("results", "results")
         found = [
             file
-            for name, folders in found_for.items()
+            for name, folders in _FOUND_BY_STAGE.items()
             if any(path.startswith(f"{results}/{own}/") for path in writes for own in folders)
             for file in stage_files(name)
         ]
+        code = code_of(self.function, *found)
         # Archives count by their bytes even if a rule made them, since a crawl may have gone on.
         made = _made_under(self.results)
         outside: list[Source] = [(path, 0, None) for path in reads if not path.startswith(made)]
         call = Call(
             function=self.function,
             arguments=arguments,
-            code=code_hash(module, *found),
+            code=code.digest,
+            libraries=code.libraries,
             results=results,
             reads=reads,
             writes=list(map(str, writes)),
             sources=[span[:3] for span in arguments.get("spans", ())] or outside,
         )
-        plain: Call = json.loads(to_json(call))
+        # The defaults of settings are in the code's hash, as far as the job's code uses them.
+        plain: Call = json.loads(_ANY.dump_json(call, exclude_defaults=True))
         return plain
 
     def __call__(self, wildcards: Any, input: Any, output: Any) -> dict[str, str]:
         """Snakemake ignores a parameter made from the files, so moving Python reruns nothing."""
-        shards = [Path(path) for path in (*output, *input) if SHARDS in path]
-        turn = wildcards.get("turn")
-        sharding = (self.shard_count(wildcards), str(shards[0].parent), turn) if shards else None
-        call = {**self.call(wildcards, input, output), "sharding": sharding or (1, None, None)}
-        return {"python": sys.executable, "script": launcher.__file__, "json": json.dumps(call)}
+        return self.message(wildcards, input, output, step=None)
+
+    def message(self, wildcards: Any, input: Any, output: Any, step: str | None) -> dict[str, str]:
+        """Return what `command` needs to start the job, or one shard of one of its steps."""
+        call, shards = self.call(wildcards, input, output), self.shards(wildcards)
+        complete = json.loads(_ANY.dump_json(self._arguments(wildcards)))
+        message = {
+            **call,
+            "with_defaults": {k: v for k, v in complete.items() if v != call["arguments"][k]},
+            "shards": shards and {**shards, "step": step, "number": wildcards.get("shard")},
+        }
+        return {"python": _PYTHON, "script": launcher.__file__, "json": json.dumps(message)}
 
 
 def _made_under(results: str) -> tuple[str, ...]:
     folders = ("data", "work", "tables", "figures", "graphs", "report", "references", "variants")
-    results = re.sub(r"(?<=results)/variants/[^/]+/results$", "", results)  # it reads its study's
+    # A variant also reads the results of its study.
+    results = re.sub(r"(?<=results)/variants/[^/]+/results$", "", results)
     return tuple(f"{results}/{folder}/" for folder in folders)
 
 
-def only(section: type[BaseModel], settings: BaseModel) -> dict[str, Any]:
-    """The settings that a narrower section declares, so that changing the others reruns nothing."""
-    return settings.model_dump(include=set(section.model_fields))
+def only(section: type[BaseModel], settings: BaseModel) -> BaseModel:
+    """Return the settings that a narrower section declares, so that the others rerun nothing."""
+    return section.model_construct(**{key: getattr(settings, key) for key in section.model_fields})
 
 
 @contextmanager

@@ -1,8 +1,8 @@
-"""Which results still match their fingerprints, and the removal of those that do not."""
+"""Which results still match their fingerprints. Nothing here changes a file."""
 
 import functools
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,11 +13,12 @@ from webstemma.core.jobs.fingerprints import (
     Checksums,
     Fingerprint,
     files_of,
+    is_intact,
     read_fingerprint,
 )
 from webstemma.core.schemas import PART_FILES
 
-_DIRECTORY_TIME = ".snakemake_timestamp"
+DIRECTORY_TIME = ".snakemake_timestamp"
 """Snakemake goes by this file's time, in place of its folder's."""
 
 
@@ -51,11 +52,15 @@ class Job:
         ]
 
     @property
-    def has_lost_files(self) -> bool:
-        """From a folder that is still there, so that Snakemake cannot tell."""
-        lost = set(self.fingerprint["files"] if self.fingerprint else ()) - set(self.present)
+    def is_damaged(self) -> bool:
+        """Whether a file has changed, or is gone from a folder that Snakemake still sees."""
+        recorded = self.fingerprint["files"] if self.fingerprint else {}
+        present = set(self.present)
         folders = tuple(f"{path}/" for path in self.call["writes"] if Path(path).is_dir())
-        return any(file.startswith(folders) for file in lost)
+        return any(
+            not is_intact(file, stamp) if file in present else file.startswith(folders)
+            for file, stamp in recorded.items()
+        )
 
 
 class Freshness:
@@ -65,7 +70,7 @@ class Freshness:
         self, targets: list[str], producer: Callable[[str], Job | None], checksums: Checksums
     ) -> None:
         self.upstream: dict[Job, list[Job]] = {}
-        """Each job's suppliers. A job comes after them."""
+        """Each job with the jobs whose results it reads. A job comes after those."""
 
         def visit(paths: Iterable[str]) -> list[Job]:
             jobs = list(dict.fromkeys(filter(None, map(producer, paths))))
@@ -76,16 +81,15 @@ class Freshness:
 
         visit(targets)
         matching = [job for job in self.upstream if _has_same_call(job)]
-        changed = _changed_sources(matching, checksums)
+        changed = changed_sources([j.fingerprint for j in matching if j.fingerprint], checksums)
         self.stale = set(self.upstream) - set(matching)
         for job in matching:
-            if changed.intersection(path for path, *_ in job.call["sources"]):
+            if changed.intersection(path for path, *_ in job.call["sources"]) or job.is_damaged:
                 self.stale.add(job)
         self._spread()
         while lost := set(filter(None, map(producer, self._missed(targets)))) - self.stale:
             self.stale |= lost
             self._spread()
-        self.stale.update(job for job in matching if job.has_lost_files)
 
     def _spread(self) -> None:
         for job, suppliers in self.upstream.items():
@@ -93,7 +97,7 @@ class Freshness:
                 self.stale.add(job)
 
     def _missed(self, targets: Iterable[str]) -> set[str]:
-        """What is gone and will be read, although Snakemake does not know that."""
+        """Return the paths that are gone and will be read, without Snakemake knowing of it."""
         wanted, untold, exists = set(targets), set[str](), functools.cache(os.path.lexists)
         for job in reversed(self.upstream):
             if job in self.stale or not all(map(exists, wanted.intersection(job.call["writes"]))):
@@ -101,50 +105,46 @@ class Freshness:
                 untold.update(set(job.call["reads"]) - job.told)
         return {path for path in untold if not exists(path)}
 
-    def settle_times(self) -> None:
-        """Copying a study shuffles its times, so date no sound result before its inputs."""
+    def settled_times(self) -> dict[str, int]:
+        """Return a time in nanoseconds for each sound result that is older than its inputs.
+
+        Copying a study shuffles its times, and Snakemake would make such results again.
+        """
         newest: dict[Job, int] = {}
+        settled: dict[str, int] = {}
         for job, suppliers in self.upstream.items():
             if job not in self.stale:
                 sources = _times(path for path, *_ in job.call["sources"])
                 times = [*sources.values(), *(newest.get(other, 0) for other in suppliers)]
                 inputs, outputs = max(times, default=0), _times(job.call["writes"], links=False)
-                for path in (path for path, time in outputs.items() if time < inputs):
-                    with suppress(OSError):  # a study that may only be read
-                        os.utime(path, ns=(inputs, inputs), follow_symlinks=False)
+                settled |= {path: inputs for path, time in outputs.items() if time < inputs}
                 newest[job] = max([inputs, *outputs.values()])
+        return settled
 
-    def remove_outdated(self, results: Iterable[str], exhibits: Iterable[str]) -> None:
-        """Also what the config no longer asks for, be it of `exhibits` or an unrecorded part."""
-        doomed = [file for job in self.stale for file in job.own]
-        records = [job.file for job in self.stale]
-        wanted = {path for job in self.upstream for path in job.call["writes"]}
+    def unwanted_jobs(self, roots: Collection[str]) -> Iterator[Job]:
+        """Yield the finished jobs in these results folders that the config no longer asks for."""
         current = {job.file for job in self.upstream}
-        for file in {f for root in results for f in Path(root, "fingerprints").rglob("*.json")}:
+        for file in {f for root in roots for f in Path(root, "fingerprints").rglob("*.json")}:
             if file not in current and (found := read_fingerprint(file)):
                 call = found["call"]
-                # A parse is costly and out of sight, so it is kept in case its snapshot returns.
-                # Not one that points into another, which may change in the meantime.
-                is_kept = "batch" in call["arguments"] and not call["arguments"].get("earlier")
-                if call["results"] in results and not is_kept:
-                    doomed += found["files"]
-                    records.append(file)
+                # A parse is costly and out of sight, so it stays in case its snapshot returns,
+                # unless it points into another parse, which may change in the meantime.
+                stays = "batch" in call["arguments"] and not call["arguments"].get("earlier")
+                if call["results"] in roots and not stays:
+                    yield Job(call, file)
+
+    def unwanted_files(self, exhibits: Iterable[str]) -> set[str]:
+        """Return the parts and `exhibits` that no job asks for. Release 0.1 kept no record."""
+        wanted = {path for job in self.upstream for path in job.call["writes"]}
+        files = {file for file in exhibits if file not in wanted and os.path.lexists(file)}
         for table in {Path(path).parent for path in wanted if Path(path).match("data/*/*")}:
             parts = (part for part in table.glob("*") if str(part) not in wanted)
-            doomed += [str(file) for part in parts for file in part.glob(PART_FILES)]
-        doomed += (file for file in exhibits if file not in wanted)
-        kept = {file for job in self.upstream if job not in self.stale for file in job.present}
-        removed = [file for file in map(Path, set(doomed) - kept) if os.path.lexists(file)]
-        for file in (*removed, *filter(Path.exists, records)):
-            file.unlink()
-        for folder in {file.parent for file in removed}:
-            with suppress(OSError):  # it still holds the user's files
-                (folder / _DIRECTORY_TIME).unlink(missing_ok=True)
-                os.removedirs(folder)
+            files.update(str(f) for part in parts for f in part.glob("*") if _is_part_file(f))
+        return files
 
 
 def _is_part_file(file: Path) -> bool:
-    return file.name == _DIRECTORY_TIME or file.match(PART_FILES)
+    return file.name == DIRECTORY_TIME or file.match(PART_FILES)
 
 
 def _has_same_call(job: Job) -> bool:
@@ -152,13 +152,12 @@ def _has_same_call(job: Job) -> bool:
     return not job.redo and recorded == job.call
 
 
-def _changed_sources(jobs: list[Job], checksums: Checksums) -> set[str]:
+def changed_sources(fingerprints: Iterable[Fingerprint], checksums: Checksums) -> set[str]:
     """A record may reach past its job's range, so a change anywhere in a file counts for all."""
     recorded = [
         (source, checksum)
-        for job in jobs
-        if job.fingerprint
-        for source, checksum in zip(job.call["sources"], job.fingerprint["sha256"], strict=True)
+        for own in fingerprints
+        for source, checksum in zip(own["call"]["sources"], own["sha256"], strict=True)
     ]
     changed = {path for (path, *_), _ in recorded if not Path(path).is_file()}
     for source, checksum in recorded:
@@ -172,11 +171,14 @@ def _changed_sources(jobs: list[Job], checksums: Checksums) -> set[str]:
     return changed | {source[0] for (source, then), now in pairs if then[1] != now[1]}
 
 
-def _times(paths: Iterable[str], links: bool = True) -> dict[Path, int]:
-    """Of the paths that exist, as Snakemake reads them."""
+def dated_file(path: str) -> Path:
+    """Return the file whose time Snakemake takes for that of the path."""
+    return own if (own := Path(path, DIRECTORY_TIME)).exists() else Path(path)
+
+
+def _times(paths: Iterable[str], links: bool = True) -> dict[str, int]:
     times = {}
-    for path in map(Path, paths):
+    for path in paths:
         with suppress(OSError):
-            file = path / _DIRECTORY_TIME if (path / _DIRECTORY_TIME).exists() else path
-            times[file] = file.stat(follow_symlinks=links).st_mtime_ns
+            times[path] = dated_file(path).stat(follow_symlinks=links).st_mtime_ns
     return times

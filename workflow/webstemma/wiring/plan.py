@@ -13,9 +13,11 @@ from webstemma.config.model import Config
 from webstemma.corpus.settings import Period
 
 MOST_SHARDS = 128
-"""Each shard of a round waits for all of the round before, and Snakemake keeps every such pair."""
-SHORT_SERIES, PARSED_AFRESH = 4, 24
-"""The first few snapshots are parsed whole, and then two in so many."""
+"""A shard waits for all shards of an earlier step, and Snakemake keeps every such pair."""
+SHORT_SERIES = 4
+"""From this snapshot on, a parse skips the pages that are as they were two snapshots earlier."""
+PARSED_AFRESH = 24
+"""After so many snapshots, two are parsed whole again, so that later ones point into few files."""
 
 
 class Plan:
@@ -39,7 +41,7 @@ class Plan:
         self.spans = {batch: s for group in self.batches.values() for batch, s in group.items()}
 
     def of_variant(self, name: str) -> Self:
-        """It reads the same batches, and the study's own parse if that has all that it needs."""
+        """A variant has the study's batches, and shares its parse unless its filters are wider."""
         plan = copy.copy(self)
         plan.config = self.config.model_copy(update=self.config.variants[name].changed)
         if not plan.config.filters.lie_within(self.parse_filters):
@@ -53,10 +55,10 @@ class Plan:
         return {other: list(self.batches[other]) for other in self.config.up_to(name)[:-1]}
 
     def parsed_before(self, batch: str) -> list[str]:
-        """The batches whose pages this one need not parse again.
+        """Return the batches whose pages this one need not parse again.
 
-        In a long series, most pages are as they were. Looking two snapshots back leaves two to be
-        parsed at a time, and each run starts afresh, so that a snapshot's pages lie in few files.
+        In a long series, most pages are as they were. A parse looks two snapshots back, and not
+        one, so that two snapshots can be parsed at the same time.
         """
         names = self.config.names
         place = next((n for n, name in enumerate(names) if batch in self.batches[name]), 0)
@@ -72,13 +74,13 @@ class Plan:
         pile, names = self.config.pile, self.config.names
         return pile.period(name, names) if pile and name in names else None
 
-    def archive_mb(self, wildcards: Mapping[str, str]) -> float:
-        """The size of the archives behind a job: its batch's, its snapshots', or the study's."""
+    def archive_mb(self, wildcards: Mapping[str, str], weight: float = 1) -> float:
+        """Return the size of the archives behind a job, or a shard's share of them."""
         size = sum(_batch_mb(*self.spans[batch]) for batch in self._behind(wildcards))
-        return size / self.shard_count(wildcards) if "turn" in wildcards else size
+        return size / self.shard_count(wildcards, weight) if "shard" in wildcards else size
 
     def shard_count(self, wildcards: Mapping[str, str], weight: float = 1) -> int:
-        """It must not change during a run, so what the run itself collects does not count."""
+        """The count must not change during a run, so archives that the run makes do not count."""
         given = self._behind(wildcards) - self._made
         size = sum(_batch_mb(*self.spans[batch]) for batch in given) * 1e6
         count = round(size / self.config.job_size)

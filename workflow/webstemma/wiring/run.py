@@ -1,206 +1,240 @@
-"""One run of Snakemake: all that reaches into its rules and its graph of jobs is here."""
+"""One run of Snakemake: bring the results into line with their fingerprints before it plans."""
 
 import atexit
 import functools
+import json
 import os
 import shutil
 import sys
 import tempfile
-import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import chdir, suppress
 from pathlib import Path
-from typing import Any
 
 from webstemma.core.errors import UserError
 from webstemma.core.jobs import launcher, workers
-from webstemma.core.jobs.fingerprints import Checksums, fingerprint_file
-from webstemma.core.storage.locks import lock
+from webstemma.core.jobs.fingerprints import PREVIOUS, Checksums, fingerprint_file, previous_pointer
+from webstemma.core.output.wording import count
+from webstemma.core.storage.files import write_whole
+from webstemma.core.storage.locks import lock_study
 from webstemma.wiring.calls import Caller, Implied, plain_errors
-from webstemma.wiring.cluster import unquoted_python
-from webstemma.wiring.freshness import Freshness, Job
-from webstemma.wiring.previous import set_aside
+from webstemma.wiring.freshness import Freshness, Job, dated_file
+from webstemma.wiring.named_files import NamedFile
+from webstemma.wiring.outdated import Outdated
+from webstemma.wiring.python_path import unquoted_python
+from webstemma.wiring.snakemake_internals import Rule, Workflow, as_wildcards
 
 OWN_RULES = "your rules"
 
 
-def _is_ours(rule: Any) -> bool:
-    return isinstance(rule.params.get("call"), Caller)
-
-
-def complete_rules(workflow: Any, rules: Any, resources: Mapping[str, Any]) -> list[Any]:
-    """Give each rule that calls the library its log, and the resources that it does not name."""
-    completed = []
-    for name, proxy in rules._rules.items():
-        if _is_ours(rule := proxy.rule):
-            rule.params.call.implied = [own for own in rule.input if isinstance(own, Implied)]
-            wildcards = sorted(rule.wildcard_names, key=lambda key: rule.output[0].find("{" + key))
-            own = "+".join(f"{{{key}}}" for key in wildcards if key != "results")
-            name = name.rpartition("__")[2]  # a variant's folder has its name already
-            steps = f"{name}/{own}" if own else name
-            rule.log_modifier = rule.output_modifier
-            rule.set_log(f"{'{results}' if 'results' in wildcards else 'results'}/logs/{steps}.log")
-            if rule.ruleinfo:  # or else a module's user has left the rule out
-                named = rule.ruleinfo.resources[1] if rule.ruleinfo.resources else {}
-                given = workflow.resource_settings.overwrite_resources.get(rule.name, {})
-                for key in resources.keys() - named.keys() - given.keys():
-                    rule.resources[key] = resources[key]
-            completed.append(rule)
-    return completed
-
-
 class Run:
-    """Brings the results into line with their fingerprints, before Snakemake looks at any file."""
+    """What the Snakefile, and each module that uses it again, has told of its study."""
 
     def __init__(self) -> None:
-        self.workflow: Any = None
-        self.rules: list[Any] = []
+        self.workflow: Workflow | None = None
         self.targets: dict[str, list[str]] = {}
         """For each results folder, all that its config asks for."""
-        self.exhibits: list[str] = []
-        self.memory = 0
-        self.outdated: list[str] = []
-        """The results that were removed, and that the config still asks for."""
-        self._checked = False
-        self._jobs: dict[Path, Job] = {}
-        self._rule_of: dict[Job, Any] = {}
+        self.restored = 0
+        """The jobs whose outdated results have become current again."""
+        self._rules: list[Rule] = []
+        self._exhibits: list[str] = []
+        self._named: list[NamedFile] = []
+        self._memory = 0
+        self._folder = Path()
+        self._is_checked = False
+        self._stale: list[Job] = []
+        self._moved: list[Job] = []
+        self._outdated: dict[str, Outdated] = {}
+        self._rule_of: dict[Job, Rule] = {}
 
     def watch(
         self,
-        workflow: Any,
-        rules: list[Any],
+        workflow: Workflow,
+        rules: Iterable[Rule],
         results: str,
         targets: list[str],
         exhibits: list[str],
+        named_files: list[NamedFile],
         memory: int,
     ) -> None:
-        self.workflow, self.memory = workflow, max(self.memory, memory)
-        self.rules += rules
-        self.exhibits += exhibits
+        self.workflow, self._memory = workflow, max(self._memory, memory)
+        self._exhibits += exhibits
+        self._named += named_files
         self.targets.setdefault(results, targets)
-        # Only an input function runs late enough to know whether jobs will run, yet before they do.
-        for rule in dict.fromkeys([*rules, *workflow.rules]):
-            if rule in rules or rule.norun:
-                rule.set_input(self._check_once)
+        rules = [rule for rule in rules if rule.parameter("call") is not None]
+        for rule in rules:
+            if isinstance(caller := rule.parameter("call"), Caller):
+                caller.implied = [own for own in rule.declared_inputs if isinstance(own, Implied)]
+                self._rules.append(rule)
+        workflow.before_planning(rules, functools.partial(self._check_once, workflow))
 
     @property
     def started(self) -> bool:
-        """Not if Snakemake only draws the graph of jobs, lists them, or writes its report."""
-        return bool(self.workflow and self.workflow.execution_settings)
+        return bool(self.workflow and self.workflow.is_started)
 
     @property
     def executing(self) -> bool:
-        return self.started and not (self.workflow.dryrun or self.workflow.touch)
-
-    @property
-    def _is_forced(self) -> bool:
-        dag = self.workflow.dag_settings
-        return bool(dag.forceall or dag.forcerun or dag.forcetargets)
+        return bool(self.workflow and self.workflow.runs_jobs)
 
     def stages(self) -> dict[str, str]:
-        """The stage of each rule that does work. The user's own rules make one more."""
-        return {
-            rule.name: Path(rule.snakefile).stem.partition("_")[0] if _is_ours(rule) else OWN_RULES
-            for rule in (self.workflow.rules if self.workflow else ())
-            if not rule.norun
-        }
+        """Return the stage of each rule that does work. The user's own rules make one more."""
+        ours = {rule.name: rule.file.stem.partition("_")[0] for rule in self._rules}
 
-    def _check_once(self, wildcards: Any) -> list[str]:
-        if not self._checked:
-            self._checked = True
+        def stage(rule: Rule) -> str:
+            if rule.parameter("call") is None:
+                return OWN_RULES
+            # The rule of a step has the name of its job's rule in front.
+            return ours[max(filter(rule.name.startswith, ours), key=len)]
+
+        rules = self.workflow.rules if self.workflow else ()
+        return {rule.name: stage(rule) for rule in rules if not rule.only_names_targets}
+
+    @property
+    def unreplaced(self) -> int:
+        """How many tables and figures were set aside, are still wanted, and are not made again."""
+        paths = (path for job in self._moved for path in job.call["writes"] if "/work/" not in path)
+        return sum(not os.path.lexists(self._folder / path) for path in paths)
+
+    def conclude(self) -> None:
+        """Drop the outdated results that are no longer needed, if the run has succeeded."""
+        if self._outdated and self.workflow and not self.workflow.has_jobs_left:
+            with chdir(self._folder):  # Snakemake has left the study's folder by now.
+                unfinished = [job for job in self._stale if not job.file.exists()]
+                for outdated in self._outdated.values():
+                    outdated.keep_one_generation(unfinished)
+
+    def _check_once(self, workflow: Workflow) -> None:
+        if not self._is_checked:
+            self._is_checked = True
             with plain_errors():
-                if self.executing and (self.workflow.remote_exec or not self.workflow.local_exec):
-                    sys.executable = unquoted_python()
-                if self.workflow.is_main_process:
-                    self._check(type(wildcards))
-        return []
+                if workflow.runs_jobs:
+                    sys.executable = unquoted_python(workflow.is_local)
+                if workflow.is_main_process:
+                    self._check(workflow)
 
-    def _check(self, as_wildcards: type) -> None:
-        workflow, roots = self.workflow, list(self.targets)
-        if self.executing:
-            _lock()
-            _drop_default_rate_limit(workflow.scheduling_settings)
-        checksums = Checksums(Path(roots[0]))
-        index = type(workflow.dag.output_index)(self.rules)  # with those that a module leaves out
-        producer = functools.cache(functools.partial(self._producer, index, as_wildcards))
-        targets = [path for paths in self.targets.values() for path in paths]
-        found = Freshness(targets, producer, checksums)
-        found.settle_times()
-        if self.executing:
-            for job in found.upstream:
-                self._spare_foreign_files(job, job in found.stale)
-            variants = [
-                str(path) for root in roots for path in Path(root).glob("variants/*/results")
-            ]
-            roots += [f"{root}/references" for root in roots] + variants
-            made = (path for job in found.stale if job.own for path in job.call["writes"])
-            self.outdated = [path for path in made if "/work/" not in path]
-            set_aside((job for job in found.stale if job.extends and not self._is_forced), roots)
-            found.remove_outdated(roots, self.exhibits)
-            for root in roots:
-                for temporary in ("scratch", "shards"):
-                    shutil.rmtree(Path(root, "work", temporary), ignore_errors=True)
+    def _check(self, workflow: Workflow) -> None:
+        if workflow.runs_jobs:
+            lock_study(Path())
+        checksums = Checksums(Path(next(iter(self.targets))))
+        found = self._freshness(workflow, checksums)
+        sources = {path for job in found.stale for path, *_ in job.call["sources"]}
+        for named in self._named:
+            named.check(closely=not sources.isdisjoint(named.paths))
+        outdated = {root: Outdated(root) for root in self.targets}
+        if workflow.runs_jobs:
+            found = self._move_results(workflow, found, outdated, checksums)
+            self._prepare_jobs(workflow, found)
             checksums.save()
-            if workflow.local_exec:
-                _share_workers(self.memory)
-        workflow.iocache.clear()
+        elif skipped := sum(len(own.returning(found, checksums)) for own in outdated.values()):
+            jobs = count(skipped, "job")
+            print(f"A real run would skip {jobs}, whose results it brings back.", file=sys.stderr)
+        times = found.settled_times()
+        for path, time in times.items() if workflow.runs_jobs else ():
+            with suppress(OSError):  # The file may be another user's.
+                os.utime(dated_file(path), ns=(time, time), follow_symlinks=False)
+        # Snakemake compares seconds as floats, and computes them in this way.
+        workflow.look_again({path: t // 10**9 + t % 10**9 * 1e-9 for path, t in times.items()})
         outputs = (path for job in found.stale for path in job.call["writes"])
-        workflow.dag.forcefiles.update(filter(os.path.lexists, outputs))
+        workflow.force(filter(os.path.lexists, outputs))
 
-    def _producer(self, index: Any, as_wildcards: type, path: str) -> Job | None:
-        if not (rules := index.match_producers(path)):
-            return None
-        rule = max(rules, key=lambda rule: (bool(rule.ruleinfo), self.rules.index(rule)))
-        wildcards, caller = rule.get_wildcards(path), rule.params.call
-        results = caller.prefix + wildcards.get("results", "results")
-        file = fingerprint_file(results, rule.expand_log(wildcards)[0])
-        if file not in self._jobs:
-            reads, named = rule.expand_input(wildcards)[0], as_wildcards(fromdict=wildcards)
-            self._jobs[file] = job = Job(
-                caller.call(named, reads, rule.expand_output(wildcards)[0]),
-                file,
-                told=frozenset(map(str, reads)),
-                redo=bool(caller.redo and caller.redo(named)),
-                extends=caller.extends,
-            )
-            self._rule_of[job] = rule
-        return self._jobs[file]
+    def _freshness(self, workflow: Workflow, checksums: Checksums) -> Freshness:
+        # The look-up includes the rules that a module leaves out, since their results are there.
+        producers, jobs = workflow.producers(self._rules), dict[Path, Job]()
 
-    def _spare_foreign_files(self, job: Job, stale: bool) -> None:
-        """Snakemake empties a job's folders before it runs, unless they are marked `update`."""
+        @functools.cache
+        def producer(path: str) -> Job | None:
+            if not (rules := producers(path)):
+                return None
+            rule = max(rules, key=lambda rule: (rule.is_used, self._rules.index(rule)))
+            values, caller = rule.wildcards(path), rule.parameter("call")
+            results = caller.prefix + values.get("results", "results")
+            if (file := fingerprint_file(results, rule.log(values))) not in jobs:
+                reads, wildcards = rule.inputs(values), as_wildcards(values)
+                call = caller.call(wildcards, reads, rule.outputs(values))
+                redo = bool(caller.redo and caller.redo(wildcards))
+                jobs[file] = Job(call, file, frozenset(reads), redo, caller.extends)
+                self._rule_of[jobs[file]] = rule
+            return jobs[file]
+
+        targets = [path for paths in self.targets.values() for path in paths]
+        return Freshness(targets, producer, checksums)
+
+    def _move_results(
+        self,
+        workflow: Workflow,
+        found: Freshness,
+        outdated: dict[str, Outdated],
+        checksums: Checksums,
+    ) -> Freshness:
+        """Set the stale results aside and bring back those that fit. Returns the new state."""
+        for job in found.upstream:
+            self._spare_foreign_files(workflow, job, job in found.stale)
+        self._outdated, self._folder = outdated, Path.cwd()
+        atexit.register(self.conclude)
+        self._moved = [job for job in found.stale if job.own]
+        fresh = [job for job in found.upstream if job not in found.stale]
+        files = found.unwanted_files(self._exhibits)
+        for root, store in outdated.items():
+            returning = store.returning(found, checksums)
+            jobs = [*found.stale, *found.unwanted_jobs(folders := _results_folders(root))]
+            jobs = [job for job in jobs if job.call["results"] in folders]
+            store.set_aside(jobs, filter(_is_under(root), files), fresh)
+            store.bring_back(returning)
+            workflow.forget_origin(path for job in returning for path in job.call["writes"])
+            self.restored += len(returning)
+        for job in fresh:
+            _refresh_stamps(job)
+        return self._freshness(workflow, checksums) if self.restored else found
+
+    def _prepare_jobs(self, workflow: Workflow, found: Freshness) -> None:
+        self._stale = list(found.stale)
+        for root, store in self._outdated.items():
+            for folder in _results_folders(root):
+                for temporary in ("work/scratch", "work/shards", PREVIOUS):
+                    shutil.rmtree(Path(folder, temporary), ignore_errors=True)
+            for job in (job for job in found.stale if job.extends and not workflow.is_forced):
+                if job.call["results"] == root and (previous := store.latest(job)):
+                    write_whole(previous_pointer(job.call), str(previous))
+        workflow.drop_default_rate_limit()
+        if workflow.is_local:
+            _share_workers(self._memory)
+
+    def _spare_foreign_files(self, workflow: Workflow, job: Job, stale: bool) -> None:
+        """Snakemake empties a job's folders before it runs, with any files of the user's."""
         if foreign := sorted(set(job.present) - set(job.own)):
-            if not self.workflow.local_exec and (stale or self._is_forced):
+            if not workflow.is_local and (stale or workflow.is_forced):
                 raise UserError(f"{foreign[0]} is in a folder that a cluster job empties. Move it")
-            for pattern, path in zip(self._rule_of[job].output, job.call["writes"], strict=True):
-                if any(file.startswith(f"{path}/") for file in foreign):
-                    pattern.flags["update"] = True
-                    self.workflow.persistence.cleanup_backup(Path(path))  # left by a killed run
+            for place, path in enumerate(job.call["writes"]):
+                if any(map(_is_under(path), foreign)):
+                    self._rule_of[job].spare_output(place, path)
 
 
 RUN = Run()
 
 
-def _lock() -> None:
-    """Unlike Snakemake's own lock, this one ends with its process, so a killed run just resumes."""
-    file = os.open(".snakemake/webstemma.lock", os.O_WRONLY | os.O_CREAT, 0o666)
-    for _ in range(50):  # a run that was just killed takes a moment to end
-        with suppress(BlockingIOError):
-            return lock(file, wait=False)
-        time.sleep(0.1)
-    raise UserError(f"{Path.cwd()} is running. Wait for that run, or stop it")
+def _is_under(folder: str) -> Callable[[str], bool]:
+    return lambda path: path.startswith(f"{folder}/")
 
 
-def _drop_default_rate_limit(settings: Any) -> None:
-    """No run reaches it, and under any limit each finished job leaves a timer that wakes
-    Snakemake's scheduler every second from then on.
-    """
-    if (limit := settings.max_jobs_per_timespan) and limit.max_jobs >= 100 * limit.timespan:
-        settings.max_jobs_per_timespan = None
+def _results_folders(root: str) -> Sequence[str]:
+    """Return a study's results folder, and those of its references and variants."""
+    own = [root, *map(str, Path(root).glob("variants/*/results"))]
+    return [*own, *(f"{folder}/references" for folder in own)]
+
+
+def _refresh_stamps(job: Job) -> None:
+    """Note the new times of intact files, so that the next run need not read them again."""
+    recorded = job.fingerprint["files"] if job.fingerprint else {}
+    times = {file: os.lstat(file).st_mtime_ns for file in job.present if file in recorded}
+    if changed := {file: time for file, time in times.items() if time != recorded[file][1]}:
+        recorded |= {file: (recorded[file][0], t, recorded[file][2]) for file, t in changed.items()}
+        with suppress(OSError):
+            write_whole(job.file, json.dumps(job.fingerprint, indent=1))
 
 
 def _share_workers(memory: int) -> None:
     """Let the jobs that this process starts reuse each other's processes."""
     if sys.platform == "linux" and memory >= workers.LEAST_MEMORY:
-        # Not under TMPDIR, which may be longer than a socket's address can be.
+        # TMPDIR may be longer than the address of a socket can be.
         folder = os.environ[launcher.FOLDER_VARIABLE] = tempfile.mkdtemp("", "webstemma-", "/tmp")
         atexit.register(shutil.rmtree, folder, ignore_errors=True)

@@ -9,10 +9,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypedDict
 
+import xxhash
+
 from webstemma.core.storage.files import write_whole
 
 Source = tuple[str, int, int | None]
 """A file from outside the workflow, and the range of its bytes that a job reads."""
+
+Stamp = tuple[int, int, str]
+"""The size of a result's file, its modification time, and a hash of its content."""
 
 PREVIOUS = "work/previous"
 
@@ -24,7 +29,9 @@ class Call(TypedDict):
 
     function: str
     arguments: dict[str, Any]
+    """Of a section of settings, only those that differ from their defaults."""
     code: str
+    libraries: dict[str, str]
     results: str
     reads: list[str]
     writes: list[str]
@@ -35,10 +42,8 @@ class Fingerprint(TypedDict):
     call: Call
     sha256: list[tuple[str, str]]
     """For each of the sources, its state on disk and its checksum."""
-    files: list[str]
-    """What the job wrote, which is all that may be removed when it is out of date."""
-    stamps: list[str | None]
-    """Of those files."""
+    files: dict[str, Stamp]
+    """What the job wrote, which is all that is moved when it is out of date."""
 
 
 def fingerprint_file(results: str, log: str) -> Path:
@@ -47,8 +52,8 @@ def fingerprint_file(results: str, log: str) -> Path:
     )
 
 
-def previous_folder(call: Call) -> Path:
-    """Where the outdated results wait that a job extends. No other code may read them."""
+def previous_pointer(call: Call) -> Path:
+    """Return the file that names the folder with the outdated results which a job extends."""
     return Path(call["results"], PREVIOUS, call["code"])
 
 
@@ -67,17 +72,32 @@ def files_of(path: str) -> list[str]:
 
 
 def state(path: str, links: bool = True) -> str:
-    """Any write changes this, as does another file moved into place, whatever its date."""
+    """Return a text that changes with any write, and when another file is moved into place."""
     status = os.stat(path, follow_symlinks=links)  # noqa: PTH116 (three times as fast)
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
 
 
-def stamp(path: str | Path) -> str | None:
-    """Unlike `state`, it stays when the file is moved."""
+def _stamp(path: str) -> Stamp:
+    status = os.lstat(path)
+    return status.st_size, status.st_mtime_ns, _content_hash(Path(path))
+
+
+def _content_hash(file: Path) -> str:
+    if file.is_symlink():
+        return str(file.readlink())
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, xxhash.xxh3_64).hexdigest()
+
+
+def is_intact(path: str | Path, stamp: Stamp) -> bool:
+    """Whether a file is as its job wrote it. It is read only if its time has changed."""
+    size, time, content = stamp
     with suppress(FileNotFoundError):
-        status = Path(path).lstat()
-        return f"{status.st_size} {status.st_mtime_ns}"
-    return None
+        status = os.lstat(path)
+        return status.st_size == size and (
+            status.st_mtime_ns == time or _content_hash(Path(path)) == content
+        )
+    return False
 
 
 class Checksums:
@@ -133,5 +153,5 @@ def fingerprinted(call: Call, file: Path, checksums: Checksums) -> Iterator[None
     sums, before = checksums.of(call["sources"]), written()
     yield
     files = sorted(name for name, _ in written() - before)
-    fingerprint = Fingerprint(call=call, sha256=sums, files=files, stamps=[*map(stamp, files)])
+    fingerprint = Fingerprint(call=call, sha256=sums, files={name: _stamp(name) for name in files})
     write_whole(file, json.dumps(fingerprint, indent=1))

@@ -30,3 +30,8 @@ def listing(items: list[str]) -> str:
 def some(items: list[str], separator: str = ", ", most: int = 4) -> str:
     more = [f"and {len(items) - most:,} more"] if len(items) > most else []
     return separator.join([*items[:most], *more])
+
+
+def byte_size(size: int) -> str:
+    power = min(4, (len(str(size)) - 1) // 3)
+    return f"{size / 1000**power:.3g} {('bytes', 'kB', 'MB', 'GB', 'TB')[power]}"

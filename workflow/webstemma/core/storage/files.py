@@ -1,6 +1,8 @@
 """Write a file so that a kill or a full disk never leaves a part of it under its name."""
 
+import os
 import shutil
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,10 +21,34 @@ def drafted(file: Path) -> Iterator[Path]:
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_name(f".{file.name}.part")  # after a kill, the next try reuses it
     try:
-        yield draft
+        with explaining_failed_writes(file.parent):
+            yield draft
         draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def explaining_failed_writes(folder: Path) -> Iterator[None]:
+    """If the body fails and the folder takes no more data, raise the `OSError` that says why.
+
+    Polars and Tantivy report a full disk in exceptions of their own, like any other fault.
+    """
+    try:
+        yield
+    except (UserError, OSError):
+        raise
+    except Exception:
+        with tempfile.TemporaryFile(dir=folder) as probe:
+            probe.write(os.urandom(1 << 20))
+            probe.flush()
+        raise
+
+
+def disk_usage(folder: Path) -> int:
+    """Return the bytes of all files under a folder, which need not exist."""
+    files = (f"{parent}/{name}" for parent, _, names in os.walk(folder) for name in names)
+    return sum(os.lstat(file).st_size for file in files)
 
 
 def link_or_copy(source: str | Path, target: str | Path) -> None:

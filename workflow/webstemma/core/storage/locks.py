@@ -2,7 +2,13 @@
 
 import errno
 import fcntl
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
 from typing import IO, Any
+
+from webstemma.core.errors import UserError
 
 _UNSUPPORTED = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
 
@@ -17,3 +23,14 @@ def lock(file: IO[Any] | int, wait: bool = True) -> None:
     except OSError as error:
         if error.errno not in _UNSUPPORTED:
             raise
+
+
+def lock_study(folder: Path) -> None:
+    """Unlike Snakemake's own lock, this one ends with its process, so a killed run just resumes."""
+    (folder / ".snakemake").mkdir(exist_ok=True)
+    file = os.open(folder / ".snakemake" / "webstemma.lock", os.O_WRONLY | os.O_CREAT, 0o666)
+    for _ in range(50):  # A run that was just killed takes a moment to end.
+        with suppress(BlockingIOError):
+            return lock(file, wait=False)
+        time.sleep(0.1)
+    raise UserError(f"{folder.resolve()} is running. Wait for that run, or stop it")

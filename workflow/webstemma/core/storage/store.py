@@ -1,6 +1,7 @@
 """A study's results folder: the edge where stages read and write their tables."""
 
 import math
+import os
 import shutil
 import tempfile
 from collections import defaultdict
@@ -15,7 +16,7 @@ import polars as pl
 from webstemma.core.errors import UserError
 from webstemma.core.jobs.fingerprints import Checksums
 from webstemma.core.schemas import PART_FILES, WHOLE, Table
-from webstemma.core.storage.files import link_or_copy
+from webstemma.core.storage.files import explaining_failed_writes, link_or_copy
 
 Frame = pl.DataFrame | pl.LazyFrame
 
@@ -29,17 +30,6 @@ class UndeclaredError(Exception):
 
 
 @dataclass(frozen=True)
-class Sharding:
-    """How a job's rounds are cut; see `shards`."""
-
-    count: int = 1
-    folder: Path | None = None
-    """Where other jobs leave their shards. Without it, this job does them all in turn."""
-    turn: str | None = None
-    """The one round and shard that this job does."""
-
-
-@dataclass(frozen=True)
 class Study:
     results: Path
     memory: int = 8 * 10**9
@@ -47,7 +37,8 @@ class Study:
     reads: frozenset[Path] | None = None
     writes: frozenset[Path] | None = None
     """What a job's rule declares, which is all that the job can reach. None outside a job."""
-    sharding: Sharding = field(default_factory=Sharding)
+    shard_count: int = 1
+    """Into how many shards the steps of a job are cut. No result depends on it."""
     share: Callable[[list[Path]], Sequence[Path]] = list
     """Picks the files that are streamed. A shard's `reader` streams only its own."""
     previous: "Study | None" = None
@@ -93,7 +84,15 @@ class Study:
         for folder in folders:
             if not folder.is_dir():
                 raise UserError(f"{folder} is missing. Run the study first: webstemma run DIR")
-        return [file for folder in folders for file in sorted(folder.glob(PART_FILES))]
+        files = [file for folder in folders for file in sorted(folder.glob(PART_FILES))]
+        # Before a job starts, the run has checked its inputs against their fingerprints.
+        for file in files if self.reads is None else ():
+            if not _ends_as_parquet(file):
+                raise UserError(
+                    f"{file} is cut off or damaged, as after an interrupted copy. "
+                    "Copy it again, or make it again with: webstemma run DIR"
+                )
+        return files
 
     def scan(self, table: Table, *parts: str) -> pl.LazyFrame:
         files = self.files(table, *parts)
@@ -143,7 +142,8 @@ class Study:
         (root := self.results / "work" / "scratch").mkdir(parents=True, exist_ok=True)
         folder = Path(tempfile.mkdtemp(dir=root))
         try:
-            yield folder
+            with explaining_failed_writes(folder):
+                yield folder
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
@@ -187,8 +187,11 @@ class Spill:
         return (pl.scan_ipc(file, glob=False).collect() for file in self.files)
 
     def scan(self) -> pl.LazyFrame:
-        """There must be a frame, if only an empty one."""
+        """Return all frames as one. At least one must have been added, to give the schema."""
         return pl.scan_ipc(self.files, glob=False)
+
+    def collect(self) -> pl.DataFrame:
+        return self.scan().collect()
 
 
 @dataclass
@@ -232,6 +235,12 @@ class PartWriter:
         if self._gathered:
             self.add(pl.concat(self._gathered, how="vertical_relaxed"))
             self._gathered, self._size = [], 0
+
+
+def _ends_as_parquet(file: Path) -> bool:
+    with file.open("rb", buffering=0) as stream:
+        stream.seek(max(0, stream.seek(0, os.SEEK_END) - 4))
+        return stream.read() == b"PAR1"
 
 
 def _move(source: Path, target: Path) -> None:

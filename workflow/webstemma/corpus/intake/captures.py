@@ -8,7 +8,10 @@ import numpy as np
 import polars as pl
 
 from webstemma.core import urls
-from webstemma.core.jobs.shards import Round, Shard, sharded
+from webstemma.core.jobs.outputs import Files, Outputs, Rows
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.steps import with_steps
+from webstemma.core.schemas import PART_FILES
 from webstemma.core.storage.partitions import partitions
 from webstemma.core.storage.store import PartWriter, Study, row_count
 from webstemma.corpus.identity.page_keys import MERITS, with_keys
@@ -30,6 +33,70 @@ _PAGE = pl.when(pl.col("address").is_null()).then(pl.col("offset").cast(pl.Strin
 """What brings a page's captures together. Those without an address may go anywhere."""
 
 
+class Screened(Outputs):
+    captures = Rows()
+    """Each with the outcome that it has by itself, addressed to the shard of its page."""
+    counts = Rows()
+    """The ledger's counts of the records that are no captures."""
+    missed = Rows()
+    """The pages of a pile that fall in none of its periods."""
+    originals = Files()
+    """The payloads that a filter kept from the parse, but that a revisit repeats."""
+
+
+class Chosen(Outputs):
+    tables = (CAPTURES,)
+    counts = Rows()
+    """The ledger's counts of the captures."""
+
+
+def screen_records(
+    shard: Shard,
+    snapshot: str,
+    batches: list[str],
+    earlier: dict[str, list[str]] | None,
+    filters: Filters | None,
+    period: Period | None,
+    placeholders: Placeholders | None,
+    refilter: bool,
+) -> Screened:
+    """Filter the records, give revisits their content, and judge each capture by itself."""
+    study, filters, found = shard.study, filters or Filters(), Screened(shard)
+    known = [Records(study, group) for group in [batches, *(earlier or {}).values()]]
+    facts = functools.partial(page_facts, settings=placeholders or Placeholders(), filters=filters)
+    late = Study(found.originals.path)
+    (folder := late.folder(PAYLOADS, _late_part(snapshot))).mkdir(parents=True)
+    writer = PartWriter(PAYLOADS, folder, study.memory, shard.number * _LATE_FILES)
+    for files in _some_at_a_time(study, shard.share(known[0].files)):
+        own = known[0].of_snapshot(files, snapshot, filters, period, refilter).collect()
+        is_capture = pl.col("outcome") != "not_capture"
+        found.counts.keep(ledger.outcome_counts(own.filter(~is_capture)))
+        own = own.filter(is_capture).drop("record_id")
+        if period:
+            own, missed = within_period(own, period)
+            found.missed.keep(missed)
+        own = _resolve_revisits(own, known, writer)
+        found.captures.send(_judged(study, own, late, snapshot, facts), shard.owner(_PAGE))
+    if not (shard.number or writer.count):  # A copy of the study might drop an empty folder.
+        writer.add(PAYLOADS.empty())
+    return found
+
+
+def choose_captures(
+    shard: Shard, found: Screened, snapshot: str, identity: Identity | None
+) -> Chosen:
+    """Choose which of a page's captures is its document."""
+    chosen, sent = Chosen(shard), found.captures.of(shard)
+    count = shard.study.partition_count(_RECORD_BYTES * sent.rows)
+    for captures in partitions(shard.study, sent.scan(), _PAGE, count):
+        captures = with_keys(choose_documents(captures), identity or Identity())
+        chosen.counts.keep(ledger.outcome_counts(captures))
+        site = urls.site(pl.col("address"))
+        chosen.writer(CAPTURES).add(captures.with_columns(snapshot=pl.lit(snapshot), site=site))
+    return chosen
+
+
+@with_steps(screen_records, choose_captures)
 def write_captures(
     study: Study,
     snapshot: str,
@@ -40,44 +107,31 @@ def write_captures(
     identity: Identity | None = None,
     placeholders: Placeholders | None = None,
     refilter: bool = False,
+    *,
+    found: Screened,
+    chosen: Chosen,
 ) -> None:
     """`earlier` has the batches of the snapshots before this one, oldest first."""
-    filters, records, late = filters or Filters(), Records(study, batches), f"originals-{snapshot}"
-    before = {name: Records(study, group) for name, group in (earlier or {}).items()}
-    facts = functools.partial(page_facts, settings=placeholders or Placeholders(), filters=filters)
+    records = Records(study, batches)
+    if period and not period.may_miss_pages:
+        check_none_missed(found.missed.all().collect())
+    counts = pl.concat(step.counts.all().scan() for step in (found, chosen))
+    # The records of a pile that have no date are listed once, in its first period.
+    is_first = not period or period.answers_from == EARLIEST
+    rows = ledger.to_ledger(counts, records.spans.lazy(), is_first)
+    ledger.check_readable(snapshot, rows)
+    for name, group in list((earlier or {}).items())[-1:]:
+        ledger.check_order(name, Records(study, group).scan(), snapshot, records.scan())
+    study.write(LEDGER, snapshot, rows.with_columns(snapshot=pl.lit(snapshot)))
+    chosen.publish(CAPTURES, snapshot)
+    with study.writer(PAYLOADS, _late_part(snapshot)) as writer:
+        for file in (file for path in found.originals.paths for file in path.rglob(PART_FILES)):
+            writer.count = int(file.stem)  # The captures name their payloads' files.
+            writer.link(file)
 
-    def judge(shard: Shard) -> None:
-        (folder := shard.folder / PAYLOADS.folder / late).mkdir(parents=True)
-        writer = PartWriter(PAYLOADS, folder, study.memory, shard.number * _LATE_FILES)
-        for files in _some_at_a_time(study, shard.share(records.files)):
-            own = records.of_snapshot(files, snapshot, filters, period, refilter).collect()
-            is_capture = pl.col("outcome") != "not_capture"
-            shard.keep("counts", ledger.outcome_counts(own.filter(~is_capture)))
-            own = own.filter(is_capture).drop("record_id")
-            if period:
-                own, missed = within_period(own, period)
-                shard.keep("missed", missed)
-            own = _resolve_revisits(own, [records, *before.values()], writer)
-            shard.send("captures", _judged(shard, own, late, facts), shard.owner(_PAGE))
-        if not (shard.number or writer.count):  # a copy of the study may drop an empty folder
-            writer.add(PAYLOADS.empty())
 
-    with sharded(study) as scatter:
-        judged = scatter(judge)
-        chosen = scatter(_choose, judged, snapshot, identity or Identity())
-        if period and not period.may_miss_pages:
-            check_none_missed(judged.everything("missed").scan().collect())
-        counts = pl.concat(own.everything("counts").scan() for own in (judged, chosen))
-        is_first = not period or period.answers_from == EARLIEST  # a pile's strays are listed once
-        ledger.check_readable(
-            snapshot, rows := ledger.to_ledger(counts, records.spans.lazy(), is_first)
-        )
-        for name in list(before)[-1:]:
-            ledger.check_order(name, before[name].scan(), snapshot, records.scan())
-        study.write(LEDGER, snapshot, rows.with_columns(snapshot=pl.lit(snapshot)))
-        chosen.publish(CAPTURES, snapshot)
-        with study.replacing(study.folder(PAYLOADS, late)) as folder:
-            judged.publish_folder(f"{PAYLOADS.folder}/{late}", folder)
+def _late_part(snapshot: str) -> str:
+    return f"originals-{snapshot}"
 
 
 def _some_at_a_time(study: Study, files: Sequence[Path]) -> list[list[Path]]:
@@ -113,17 +167,21 @@ def _resolve_revisits(
 
 
 def _judged(
-    shard: Shard,
+    study: Study,
     captures: pl.DataFrame,
-    late: str,
+    late: Study,
+    snapshot: str,
     facts: Callable[[Study, pl.DataFrame], list[pl.DataFrame]],
 ) -> pl.DataFrame:
-    """With the outcome that each has by itself, and its `key`."""
+    """Add the outcome that each capture has by itself, and its `key`.
+
+    `late` holds the payloads that this step has parsed for revisits.
+    """
     pages = captures.filter(_IS_PAGE, pl.col("filtered").is_null()).unique("payload")
-    is_late = pl.col("payload_file").str.starts_with(f"{late}/")
+    is_late = pl.col("payload_file").str.starts_with(f"{_late_part(snapshot)}/")
     found = [
-        *facts(shard.study, pages.filter(~is_late)),
-        *facts(Study(shard.folder), pages.filter(is_late)),
+        *facts(study, pages.filter(~is_late)),
+        *facts(late, pages.filter(is_late)),
     ]
     return (
         screened(captures, pl.concat([pl.DataFrame(schema=FACTS), *found]))
@@ -131,16 +189,6 @@ def _judged(
         .with_columns(key=urls.page_key(pl.col("address")))
         .select(pl.selectors.by_name(*CAPTURES.columns, require_all=False), *_ALSO_NEEDED)
     )
-
-
-def _choose(shard: Shard, judged: Round, snapshot: str, identity: Identity) -> None:
-    sent = judged.received("captures", shard)
-    count = shard.study.partition_count(_RECORD_BYTES * sent.rows)
-    for captures in partitions(shard.study, sent.scan(), _PAGE, count):
-        captures = with_keys(choose_documents(captures), identity)
-        shard.keep("counts", ledger.outcome_counts(captures))
-        site = urls.site(pl.col("address"))
-        shard.writer(CAPTURES).add(captures.with_columns(snapshot=pl.lit(snapshot), site=site))
 
 
 def choose_documents(records: pl.DataFrame) -> pl.DataFrame:

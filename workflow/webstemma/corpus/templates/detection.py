@@ -5,7 +5,7 @@ versions. So the versions of a page count once, as a version group, and a templa
 many groups share.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import polars as pl
@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from webstemma.core.arrays.factorize import Factorization, Keys, pair_keys
 from webstemma.core.hashing import stable_hash
-from webstemma.core.jobs.shards import Round, Scatter, Shard
+from webstemma.core.jobs.outputs import Outputs, Rows
+from webstemma.core.jobs.shards import Shard
 from webstemma.core.storage.partitions import partition_count, partitions
 from webstemma.core.storage.store import Study
 from webstemma.corpus.settings import TemplateRule
@@ -38,7 +39,7 @@ class Templates:
         return self._known.find(self._in_site(shingles)) >= 0
 
     def know(self, settled: Iterable[pl.DataFrame]) -> None:
-        """Of the templates that `scatter_templates` has found."""
+        """Of the templates that `site_templates` has found."""
         self._known = Factorization(
             np.concatenate([np.empty(0, np.uint64), *(own["in_site"] for own in settled)])
         )
@@ -77,39 +78,63 @@ class Templates:
         return keys
 
 
-def scatter_templates(
-    scatter: Scatter, found: Round, rule: TemplateRule
-) -> Callable[[Shard], Iterator[pl.DataFrame]]:
-    """Two rounds, after which each shard can list the templates among its own shingles.
+class PageShingles(Outputs):
+    """What a job's first step must return for the steps below to find the templates."""
 
-    In `found`, the shards have kept the "pages" in order, and sent the "shingles" by their hash.
-    """
+    pages = Rows()
+    """In the order of their numbers, with `site`, `url`, `title` and whether each is `counted`."""
+    shingles = Rows()
+    """Each page's `number` with each of its distinct shingles, addressed by the `shingle`."""
 
-    def count(shard: Shard) -> None:
-        own, shingles = (
-            Templates(found.everything("pages").scan().collect()),
-            found.received("shingles", shard),
-        )
-        for repeated in own.repeated(shard.study, shingles, shingles.rows, rule):
-            shard.keep("repeated", repeated)
-        shard.keep("counts", pl.DataFrame(own.counts, orient="col"))
 
-    def group(shard: Shard) -> None:
-        pages = found.everything("pages").scan().with_row_index("row")
-        pages_here = pages.filter(shard.owns("site")).collect()
-        own, rows = Templates(pages_here), pages_here["row"]
-        for counts in counted.everything("counts"):
-            own.counts += counts[rows].to_numpy().T.reshape(own.counts.shape)  # also with no rows
-        shard.keep("groups", own.groups(rule).with_columns(rows))
+class RepeatedShingles(Outputs):
+    shingles = Rows()
+    """Those on enough pages of a site to be a template."""
+    counts = Rows()
+    """A row for each page, with this shard's part of `Templates.counts`."""
 
-    def settled(shard: Shard) -> Iterator[pl.DataFrame]:
-        groups = grouped.everything("groups").scan().sort("row").drop("row").collect()
-        for partition in counted.received("repeated", shard):
-            yield pl.DataFrame({"in_site": _on_many_groups(partition, groups, rule)})
 
-    counted = scatter(count)
-    grouped = scatter(group)
-    return settled
+class VersionGroups(Outputs):
+    pages = Rows()
+    """Each page's number as `row`, with the columns of `Templates.groups`."""
+
+
+def find_repeated_shingles(
+    shard: Shard, found: PageShingles, settings: TemplateRule
+) -> RepeatedShingles:
+    """Count on how many pages of its site each shingle stands."""
+    repeated, pages = RepeatedShingles(shard), found.pages.all().collect()
+    if pages["counted"].any():
+        own, shingles = Templates(pages), found.shingles.of(shard)
+        for rows in own.repeated(shard.study, shingles, shingles.rows, settings):
+            repeated.shingles.keep(rows)
+        repeated.counts.keep(pl.DataFrame(own.counts, orient="col"))
+    return repeated
+
+
+def group_versions(
+    shard: Shard, found: PageShingles, repeated: RepeatedShingles, settings: TemplateRule
+) -> VersionGroups:
+    """Group the pages of each site that are versions of one another."""
+    groups = VersionGroups(shard)
+    if (all_counts := repeated.counts.all()).files:
+        pages = found.pages.all().scan().with_row_index("row").filter(shard.owns("site")).collect()
+        own, rows = Templates(pages), pages["row"]
+        for counts in all_counts:
+            # A frame without rows loses its shape, hence the reshaping.
+            own.counts += counts[rows].to_numpy().T.reshape(own.counts.shape)
+        groups.pages.keep(own.groups(settings).with_columns(rows))
+    return groups
+
+
+def site_templates(
+    shard: Shard, repeated: RepeatedShingles, groups: VersionGroups, rule: TemplateRule
+) -> Iterator[pl.DataFrame]:
+    """Yield the templates among the shard's own shingles, for `Templates.know`."""
+    if (shingles := repeated.shingles.of(shard)).files:
+        pages = groups.pages.all().scan().sort("row").drop("row").collect()
+        for partition in shingles:
+            yield pl.DataFrame({"in_site": _on_many_groups(partition, pages, rule)})
 
 
 def _on_many_groups(rows: pl.DataFrame, pages: pl.DataFrame, rule: TemplateRule) -> Keys:

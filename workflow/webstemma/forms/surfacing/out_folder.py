@@ -1,14 +1,18 @@
 """Tell the files of an earlier `webstemma surface` run from other people's, by their content."""
 
 import csv
+import hashlib
 import re
 import zlib
 from pathlib import Path
 
 from webstemma.archive.writer import record_id
 from webstemma.collect.journal import ARCHIVE, LOOKUPS
-from webstemma.core.storage.files import refuse_foreign
+from webstemma.core.storage.files import refuse_foreign, write_whole
 from webstemma.forms.schemas import SURFACED_FORMS, TRIED_TEMPLATES
+
+_FIGURES = ("figures/surfaced_urls.pdf", "figures/surfaced_urls.png")
+_CHECKSUMS = "figures/.surfaced_urls.sha256"
 
 
 def check_folder(folder: Path) -> None:
@@ -22,16 +26,26 @@ def check_folder(folder: Path) -> None:
         return len(urls) == listed and all(re.fullmatch(r"https?://\S+", url) for url in urls)
 
     def is_our_figure(file: Path) -> bool:
-        return (folder / "forms.csv").exists() and b"Matplotlib" in file.read_bytes()
+        return _checksum_line(file) in _lines(folder / _CHECKSUMS)
 
     for names, is_ours in (
         ((ARCHIVE, LOOKUPS), _is_our_archive),
         (("forms.csv", "templates.csv"), is_our_table),
         (("urls.txt",), is_our_list),
-        (("figures/surfaced_urls.pdf", "figures/surfaced_urls.png"), is_our_figure),
+        (_FIGURES, is_our_figure),
     ):
         for name in names:
             refuse_foreign(folder / name, is_ours)
+
+
+def record_figures(folder: Path) -> None:
+    """Nothing in a picture says who drew it, so their checksums are kept beside them."""
+    lines = (f"{_checksum_line(folder / name)}\n" for name in _FIGURES)
+    write_whole(folder / _CHECKSUMS, "".join(lines))
+
+
+def _checksum_line(file: Path) -> str:
+    return f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}"
 
 
 def _lines(file: Path) -> list[str]:

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import polars as pl
 
-from webstemma.core.jobs.shards import Round, Shard, sharded
+from webstemma.core.jobs.outputs import Outputs, Rows
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.partitions import partitions, sorted_partitions
 from webstemma.core.storage.store import Study, row_count
 from webstemma.corpus.schemas import DOCUMENTS
@@ -31,37 +33,34 @@ _PAGE_BYTES, _MATCH_BYTES = 1000, 2000
 _PAGE_COLUMNS = ("number", *(name for name in WORD_COUNTS.columns if name != "owner"))
 
 
-def write_categorized(
-    study: Study,
-    snapshot: str,
-    earlier: list[str],
-    identity: Identity,
-    rules: Categories,
-    owners: str | None,
-) -> None:
-    with sharded(study) as scatter:
-        counted = scatter(_count, snapshot)
-        found = scatter(_categorize, counted, snapshot, earlier, identity, rules, owners)
-        marked = scatter(_mark_notices, found, snapshot, rules)
-        total = row_count(study.scan(HISTORY, snapshot))
-        for table, rows, row_bytes in (
-            (CATEGORIZED, marked.everything("passages"), _MATCH_BYTES),
-            (WORD_COUNTS, found.everything("pages"), _PAGE_BYTES),
-        ):
-            count = study.partition_count(rows.rows * row_bytes)
-            pieces = (
-                sorted_partitions(study, rows.scan(), "number", total, count) if rows.files else ()
-            )
-            study.write(table, snapshot, pieces)
+class CountedWords(Outputs):
+    pages = Rows()
+    """Each page's words by origin, addressed by its site."""
+    passages = Rows()
+    """Addressed by the child's site. `home` is the shard that has the child's text."""
+    mentions = Rows()
+    """Whether the two pages of a match link to or name each other."""
+
+
+class JudgedPairs(Outputs):
+    pages = Rows()
+    """The counted pages, each with its owner."""
+    passages = Rows()
+    """Each with the category and direction of its pair of pages, addressed to its `home`."""
+
+
+class JudgedPassages(Outputs):
+    passages = Rows()
 
 
 def _among(own: Sequence[Path], files: list[Path]) -> list[Path]:
     return [file for file in files if file in own]
 
 
-def _count(shard: Shard, snapshot: str) -> None:
+def count_page_words(shard: Shard, snapshot: str) -> CountedWords:
     """Count the words of the pages in its files, some at a time, for the shards of their sites."""
-    keep_mentions(shard, snapshot)
+    counted = CountedWords(shard)
+    keep_mentions(shard, snapshot, counted.mentions)
     study, owner = shard.study, shard.owner("site")
     history, matches = study.scan(HISTORY, snapshot), study.scan(MATCHES, snapshot)
     files = shard.share(study.files(DOCUMENTS, snapshot))
@@ -77,46 +76,72 @@ def _count(shard: Shard, snapshot: str) -> None:
             .sort("child_url", "child_start")
             .collect(),
         )
-        shard.send("pages", pages.select(*_PAGE_COLUMNS), owner)
-        shard.send("passages", passages.with_columns(home=shard.number), shard.owner("child_site"))
+        counted.pages.send(pages.select(*_PAGE_COLUMNS), owner)
+        counted.passages.send(passages.with_columns(home=shard.number), shard.owner("child_site"))
+    return counted
 
 
-def _categorize(
+def judge_page_pairs(
     shard: Shard,
-    counted: Round,
+    counted: CountedWords,
     snapshot: str,
     earlier: list[str],
     identity: Identity,
     rules: Categories,
     owners: str | None,
-) -> None:
-    study, owned = shard.study, Owners(owners)
-    sent = {
-        "site": counted.received("pages", shard),
-        "child_site": counted.received("passages", shard),
-    }
+) -> JudgedPairs:
+    """Give each pair of pages its category and direction, a few sites at a time."""
+    study, owned, judged = shard.study, Owners(owners), JudgedPairs(shard)
+    sent = {"site": counted.pages.of(shard), "child_site": counted.passages.of(shard)}
     count = study.partition_count(
         sent["site"].rows * _PAGE_BYTES + sent["child_site"].rows * _MATCH_BYTES
     )
     pieces = (partitions(study, rows.scan(), site, count) for site, rows in sent.items())
     for pages, passages in zip(*pieces, strict=True):
-        shard.keep("pages", pages.with_columns(owner=owned.of(pages["site"])))
+        judged.pages.keep(pages.with_columns(owner=owned.of(pages["site"])))
         if passages.is_empty():
             continue
         passages = passages.sort("child_url", "child_start")
-        pairs = owned.beside(page_pairs(study, snapshot, passages, pages, counted))
+        pairs = owned.beside(page_pairs(study, snapshot, passages, pages, counted.mentions))
         pairs = pairs.with_columns(
             categorize(study, pairs, snapshot, identity, rules),
             directions(study, pairs, earlier),
             adapted=is_adapted(rules),
         )
-        shard.send("passages", passages.join(pairs, on=LINK, maintain_order="left"), pl.col("home"))
+        judged.passages.send(passages.join(pairs, on=LINK, maintain_order="left"), pl.col("home"))
+    return judged
 
 
-def _mark_notices(shard: Shard, found: Round, snapshot: str, rules: Categories) -> None:
-    """Back in the shard that has the passages' text."""
-    if (sent := found.received("passages", shard)).rows:
+def judge_wording(
+    shard: Shard, judged: JudgedPairs, snapshot: str, rules: Categories
+) -> JudgedPassages:
+    """Mark the passages that are notices, in the shard that has their text."""
+    found = JudgedPassages(shard)
+    if (sent := judged.passages.of(shard)).rows:
         count = shard.study.partition_count(sent.rows * _MATCH_BYTES)
         for passages in partitions(shard.study, sent.scan(), "number", count):
             marked = mark_notices(shard.reader, snapshot, passages, rules)
-            shard.keep("passages", marked.select("number", *CATEGORIZED.columns))
+            found.passages.keep(marked.select("number", *CATEGORIZED.columns))
+    return found
+
+
+@with_steps(count_page_words, judge_page_pairs, judge_wording)
+def write_categorized(
+    study: Study,
+    snapshot: str,
+    earlier: list[str],
+    identity: Identity,
+    rules: Categories,
+    owners: str | None,
+    *,
+    judged: JudgedPairs,
+    found: JudgedPassages,
+) -> None:
+    total = row_count(study.scan(HISTORY, snapshot))
+    for table, rows, row_bytes in (
+        (CATEGORIZED, found.passages.all(), _MATCH_BYTES),
+        (WORD_COUNTS, judged.pages.all(), _PAGE_BYTES),
+    ):
+        count = study.partition_count(rows.rows * row_bytes)
+        pieces = sorted_partitions(study, rows.scan(), "number", total, count) if rows.files else ()
+        study.write(table, snapshot, pieces)

@@ -6,7 +6,8 @@ Each shard looks through its own files of links and documents, for the pairs of 
 import polars as pl
 
 from webstemma.core import urls
-from webstemma.core.jobs.shards import Round, Shard
+from webstemma.core.jobs.outputs import Rows
+from webstemma.core.jobs.shards import Shard
 from webstemma.core.storage.partitions import partitions
 from webstemma.core.storage.store import Study, row_count
 from webstemma.corpus.links import links_of
@@ -33,7 +34,7 @@ def _linking(study: Study, pages: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(found)
 
 
-def keep_mentions(shard: Shard, snapshot: str) -> None:
+def keep_mentions(shard: Shard, snapshot: str, mentions: Rows) -> None:
     matches = shard.study.scan(MATCHES, snapshot).filter(~pl.col("own_page"))
     across = matches.filter(pl.col("parent_site") != pl.col("child_site"))
     both = (across.select(other_site=f"{role}_site") for role, *_ in _SIDES)
@@ -42,7 +43,7 @@ def keep_mentions(shard: Shard, snapshot: str) -> None:
     pairs = matches.select(*LINK, "parent_site", "child_site")
     for own in partitions(shard.study, pairs, "child_url", count):
         for name, rows in _mentions(shard.reader, own.unique(), sites).items():
-            shard.keep("mentions", rows.select("pair", sign=pl.col("role") + f"_{name}"))
+            mentions.keep(rows.select("pair", sign=pl.col("role") + f"_{name}"))
 
 
 def _mentions(study: Study, pairs: pl.DataFrame, sites: pl.DataFrame) -> dict[str, pl.DataFrame]:
@@ -69,9 +70,9 @@ def _mentions(study: Study, pairs: pl.DataFrame, sites: pl.DataFrame) -> dict[st
     }
 
 
-def with_mentions(pairs: pl.DataFrame, kept: Round) -> pl.DataFrame:
+def with_mentions(pairs: pl.DataFrame, mentions: Rows) -> pl.DataFrame:
     """Adds the `_SIGNS`: a role `links` to the other page, or `mentions` or `names` its site."""
-    found = kept.everything("mentions").scan().collect()
+    found = mentions.all().collect()
     return pairs.with_columns(
         _PAIR.is_in(found.filter(sign=name)["pair"].implode()).alias(name) for name in _SIGNS
     )

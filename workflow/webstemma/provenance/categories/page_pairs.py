@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from webstemma.core.jobs.shards import Round
+from webstemma.core.jobs.outputs import Rows
 from webstemma.core.storage.store import Study
 from webstemma.provenance.categories.mentions import with_mentions
 from webstemma.provenance.schemas import HISTORY, KEPT, LINK
@@ -69,7 +69,7 @@ def _gathers(pairs: pl.DataFrame) -> pl.Series:
 
 
 def page_pairs(
-    study: Study, snapshot: str, passages: pl.DataFrame, pages: pl.DataFrame, mentions: Round
+    study: Study, snapshot: str, passages: pl.DataFrame, pages: pl.DataFrame, mentions: Rows
 ) -> pl.DataFrame:
     """`pages` are those of the children's sites, with their `kept` words."""
     is_parent = pl.col("url").is_in(passages["parent_url"].unique().implode())

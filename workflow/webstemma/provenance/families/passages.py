@@ -3,7 +3,9 @@
 import polars as pl
 
 from webstemma.core.arrays.factorize import Factorization
-from webstemma.core.jobs.shards import Shard, sharded
+from webstemma.core.jobs.outputs import Outputs
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.steps import with_steps
 from webstemma.core.schemas import WHOLE, Table
 from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import CATEGORIES
@@ -115,12 +117,18 @@ def write_passages(
     study.write(ORIGINS, WHOLE, _spread(passages, origins, study))
 
 
-def write_families(study: Study) -> None:
-    """Apart from the rest, since the origins' texts are spread over all documents."""
-    with sharded(study) as scatter:
-        scatter(_quote).publish(FAMILIES)
+class QuotedFamilies(Outputs):
+    tables = (FAMILIES,)
 
 
-def _quote(shard: Shard) -> None:
+def quote_origins(shard: Shard) -> QuotedFamilies:
+    quoted = QuotedFamilies(shard)
     for families in with_texts(shard.reader, shard.study.scan(ORIGINS, WHOLE).collect()):
-        shard.writer(FAMILIES).gather(families)
+        quoted.writer(FAMILIES).gather(families)
+    return quoted
+
+
+@with_steps(quote_origins)
+def write_families(study: Study, *, quoted: QuotedFamilies) -> None:
+    """This is a job of its own, since the origins' texts are spread over all documents."""
+    quoted.publish(FAMILIES)

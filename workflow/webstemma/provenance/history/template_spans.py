@@ -1,16 +1,26 @@
 """The stretches of a snapshot's pages that are site templates."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
 
 from webstemma.core.arrays.factorize import Factorization, pair_keys
-from webstemma.core.jobs.shards import Round, Shard, sharded
+from webstemma.core.jobs.outputs import Outputs, Rows
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study, gathered
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.corpus.settings import TemplateRule
-from webstemma.corpus.templates.detection import Templates, scatter_templates
+from webstemma.corpus.templates.detection import (
+    PageShingles,
+    RepeatedShingles,
+    Templates,
+    VersionGroups,
+    find_repeated_shingles,
+    group_versions,
+    site_templates,
+)
 from webstemma.provenance.aligner.close import SEED_WORDS
 from webstemma.provenance.matching.excluded_words import split_pages
 from webstemma.provenance.matching.seeds import shingles
@@ -42,26 +52,34 @@ def _template_spans(seeds: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def write_template_spans(study: Study, snapshot: str, template_rule: TemplateRule) -> None:
-    with sharded(study) as scatter:
-        found = scatter(_find_seeds, snapshot)
-        settled = scatter(_settle, scatter_templates(scatter, found, template_rule))
-        scatter(_write_spans, found, settled).publish(TEMPLATE_SPANS, snapshot)
-        found.publish(PAGE_WORDS, snapshot)
+class PageSeeds(PageShingles):
+    tables = (PAGE_WORDS,)
+    seeds = Rows()
+    """All seeds of the shard's pages, with their positions."""
 
 
-def _find_seeds(shard: Shard, snapshot: str) -> None:
+class TemplateSeeds(Outputs):
+    templates = Rows()
+
+
+class TemplateSpans(Outputs):
+    tables = (TEMPLATE_SPANS,)
+
+
+def find_seeds(shard: Shard, snapshot: str) -> PageSeeds:
+    """Make the seeds of each page, and count its words."""
+    found = PageSeeds(shard)
     documents = shard.study.scan(DOCUMENTS, snapshot).select("url", "site", "title", "instance")
     pages = (
         documents.sort("url").collect().with_row_index("number").with_columns(counted=IS_ORIGINAL)
     )
-    shard.keep("pages", shard.rows(pages.select("url", "site", "title", "counted")))
+    found.pages.keep(shard.rows(pages.select("url", "site", "title", "counted")))
     is_original = pages["counted"].to_numpy()
 
     def read() -> Iterator[pl.DataFrame]:
         for numbers, words, in_menu in split_pages(shard.reader, snapshot, pages):
             before = words.bounds - np.searchsorted(np.flatnonzero(in_menu), words.bounds)
-            shard.writer(PAGE_WORDS).gather(
+            found.writer(PAGE_WORDS).gather(
                 pl.DataFrame({"number": numbers, "words": np.diff(before)})
             )
             seeds = shingles(numbers, words, in_menu)
@@ -69,20 +87,37 @@ def _find_seeds(shard: Shard, snapshot: str) -> None:
             counts[Factorization(pair_keys(seeds["number"], seeds["shingle"])).firsts] = True
             yield seeds.with_columns(counts=counts & is_original.take(seeds["number"].to_numpy()))
 
-    shard.send("shingles", pl.DataFrame(schema=dict(SEED)).drop("position"), shard.owner("shingle"))
+    found.shingles.send(pl.DataFrame(schema=dict(SEED)).drop("position"), shard.owner("shingle"))
     for seeds in gathered(read()):
-        shard.keep("seeds", seeds.drop("counts"))
-        shard.send("shingles", seeds.filter("counts")["number", "shingle"], shard.owner("shingle"))
+        found.seeds.keep(seeds.drop("counts"))
+        found.shingles.send(seeds.filter("counts")["number", "shingle"], shard.owner("shingle"))
+    return found
 
 
-def _settle(shard: Shard, templates: Callable[[Shard], Iterator[pl.DataFrame]]) -> None:
-    for found in templates(shard):
-        shard.keep("templates", found)
+def pick_templates(
+    shard: Shard, repeated: RepeatedShingles, groups: VersionGroups, settings: TemplateRule
+) -> TemplateSeeds:
+    """Pick the repeated seeds that enough groups of versions share."""
+    picked = TemplateSeeds(shard)
+    for templates in site_templates(shard, repeated, groups, settings):
+        picked.templates.keep(templates)
+    return picked
 
 
-def _write_spans(shard: Shard, found: Round, settled: Round) -> None:
-    templates = Templates(found.everything("pages").scan().select("site").collect())
-    templates.know(settled.everything("templates"))
-    for seeds in found.received("seeds", shard):
+def join_spans(shard: Shard, found: PageSeeds, picked: TemplateSeeds) -> TemplateSpans:
+    """Join each page's runs of template seeds into stretches."""
+    joined = TemplateSpans(shard)
+    templates = Templates(found.pages.all().scan().select("site").collect())
+    templates.know(picked.templates.all())
+    for seeds in found.seeds.of(shard):
         spans = _template_spans(seeds.with_columns(template=templates.holds(seeds)))
-        shard.writer(TEMPLATE_SPANS).gather(spans)
+        joined.writer(TEMPLATE_SPANS).gather(spans)
+    return joined
+
+
+@with_steps(find_seeds, find_repeated_shingles, group_versions, pick_templates, join_spans)
+def write_template_spans(
+    study: Study, snapshot: str, settings: TemplateRule, *, found: PageSeeds, joined: TemplateSpans
+) -> None:
+    joined.publish(TEMPLATE_SPANS, snapshot)
+    found.publish(PAGE_WORDS, snapshot)

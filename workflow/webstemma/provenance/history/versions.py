@@ -2,7 +2,9 @@
 
 import polars as pl
 
-from webstemma.core.jobs.shards import Round, Shard, sharded
+from webstemma.core.jobs.outputs import Outputs, Rows
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.partitions import partitions, sorted_partitions
 from webstemma.core.storage.store import Study, row_count
 from webstemma.corpus.documents import numbered_texts, text_batches
@@ -65,50 +67,60 @@ def _with_earlier_versions(
     )
 
 
-def write_history(study: Study, snapshot: str, earlier: list[str], identity: Identity) -> None:
-    """`earlier` names all snapshots before this one, oldest first."""
-    with sharded(study) as scatter:
-        paired = scatter(_pair, snapshot, earlier, identity)
-        read = scatter(_read, paired, snapshot)
-        scatter(_compare, paired, read).publish(KEPT, snapshot)
-        lengths = study.scan(PAGE_WORDS, snapshot).sort("number").collect()["words"]
-        pages = paired.everything("pages")
-        count = study.partition_count(pages.rows * _PAGE_BYTES)
-        pieces = sorted_partitions(study, pages.scan(), "number", pages.rows, count)
-        study.write(HISTORY, snapshot, (own.with_columns(lengths[own["number"]]) for own in pieces))
+class PairedPages(Outputs):
+    pages = Rows()
+    """Each page with its earlier version, if it has one."""
 
 
-def _pair(shard: Shard, snapshot: str, earlier: list[str], identity: Identity) -> None:
-    study, page = shard.study, key_of_page()
+class ChangedTexts(Outputs):
+    """The two texts of each page that has changed, addressed by the page's `number`."""
+
+    new = Rows()
+    old = Rows()
+
+
+class KeptText(Outputs):
+    tables = (KEPT,)
+
+
+def pair_versions(
+    shard: Shard, snapshot: str, earlier: list[str], identity: Identity
+) -> PairedPages:
+    """Find the latest earlier version of each page."""
+    study, page, paired = shard.study, key_of_page(), PairedPages(shard)
     most = max(row_count(study.scan(DOCUMENTS, name)) for name in [snapshot, *earlier[-1:]])
     count = study.partition_count(2 * most * _PAGE_BYTES // shard.count)
     for piece in range(count):
         own = shard.owns(page) & (page.hash() % count == piece if count > 1 else True)
         pages = _with_earlier_versions(study, snapshot, earlier, identity, own)
-        shard.keep("pages", pages.select(name for name in HISTORY.columns if name != "words"))
+        paired.pages.keep(pages.select(name for name in HISTORY.columns if name != "words"))
+    return paired
 
 
-def _read(shard: Shard, paired: Round, snapshot: str) -> None:
+def read_changed_texts(shard: Shard, paired: PairedPages, snapshot: str) -> ChangedTexts:
     """Bring together the two texts of each page that has changed."""
+    read = ChangedTexts(shard)
     owner, columns = shard.owner("number"), ("url", "number", "^old.*$")
-    pages = paired.everything("pages").scan().filter(_IS_CHANGED).select(columns).collect()
+    pages = paired.pages.all().scan().filter(_IS_CHANGED).select(columns).collect()
     for chunk in numbered_texts(shard.reader, snapshot, pages):
-        shard.send("new", chunk["number", "text"], owner)
+        read.new.send(chunk["number", "text"], owner)
     for (old,), own in pages.partition_by("old", as_dict=True).items():
         # Two pages may have the same earlier version.
         parents = own.select(url="old_url", number="old_number").unique()
         for chunk in numbered_texts(shard.reader, old, parents):
             texts = chunk.select(old_number="number", old_text="text")
             texts = own["number", "old_number"].join(texts, on="old_number").drop("old_number")
-            shard.send("old", texts, owner)
+            read.old.send(texts, owner)
+    return read
 
 
-def _compare(shard: Shard, paired: Round, read: Round) -> None:
-    new, old = (read.received(side, shard) for side in ("new", "old"))
+def find_kept_text(shard: Shard, paired: PairedPages, read: ChangedTexts) -> KeptText:
+    """Find the runs of words that each changed page has kept."""
+    kept, new, old = KeptText(shard), read.new.of(shard), read.old.of(shard)
     if not new.rows:
-        return
+        return kept
     pairs = (
-        paired.everything("pages")
+        paired.pages.all()
         .scan()
         .filter(_IS_CHANGED & shard.owns("number"))
         .select(
@@ -126,7 +138,27 @@ def _compare(shard: Shard, paired: Round, read: Round) -> None:
     for news, olds in zip(*sides, strict=True):
         texts = pairs.join(news.join(olds, on="number"), left_on="child", right_on="number")
         for versions in text_batches(texts.sort("child")):
-            shard.writer(KEPT).gather(kept_runs(versions))
+            kept.writer(KEPT).gather(kept_runs(versions))
+    return kept
+
+
+@with_steps(pair_versions, read_changed_texts, find_kept_text)
+def write_history(
+    study: Study,
+    snapshot: str,
+    earlier: list[str],
+    identity: Identity,
+    *,
+    paired: PairedPages,
+    kept: KeptText,
+) -> None:
+    """`earlier` names all snapshots before this one, oldest first."""
+    kept.publish(KEPT, snapshot)
+    lengths = study.scan(PAGE_WORDS, snapshot).sort("number").collect()["words"]
+    pages = paired.pages.all()
+    count = study.partition_count(pages.rows * _PAGE_BYTES)
+    pieces = sorted_partitions(study, pages.scan(), "number", pages.rows, count)
+    study.write(HISTORY, snapshot, (own.with_columns(lengths[own["number"]]) for own in pieces))
 
 
 def settled_spans(study: Study, snapshot: str) -> pl.DataFrame:

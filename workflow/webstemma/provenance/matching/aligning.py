@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from webstemma.core.arrays.buffers import Integers, ranges
-from webstemma.core.jobs.shards import Round, Shard
+from webstemma.core.jobs.shards import Shard
 from webstemma.core.storage.partitions import partitions
 from webstemma.core.storage.store import Spill, Study
 from webstemma.provenance.aligner.boxes import Boxes, boxes, in_characters
@@ -12,6 +12,7 @@ from webstemma.provenance.aligner.claims import align_windows, merit
 from webstemma.provenance.aligner.words import blank_out
 from webstemma.provenance.categories.citations import Credits
 from webstemma.provenance.history.versions import settled_spans
+from webstemma.provenance.matching.outputs import CandidatePages, Matches, Windows, WindowWords
 from webstemma.provenance.matching.source_choice import Rivals, promoted
 from webstemma.provenance.matching.word_files import WORD_BYTES, WordFiles
 from webstemma.provenance.schemas import MATCHES
@@ -86,21 +87,22 @@ def _matches(
     return links[found["pair"]].hstack(places).sort("child_url", "child_start")
 
 
-def align_shard(
+def align_passages(
     shard: Shard,
-    found: Round,
-    read: Round,
-    listed: Round,
+    found: Windows,
+    read: WindowWords,
+    candidates: CandidatePages,
     snapshot: str,
     settings: PassageSettings,
-) -> None:
-    study = shard.study
-    windows, attested = (found.received(name, shard) for name in ("windows", "attested"))
+) -> Matches:
+    """Align the windows word by word, and give each word of a child to its best source."""
+    study, aligned = shard.study, Matches(shard)
+    windows, attested = found.windows.of(shard), found.attested.of(shard)
     if not windows.rows:
-        return
-    pages = listed.everything("pages").scan().collect()
-    credits = Credits(read.everything("cited").scan().collect())
-    rivals = Rivals(pages, credits, listed.everything("borrowed").scan().collect())
+        return aligned
+    pages = candidates.pages.all().collect()
+    credits = Credits(read.citations.all().collect())
+    rivals = Rivals(pages, credits, candidates.borrowed.all().collect())
     files = WordFiles(read, len(pages))
     ids = windows.scan().select(pl.col("child").unique()).collect()
     settled = settled_spans(study, snapshot).join(
@@ -112,4 +114,5 @@ def align_shard(
     )
     for own, signs, kept in zip(*pieces, strict=True):
         if len(own):
-            shard.writer(MATCHES).add(_matches(own, signs, kept, pages, files, rivals, settings))
+            aligned.writer(MATCHES).add(_matches(own, signs, kept, pages, files, rivals, settings))
+    return aligned

@@ -1,20 +1,36 @@
-"""Every run of text that a page gained and another page has, credited to its best source."""
+"""Every run of text that a page gained and another page has, credited to its best source.
+
+The search is seed and extend. Seeds of the added text are looked up among the seeds of all possible
+sources, hits that lie close together become windows, and only those are aligned word by word.
+`write_matches`, at the end, lists the steps.
+"""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from webstemma.core.arrays.factorize import Factorization, Numbers, factorize_strings
-from webstemma.core.jobs.shards import Round, Shard, sharded
+from webstemma.core.jobs.outputs import Rows
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.steps import uncut, with_steps
 from webstemma.core.storage.partitions import partition_count, partitions
 from webstemma.core.storage.store import Study, gathered
 from webstemma.provenance.aligner.words import ON_OWN_SITE, ON_SEVERAL_PAGES
 from webstemma.provenance.categories.citations import Credits, citations
 from webstemma.provenance.history.versions import settled_spans
-from webstemma.provenance.matching.aligning import align_shard
+from webstemma.provenance.matching.aligning import align_passages
 from webstemma.provenance.matching.candidates import find_hits, find_windows
+from webstemma.provenance.matching.outputs import (
+    AddedSeeds,
+    CandidatePages,
+    Hits,
+    Matches,
+    SeedOverlap,
+    SourceSeeds,
+    Windows,
+    WindowWords,
+)
 from webstemma.provenance.matching.precedence import by_date, in_precedence, sharing
 from webstemma.provenance.matching.seeds import SeedFilters, page_seeds, seed_filter
 from webstemma.provenance.matching.source_choice import contested
@@ -28,86 +44,89 @@ _BYTES_PER_HIT, _WINDOWS_AT_ONCE = 200, 200_000
 _LIBRARY_BYTES = 300 * 10**6
 
 
-def write_matches(
-    study: Study, snapshot: str, earlier: list[str], settings: PassageSettings
-) -> None:
-    """`earlier` names all snapshots before this one, oldest first."""
-    study = replace(study, memory=max(study.memory - _LIBRARY_BYTES, study.memory // 4))
-    with sharded(study) as scatter:
-        added = scatter(_send_added_seeds, snapshot)
-        compared = scatter(_compare_added_seeds, added)
-        old = scatter(_read_sources, added, compared, earlier)
-        listed = scatter(_list_pages, added, compared, old, earlier)
-        hits = scatter(_send_hits, added, old, listed, [*earlier, snapshot])
-        windows = scatter(_find_windows, hits, listed, snapshot)
-        read = scatter(_read_candidates, windows, listed)
-        scatter(align_shard, windows, read, listed, snapshot, settings).publish(MATCHES, snapshot)
+def _columns(pages: Rows, *columns: str) -> pl.DataFrame:
+    return pages.all().scan().select(columns).collect()
 
 
-def _pages(kept: Round, *columns: str) -> pl.DataFrame:
-    return kept.everything("pages").scan().select(columns).collect()
-
-
-def _cite(shard: Shard, kept: Round, ids: pl.LazyFrame) -> None:
-    pages = _pages(kept, "id", "snapshot", "url", "site")
+def _citations(shard: Shard, pages: Rows, ids: pl.LazyFrame) -> pl.DataFrame:
+    """Return the sites that these pages credit, as far as the shard's files have the pages."""
     wanted = ids.select(pl.first().unique().sort()).collect().to_series()
-    shard.keep("cited", citations(shard.reader, pages[wanted]))
+    return citations(shard.reader, _columns(pages, "id", "snapshot", "url", "site")[wanted])
 
 
-def _send_added_seeds(shard: Shard, snapshot: str) -> None:
-    study = shard.reader
+def seed_added_text(shard: Shard, snapshot: str) -> AddedSeeds:
+    """Make the seeds of the text that the snapshot's pages did not keep from earlier versions."""
+    study, added = shard.reader, AddedSeeds(shard)
     changed = study.scan(HISTORY, snapshot).filter(~pl.col("unchanged"))
-    if shard.number == shard.count - 1:  # whose share of files is the smallest
-        shard.keep("pages", by_date(changed.drop("^old.*$").collect()))
+    if shard.number == shard.count - 1:  # The last shard has the fewest files to read.
+        added.pages.keep(by_date(changed.drop("^old.*$").collect()))
     pages, settled = changed.select("url", "number").collect(), settled_spans(study, snapshot)
     for seeds in gathered(page_seeds(study, snapshot, pages, settled)):
-        shard.send("seeds", seeds, shard.owner("shingle"))
+        added.seeds.send(seeds, shard.owner("shingle"))
+    return added
 
 
-def _compare_added_seeds(shard: Shard, added: Round) -> None:
-    if added.everything("seeds").rows:
-        study, seeds = shard.study, added.received("seeds", shard)
+def index_added_seeds(shard: Shard, added: AddedSeeds) -> SeedOverlap:
+    """Make a filter of the added seeds, and find the changed pages that share some."""
+    overlap = SeedOverlap(shard)
+    if added.seeds.all().rows:
+        study, seeds = shard.study, added.seeds.of(shard)
         bits = seed_filter(seeds, study.memory // 8 // shard.count)
-        shard.keep("filter", pl.DataFrame({"bits": bits}))
-        pages = _pages(added, "id", "snapshot", "number", "site")
-        shard.keep("pairs", sharing(study, pages, seeds))
+        overlap.filters.keep(pl.DataFrame({"bits": bits}))
+        pages = _columns(added.pages, "id", "snapshot", "number", "site")
+        overlap.pairs.keep(sharing(study, pages, seeds))
+    return overlap
 
 
-def _read_sources(shard: Shard, added: Round, compared: Round, earlier: list[str]) -> None:
-    """Those of earlier snapshots for their seeds, and those of this one for whom they credit."""
-    if not (pairs := compared.everything("pairs")).files:
-        return
-    _cite(shard, added, pl.concat(pairs.scan().select(id=role) for role in ("parent", "child")))
-    if earlier:
-        filters = [own["bits"].to_numpy() for own in compared.everything("filter")]
-        owner = shard.owner("shingle")
-        for seeds in earlier_seeds(shard.reader, earlier, SeedFilters(filters, owner)):
-            shard.send("seeds", seeds, owner)
+def seed_sources(
+    shard: Shard, added: AddedSeeds, overlap: SeedOverlap, earlier: list[str]
+) -> SourceSeeds:
+    """Read earlier snapshots for the seeds that added text may have, and this one for credits."""
+    sources = SourceSeeds(shard)
+    if (pairs := overlap.pairs.all()).files:
+        ids = pl.concat(pairs.scan().select(id=role) for role in ("parent", "child"))
+        sources.citations.keep(_citations(shard, added.pages, ids))
+        if earlier:
+            filters = [own["bits"].to_numpy() for own in overlap.filters.all()]
+            owner = shard.owner("shingle")
+            for seeds in earlier_seeds(shard.reader, earlier, SeedFilters(filters, owner)):
+                sources.seeds.send(seeds, owner)
+    return sources
 
 
-def _list_pages(
-    shard: Shard, added: Round, compared: Round, old: Round, earlier: list[str]
-) -> None:
-    if shard.number == 0 and (pairs := compared.everything("pairs")).files:
+def order_pages(
+    shard: Shard, added: AddedSeeds, overlap: SeedOverlap, sources: SourceSeeds, earlier: list[str]
+) -> CandidatePages:
+    """Put all pages in one order, so that a page can take text only from those before it."""
+    candidates = CandidatePages(shard)
+    if (pairs := overlap.pairs.all()).files:
         children = in_precedence(
-            added.everything("pages").scan().collect(),
+            added.pages.all().collect(),
             pairs.scan().unique().collect(),
-            Credits(old.everything("cited").scan().collect()),
+            Credits(sources.citations.all().collect()),
         )
-        shard.keep("borrowed", borrowed := borrowings(shard.study, earlier))
+        candidates.borrowed.keep(borrowed := borrowings(shard.study, earlier))
         pages = candidate_pages(shard.study, earlier, children, borrowed)
-        shard.keep(
-            "pages", pages.with_columns(site_number=factorize_strings(pages["site"]).numbers)
-        )
+        sites = factorize_strings(pages["site"]).numbers
+        candidates.pages.keep(pages.with_columns(site_number=sites))
+    return candidates
 
 
-def _send_hits(shard: Shard, added: Round, old: Round, listed: Round, snapshots: list[str]) -> None:
-    new_seeds, old_seeds = (own.received("seeds", shard) for own in (added, old))
+def join_seeds(
+    shard: Shard,
+    added: AddedSeeds,
+    sources: SourceSeeds,
+    candidates: CandidatePages,
+    snapshot: str,
+    earlier: list[str],
+) -> Hits:
+    """Find, for each added seed, the first few pages before its own that have it."""
+    found, new_seeds, old_seeds = Hits(shard), added.seeds.of(shard), sources.seeds.of(shard)
     if not new_seeds.rows:
-        return
-    pages = _pages(listed, "id", "snapshot", "number", "is_source", "site_number")
+        return found
+    pages = _columns(candidates.pages, "id", "snapshot", "number", "is_source", "site_number")
     count = partition_count(shard.study, old_seeds.rows + new_seeds.rows)
-    seeds = by_id(old_seeds, pages, snapshots[:-1]), by_id(new_seeds, pages, snapshots[-1:])
+    seeds = by_id(old_seeds, pages, earlier), by_id(new_seeds, pages, [snapshot])
     olds, news = (partitions(shard.study, side, "shingle", count) for side in seeds)
     sites, is_source = pages["site_number"].to_numpy(), pages["is_source"].rechunk()
     hits = (
@@ -115,33 +134,29 @@ def _send_hits(shard: Shard, added: Round, old: Round, listed: Round, snapshots:
         for ours in news
     )
     for some in gathered(hits):
-        shard.send("hits", some, shard.owner("child"))
+        found.hits.send(some, shard.owner("child"))
+    return found
 
 
-def _find_windows(shard: Shard, found: Round, listed: Round, snapshot: str) -> None:
-    if not (hits := found.received("hits", shard)).rows:
-        return
-    pages = _pages(listed, "snapshot", "site_number")
+def cluster_hits(shard: Shard, joined: Hits, candidates: CandidatePages, snapshot: str) -> Windows:
+    """Join the hits that lie close together in both pages into windows."""
+    found = Windows(shard)
+    if not (hits := joined.hits.of(shard)).rows:
+        return found
+    pages = _columns(candidates.pages, "snapshot", "site_number")
     sites, earlier_pages = pages["site_number"].to_numpy(), len(pages.remove(snapshot=snapshot))
     count = partition_count(shard.study, hits.rows, _BYTES_PER_HIT)
 
     def windows() -> Iterator[pl.DataFrame]:
         for piece in filter(len, partitions(shard.study, hits, "child", count)):
             yield (own := find_windows(piece, earlier_pages))
-            shard.keep("attested", _attested(piece, own, sites))
+            found.attested.keep(_attested(piece, own, sites))
 
     for some in gathered(windows(), _WINDOWS_AT_ONCE):
-        shard.keep("windows", some)
-        shard.keep("contested", pl.DataFrame({"id": contested(some, sites)}))
-        shard.keep("aligned", pl.concat([some["child"], some["parent"]]).unique().to_frame("id"))
-
-
-def _read_candidates(shard: Shard, found: Round, listed: Round) -> None:
-    """Each file of documents is read once, whichever shards align its pages."""
-    if (ids := found.everything("aligned")).rows:
-        _cite(shard, listed, found.everything("contested").scan())
-        pages = _pages(listed, "id", "snapshot", "url", "number")
-        write_words(shard, pages[ids.scan().unique().collect().to_series()])
+        found.windows.keep(some)
+        found.contested.keep(pl.DataFrame({"id": contested(some, sites)}))
+        found.pages.keep(pl.concat([some["child"], some["parent"]]).unique().to_frame("id"))
+    return found
 
 
 def _attested(hits: pl.DataFrame, windows: pl.DataFrame, sites: Numbers) -> pl.DataFrame:
@@ -153,3 +168,31 @@ def _attested(hits: pl.DataFrame, windows: pl.DataFrame, sites: Numbers) -> pl.D
     signs = ON_SEVERAL_PAGES * (phrases.counts > 1) | ON_OWN_SITE * (at_home > 0)
     places = hits["child", "child_word"][phrases.firsts]
     return places.with_columns(signs=signs.astype(np.uint8)).filter(signs > 0)
+
+
+def read_words(shard: Shard, found: Windows, candidates: CandidatePages) -> WindowWords:
+    """Split the pages that have a window into words, once for all the shards that align them."""
+    read = WindowWords(shard)
+    if (ids := found.pages.all()).rows:
+        read.citations.keep(_citations(shard, candidates.pages, found.contested.all().scan()))
+        pages = _columns(candidates.pages, "id", "snapshot", "url", "number")
+        write_words(shard, pages[ids.scan().unique().collect().to_series()], read)
+    return read
+
+
+@with_steps(
+    seed_added_text,
+    index_added_seeds,
+    seed_sources,
+    uncut(order_pages),
+    join_seeds,
+    cluster_hits,
+    read_words,
+    align_passages,
+    reserve=_LIBRARY_BYTES,
+)
+def write_matches(
+    study: Study, snapshot: str, earlier: list[str], settings: PassageSettings, *, aligned: Matches
+) -> None:
+    """`earlier` names all snapshots before this one, oldest first."""
+    aligned.publish(MATCHES, snapshot)

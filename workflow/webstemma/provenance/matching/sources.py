@@ -10,7 +10,9 @@ import numpy as np
 import polars as pl
 
 from webstemma.core.arrays.buffers import bounds_of
-from webstemma.core.jobs.shards import Shard, sharded
+from webstemma.core.jobs.outputs import Outputs
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study, gathered
 from webstemma.provenance.matching.seeds import SeedFilters, page_seeds
 from webstemma.provenance.schemas import HISTORY, KEPT, LOST_SEEDS, MATCHES, SEED
@@ -25,13 +27,13 @@ def _originals(study: Study, snapshot: str) -> pl.DataFrame:
     return pages.collect().filter(IS_ORIGINAL)
 
 
-def write_lost_seeds(study: Study, snapshot: str, following: str) -> None:
-    with sharded(study) as scatter:
-        scatter(_write_lost_share, snapshot, following).publish(LOST_SEEDS, snapshot)
+class LostSeeds(Outputs):
+    tables = (LOST_SEEDS,)
 
 
-def _write_lost_share(shard: Shard, snapshot: str, following: str) -> None:
-    study = shard.reader
+def seed_dropped_text(shard: Shard, snapshot: str, following: str) -> LostSeeds:
+    """Make the seeds of the text that the `following` snapshot's pages did not keep."""
+    study, lost = shard.reader, LostSeeds(shard)
     unchanged = study.scan(HISTORY, following).filter("unchanged", old=snapshot)
     stays = pl.col("number").is_in(unchanged.select("old_number").collect().to_series().implode())
     changed = _originals(study, snapshot).filter(~stays)
@@ -41,7 +43,13 @@ def _write_lost_share(shard: Shard, snapshot: str, following: str) -> None:
         .select(number="parent", start="parent_word", end=pl.col("parent_word") + pl.col("words"))
     )
     for seeds in gathered(page_seeds(study, snapshot, changed, kept.collect())):
-        shard.writer(LOST_SEEDS).add(seeds.with_columns(snapshot=pl.lit(snapshot)))
+        lost.writer(LOST_SEEDS).add(seeds.with_columns(snapshot=pl.lit(snapshot)))
+    return lost
+
+
+@with_steps(seed_dropped_text)
+def write_lost_seeds(study: Study, snapshot: str, following: str, *, lost: LostSeeds) -> None:
+    lost.publish(LOST_SEEDS, snapshot)
 
 
 def borrowings(study: Study, earlier: list[str]) -> pl.DataFrame:

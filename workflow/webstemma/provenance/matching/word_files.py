@@ -6,18 +6,19 @@ import numpy as np
 import polars as pl
 
 from webstemma.core.arrays.buffers import Integers, bounds_of
-from webstemma.core.jobs.shards import Round, Shard
+from webstemma.core.jobs.shards import Shard
 from webstemma.provenance.aligner.words import WORD, WordRows, blank_out, word_rows
 from webstemma.provenance.matching.excluded_words import blanked_words
+from webstemma.provenance.matching.outputs import WindowWords
 
 WORD_BYTES = WORD.itemsize
 _FILE = "words"
 
 
-def write_words(shard: Shard, pages: pl.DataFrame) -> None:
-    """Its share of these pages, which have `id`, `snapshot`, `url` and `number`."""
+def write_words(shard: Shard, pages: pl.DataFrame, read: WindowWords) -> None:
+    """Write the shard's share of these pages, which have `id`, `snapshot`, `url` and `number`."""
     places = []
-    with (shard.folder / _FILE).open("wb") as stream:
+    with (read.words.path / _FILE).open("wb") as stream:
         for (snapshot,), own in pages.sort("number").partition_by("snapshot", as_dict=True).items():
             known, ids = own["number"].to_numpy(), own["id"].to_numpy()
             for numbers, words, is_blank in blanked_words(shard.reader, snapshot, own):
@@ -27,15 +28,15 @@ def write_words(shard: Shard, pages: pl.DataFrame) -> None:
                 stream.write(rows.data)
     if places:
         own = pl.DataFrame(np.hstack(places), ["id", "first", "length"], orient="col")
-        shard.keep("places", own.with_columns(shard=shard.number))
+        read.places.keep(own.with_columns(shard=shard.number))
 
 
 class WordFiles:
-    """What all shards of a round have written, for so many `pages`."""
+    """The words that all shards have written. `pages` counts the candidate pages."""
 
-    def __init__(self, written: Round, pages: int) -> None:
-        self._files = [folder / _FILE for folder in written.folders]
-        ids, *columns = written.everything("places").scan().collect().to_numpy().T
+    def __init__(self, written: WindowWords, pages: int) -> None:
+        self._files = [folder / _FILE for folder in written.words.paths]
+        ids, *columns = written.places.all().collect().to_numpy().T
         self._firsts, self.lengths, self._shards = places = np.zeros((3, pages), np.int64)
         places[:, ids] = columns
 

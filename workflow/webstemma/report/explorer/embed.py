@@ -4,19 +4,20 @@ import base64
 import gzip
 import itertools
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
-from webstemma.core.jobs.shards import Round, Shard, sharded
-from webstemma.core.output.findings import Finding
+from webstemma.core.jobs.outputs import Outputs, Rows
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.output.tables import scan_table
 from webstemma.core.storage.store import Study, row_count
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.provenance.schemas import FAMILIES, HISTORY, PASSAGES
 from webstemma.report.explorer.choice import choose
 from webstemma.report.explorer.lookup import rows_of
-from webstemma.report.explorer.texts import SIDES, keep_quotes, passage_texts
+from webstemma.report.explorer.texts import SIDES, passage_texts, quotes_in_share
 from webstemma.report.settings import ReportSettings
 from webstemma.temporal.query.replay import replay_link
 
@@ -79,37 +80,50 @@ def _totals(study: Study) -> pl.DataFrame:
     return totals.sort(pl.all()).collect(engine="streaming")
 
 
-def _shards(study: Study, readable: pl.DataFrame, quoted: Round) -> list[str]:
+def _shards(study: Study, readable: pl.DataFrame, quoted: Rows) -> list[str]:
     texts = passage_texts(study, readable, quoted)
     starts = range(0, len(readable), PASSAGES_A_SHARD)
     return [_compressed(list(itertools.islice(texts, PASSAGES_A_SHARD))) for _ in starts]
 
 
-def _choose(shard: Shard, settings: ReportSettings, findings: Callable[[], list[Finding]]) -> None:
-    if shard.number == 0:
-        families = ((finding.filters or {}).get("family") for finding in findings())
-        cited = [family for family in families if isinstance(family, int)]
-        # A family's texts lie together, since they compress well so and are read together.
-        held = choose(shard.study, settings.links, settings.text_mb, cited)
-        held = held.sort(~pl.col("has_text"), "family", maintain_order=True)
-        shard.keep("held", held.with_row_index("number"))
+class ChosenPassages(Outputs):
+    passages = Rows()
+    """Those that the report has room for, each with its `number` and whether it `has_text`."""
 
 
-def _quote(shard: Shard, chosen: Round) -> None:
-    keep_quotes(shard, chosen.everything("held").scan().filter("has_text").collect())
+class Quotes(Outputs):
+    sides = Rows()
+    """The text of each side of those passages that have one."""
+
+
+def choose_passages(shard: Shard, config: dict[str, Any]) -> ChosenPassages:
+    """Choose the passages that the explorer holds."""
+    chosen, settings = ChosenPassages(shard), ReportSettings(**config["report"])
+    # A finding links to the text that spread furthest, so its family must be there.
+    cited = scan_table(shard.study.results, "spread_texts").head(1).collect()["family"].to_list()
+    held = choose(shard.study, settings.links, settings.text_mb, cited)
+    # A family's texts lie together, since they compress well so and are read together.
+    held = held.sort(~pl.col("has_text"), "family", maintain_order=True)
+    chosen.passages.keep(held.with_row_index("number"))
+    return chosen
+
+
+def quote_passages(shard: Shard, chosen: ChosenPassages) -> Quotes:
+    """Cut the chosen passages out of their pages."""
+    quotes, readable = Quotes(shard), chosen.passages.all().scan().filter("has_text").collect()
+    quotes.sides.keep(quotes_in_share(shard, readable))
+    return quotes
 
 
 def build_explorer(
     study: Study,
     snapshots: list[str],
-    settings: ReportSettings,
     replay_prefix: str | None,
-    findings: Callable[[], list[Finding]],
+    chosen: ChosenPassages,
+    quotes: Quotes,
 ) -> Explorer:
-    with sharded(study) as scatter:
-        chosen = scatter(_choose, settings, findings)
-        quoted, held = scatter(_quote, chosen), chosen.everything("held").scan().collect()
-        texts = _shards(study, readable := held.filter("has_text"), quoted)
+    held = chosen.passages.all().collect()
+    texts = _shards(study, readable := held.filter("has_text"), quotes.sides)
     families, totals = _families(study, held), _totals(study)
 
     ends = {side: [f"{side}_url", when] for side, when in SIDES.items()}

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from webstemma.core.jobs.shards import Round, Shard
+from webstemma.core.jobs.outputs import Rows
+from webstemma.core.jobs.shards import Shard
 from webstemma.core.storage.store import Study
 from webstemma.corpus.html.elements import CELL
 from webstemma.corpus.intake.outcomes import document_captures
@@ -62,8 +63,8 @@ def quote(text: str, start: int, end: int) -> Quote:
     return before, text[start:end], after
 
 
-def keep_quotes(shard: Shard, passages: pl.DataFrame) -> None:
-    """Of the pages in its share: rows of a passage's `number`, the side and the `Quote`."""
+def quotes_in_share(shard: Shard, passages: pl.DataFrame) -> pl.DataFrame:
+    """Return a passage's `number`, its side and its `Quote`, for the pages in the shard's files."""
     wanted: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for side, when in SIDES.items():
         places = passages.select(when, f"{side}_url", "number", f"{side}_start", f"{side}_end")
@@ -75,7 +76,7 @@ def keep_quotes(shard: Shard, passages: pl.DataFrame) -> None:
         for url, text in _pages(shard, snapshot, list(spans))
         for side, number, start, end in spans[url]
     ]
-    shard.keep("quotes", pl.DataFrame(rows, _QUOTED, orient="row"))
+    return pl.DataFrame(rows, _QUOTED, orient="row")
 
 
 def _aligned(parent: Quote, child: Quote) -> dict[str, Any]:
@@ -89,10 +90,10 @@ def _aligned(parent: Quote, child: Quote) -> dict[str, Any]:
     return {"before": [parent[0], child[0]], "runs": runs, "after": [parent[2], child[2]]}
 
 
-def passage_texts(study: Study, passages: pl.DataFrame, quoted: Round) -> Iterator[dict[str, Any]]:
+def passage_texts(study: Study, passages: pl.DataFrame, quoted: Rows) -> Iterator[dict[str, Any]]:
     """A family's first passage also has its `origin`'s wording, or None if its parent has that."""
     origins = dict(rows_of(study, FAMILIES, passages.select("family"), "text").iter_rows())
-    quotes = {row[:2]: row[2:] for own in quoted.everything("quotes") for row in own.iter_rows()}
+    quotes = {row[:2]: row[2:] for own in quoted.all() for row in own.iter_rows()}
     for number, family in passages.select("number", "family").iter_rows():
         parent, child = (quotes.pop((number, side)) for side in SIDES)
         text = _aligned(parent, child)

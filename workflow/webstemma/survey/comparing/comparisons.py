@@ -1,8 +1,12 @@
 """Compare the surveyed sites with themselves over time, and with each other."""
 
+from collections.abc import Mapping
+
 import polars as pl
 
-from webstemma.core.jobs.shards import Round, Shard, sharded
+from webstemma.core.jobs.outputs import Outputs, Rows
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.steps import with_steps
 from webstemma.core.schemas import WHOLE
 from webstemma.core.storage.store import Study
 from webstemma.corpus.identity.page_keys import key_of_page
@@ -10,40 +14,38 @@ from webstemma.survey import schemas
 from webstemma.survey.comparing.changes import score_changes, trends
 from webstemma.survey.comparing.equality import lexical_equality
 from webstemma.survey.comparing.featured import compared_samples, featured_sites
-from webstemma.survey.comparing.topics import keep_terms, site_terms, write_topics
+from webstemma.survey.comparing.topics import (
+    SiteTerms,
+    SiteTopics,
+    find_topics,
+    keep_terms,
+    site_terms,
+)
 from webstemma.survey.measuring.discs import discs
 from webstemma.survey.regrouping import regrouped, site_batches
 from webstemma.survey.schemas import SURVEY, SURVEYED, TERMS
 from webstemma.survey.settings import Featuring, Topics
+from webstemma.survey.tables import write_tables
 
 
-def write_comparisons(
-    study: Study, snapshots: list[str], featuring: Featuring, topics: Topics
-) -> None:
-    with sharded(study) as scatter:
-        routed = scatter(_route, snapshots, featuring)
-        compared = scatter(_compare, routed, snapshots, topics)
-        scatter(write_topics, compared, topics).publish(schemas.TOPICS)
-        routed.publish(schemas.DISCS)
-        compared.publish(schemas.TRENDS)
-        changes = compared.everything("changes")
-        ranked = changes.scan() if changes.files else schemas.CHANGES.empty().lazy().drop("rank")
-        in_time = pl.col("new").cast(pl.Enum(snapshots))
-        ranked = ranked.sort(-pl.col("score"), "site", in_time).with_row_index("rank", 1)
-        study.write(schemas.CHANGES, WHOLE, ranked)
-    survey = study.scan(SURVEY, *snapshots)
-    featured = featured_sites(survey, featuring)
-    study.write(schemas.FEATURED, WHOLE, featured)
-    samples = compared_samples(featured, survey, featuring)
-    study.write(schemas.EQUALITY, WHOLE, lexical_equality(study, samples))
+class SiteRows(Outputs):
+    tables = (schemas.DISCS,)
+    surveyed: Mapping[str, Rows] = {table.name: Rows() for table in SURVEYED}
+    """The rows of all snapshots, addressed by their site. A single shard reads the tables."""
 
 
-def _route(shard: Shard, snapshots: list[str], featuring: Featuring) -> None:
+class SiteChanges(SiteTerms):
+    tables = (schemas.TRENDS,)
+    changes = Rows()
+    """How much each site changed from one snapshot to the next."""
+
+
+def route_sites(shard: Shard, snapshots: list[str], featuring: Featuring) -> SiteRows:
     """Send each site's rows to its shard. The pages on maps are shared out one by one."""
-    study = shard.study
+    study, routed = shard.study, SiteRows(shard)
     for table in SURVEYED if shard.count > 1 else ():
         for rows in shard.reader.chunks(table, *snapshots):
-            shard.send(table.name, rows, shard.owner("site"))
+            routed.surveyed[table.name].send(rows, shard.owner("site"))
     survey = study.scan(SURVEY, *snapshots)
     is_featured = pl.col("site").is_in(featured_sites(survey, featuring)["site"].implode())
     visits = survey.filter(is_featured).select(
@@ -52,13 +54,17 @@ def _route(shard: Shard, snapshots: list[str], featuring: Featuring) -> None:
     page = key_of_page()
     pages = study.scan(schemas.PAGES, *snapshots).filter(is_featured, shard.owns(page))
     for partition in regrouped(study, pages, page):
-        shard.writer(schemas.DISCS).gather(discs(partition, visits.collect()))
+        routed.writer(schemas.DISCS).gather(discs(partition, visits.collect()))
+    return routed
 
 
-def _compare(shard: Shard, routed: Round, snapshots: list[str], topics: Topics) -> None:
-    study = shard.study
+def compare_snapshots(
+    shard: Shard, routed: SiteRows, snapshots: list[str], topics: Topics
+) -> SiteChanges:
+    """Score each site's changes, and find the words that rose and fell on it."""
+    study, found = shard.study, SiteChanges(shard)
     tables = {
-        table.name: routed.received(table.name, shard).scan()
+        table.name: routed.surveyed[table.name].of(shard).scan()
         if shard.count > 1
         else study.scan(table, *snapshots)
         for table in SURVEYED
@@ -66,9 +72,39 @@ def _compare(shard: Shard, routed: Round, snapshots: list[str], topics: Topics) 
 
     def compared(batch: dict[str, pl.LazyFrame]) -> pl.LazyFrame:
         survey = batch[SURVEY.name].sort(pl.col("snapshot").cast(pl.Enum(snapshots))).collect()
-        shard.keep("changes", score_changes(study, survey, batch))
+        found.changes.keep(score_changes(study, survey, batch))
         terms = site_terms(study, batch[TERMS.name])
-        shard.writer(schemas.TRENDS).gather(trends(study, survey, terms, topics))
+        found.writer(schemas.TRENDS).gather(trends(study, survey, terms, topics))
         return terms
 
-    keep_terms(shard, map(compared, site_batches(study, tables)))
+    keep_terms(found, map(compared, site_batches(study, tables)))
+    return found
+
+
+@with_steps(route_sites, compare_snapshots, find_topics)
+def write_comparisons(
+    study: Study,
+    snapshots: list[str],
+    featuring: Featuring,
+    topics: Topics,
+    synthetic: bool = False,
+    *,
+    routed: SiteRows,
+    compared: SiteChanges,
+    found: SiteTopics,
+) -> None:
+    found.publish(schemas.TOPICS)
+    routed.publish(schemas.DISCS)
+    compared.publish(schemas.TRENDS)
+    changes = compared.changes.all()
+    ranked = changes.scan() if changes.files else schemas.CHANGES.empty().lazy().drop("rank")
+    in_time = pl.col("new").cast(pl.Enum(snapshots))
+    ranked = ranked.sort(-pl.col("score"), "site", in_time).with_row_index("rank", 1)
+    study.write(schemas.CHANGES, WHOLE, ranked)
+    survey = study.scan(SURVEY, *snapshots)
+    featured = featured_sites(survey, featuring)
+    study.write(schemas.FEATURED, WHOLE, featured)
+    samples = compared_samples(featured, survey, featuring)
+    study.write(schemas.EQUALITY, WHOLE, lexical_equality(study, samples))
+    # The tables for people take less time to write than a job of their own takes to start.
+    write_tables(study, snapshots, synthetic)

@@ -1,13 +1,15 @@
 """A site's commonest stems, those that set it apart, and those that rose and fell."""
 
+import itertools
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import polars as pl
 
 from webstemma.core.arrays.factorize import Factorization, factorize_strings, pair_keys, sum_by
-from webstemma.core.jobs.shards import Round, Shard
-from webstemma.core.storage.store import Study
+from webstemma.core.jobs.outputs import Outputs, Rows
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.storage.store import Spill, Study
 from webstemma.survey.measuring.formulas import keyness
 from webstemma.survey.regrouping import Best, Sums, regrouped
 from webstemma.survey.schemas import TOPICS
@@ -56,37 +58,54 @@ def _stem_key(terms: pl.DataFrame) -> pl.Series:
     return pl.Series("key", pair_keys(terms["snapshot"].hash(), terms["stem"].hash()))
 
 
-def keep_terms(shard: Shard, batches: Iterable[pl.LazyFrame]) -> None:
-    """Keep the terms of the shard's sites, and their sums, for `write_topics`."""
+class SiteTerms(Outputs):
+    terms = Rows()
+    """The terms of the shard's sites, in pieces. A batch of whole sites is one or more pieces."""
+    batches = Rows()
+    """For each of those pieces, the `number` of its batch."""
+    totals = Rows()
+    """The `count` of all terms in each snapshot."""
+    stems = Rows()
+    """The `count` of each stem in each snapshot, under a `key` made from both."""
+
+
+class SiteTopics(Outputs):
+    tables = (TOPICS,)
+
+
+def keep_terms(kept: SiteTerms, batches: Iterable[pl.LazyFrame]) -> None:
+    """Keep the terms of the shard's sites, and their sums, for `find_topics`."""
     stems = Sums(["key"])
     pieces = ((n, rows) for n, terms in enumerate(batches) for rows in terms.collect_batches())
     for number, rows in pieces:
-        shard.keep(f"terms{number}", rows)
-        shard.keep("batches", pl.DataFrame({"number": [number]}))
-        shard.keep("totals", sum_by(rows["snapshot", "count"], ["snapshot"], ["count"]))
+        kept.terms.keep(rows)
+        kept.batches.keep(pl.DataFrame({"number": [number]}))
+        kept.totals.keep(sum_by(rows["snapshot", "count"], ["snapshot"], ["count"]))
         stems.add(rows.select(_stem_key(rows), "count"))
     if stems:
-        shard.keep("stems", stems.total())
+        kept.stems.keep(stems.total())
 
 
-def write_topics(shard: Shard, compared: Round, topics: Topics) -> None:
+def find_topics(shard: Shard, compared: SiteTerms, topics: Topics) -> SiteTopics:
     """A stem is distinctive against its count on all sites, so this waits for every shard."""
-    if not (batches := compared.received("batches", shard)).rows:
-        return
-    known = Factorization(compared.collected("stems", shard)["key"])
+    found = SiteTopics(shard)
+    if not (batches := compared.batches.of(shard)).rows:
+        return found
+    known = Factorization(compared.stems.of(shard).collect()["key"])
     everywhere = np.zeros(len(known) + 1, np.int64)  # the last takes the stems of other shards
-    for stems in compared.everything("stems"):
+    for stems in compared.stems.all():
         np.add.at(everywhere, known.find(stems["key"]), stems["count"].to_numpy())
-    totals = compared.everything("totals").scan().group_by("snapshot").sum().collect()
+    totals = compared.totals.all().scan().group_by("snapshot").sum().collect()
 
     def on_all_sites(rows: pl.DataFrame) -> pl.DataFrame:
         total = pl.col("snapshot").replace_strict(totals["snapshot"], totals["count"])
         return rows.with_columns(all_count=everywhere[known.find(_stem_key(rows))], all_total=total)
 
-    for number in batches.scan().collect()["number"].unique().sort():
-        terms = compared.received(f"terms{number}", shard).scan()
-        found = _topics_of(shard.study, terms, on_all_sites, topics)
-        shard.writer(TOPICS).gather(found)
+    pieces = zip(batches.collect()["number"], compared.terms.of(shard).files, strict=True)
+    for _, batch in itertools.groupby(pieces, lambda piece: piece[0]):
+        terms = Spill(shard.folder, [file for _, file in batch]).scan()
+        found.writer(TOPICS).gather(_topics_of(shard.study, terms, on_all_sites, topics))
+    return found
 
 
 def _topics_of(

@@ -4,12 +4,13 @@ import polars as pl
 import yaml
 
 from webstemma.archive.content import HTML_TYPES
-from webstemma.core.jobs.shards import Round, Shard
+from webstemma.core.jobs.shards import Shard
 from webstemma.core.paths import RESOURCES
 from webstemma.corpus.intake.outcomes import document_captures
 from webstemma.corpus.links import resolve_links
 from webstemma.corpus.payloads import own_captures, with_payloads
 from webstemma.corpus.schemas import CAPTURES
+from webstemma.survey.measuring.outputs import PageCounts, SiteMeasures
 from webstemma.survey.regrouping import Sums, regrouped
 from webstemma.survey.schemas import TAGS
 
@@ -31,7 +32,7 @@ def tag_kind(tag: pl.Expr) -> pl.Expr:
     return pl.coalesce(tag.replace_strict(kinds, default=None), unlisted)
 
 
-def count_markup(shard: Shard, snapshot: str) -> None:
+def count_markup(shard: Shard, counts: PageCounts, snapshot: str) -> None:
     """Only of pages that came as HTML. The markup of a text or a PDF is our own."""
     captures = document_captures(shard.study, snapshot).filter(pl.col("mime").is_in(HTML_TYPES))
     own = own_captures(shard, captures.select("site", "url", "address", "^payload_.*$"))
@@ -42,27 +43,29 @@ def count_markup(shard: Shard, snapshot: str) -> None:
             .group_by("site", "tag")
             .agg(pl.col("count").cast(pl.Int64).sum(), pages=pl.len())
         )
-        shard.send("tags", tags, shard.owner("site"))
+        counts.tags.send(tags, shard.owner("site"))
         media = resolve_links(pages, "media").frame().drop_nulls()
         images = media.select("target", site=pages["site"].gather(media["page"])).unique()
-        shard.send("images", images, shard.owner("site"))
+        counts.images.send(images, shard.owner("site"))
 
 
-def measure_tags(shard: Shard, counted: Round, snapshot: str) -> pl.DataFrame:
+def measure_tags(
+    shard: Shard, counts: PageCounts, measured: SiteMeasures, snapshot: str
+) -> pl.DataFrame:
     """Write the tag census, and return each site's headings, forms, scripts and applets."""
     tag = pl.col("tag")
     kind = tag_kind(tag)
     sums = {name: (pl.col("count") * tag.is_in(of)).sum() for name, of in _COUNTED_TAGS.items()}
     found = [TAGS.empty().group_by("site").agg(**sums)]
-    for partition in regrouped(shard.study, counted.received("tags", shard), "site"):
+    for partition in regrouped(shard.study, counts.tags.of(shard), "site"):
         census = partition.group_by("site", tag.str.to_lowercase()).agg(pl.sum("count", "pages"))
         census = census.with_columns(snapshot=pl.lit(snapshot), kind=kind).sort("site", "tag")
-        shard.writer(TAGS).gather(census)
+        measured.writer(TAGS).gather(census)
         found.append(census.group_by("site").agg(**sums))
     return pl.concat(found)
 
 
-def measure_images(shard: Shard, counted: Round, snapshot: str) -> pl.DataFrame:
+def measure_images(shard: Shard, counts: PageCounts, snapshot: str) -> pl.DataFrame:
     """The distinct image files that each site's pages show, by served type or else by name."""
     served = (
         shard.study.scan(CAPTURES, snapshot)
@@ -74,10 +77,10 @@ def measure_images(shard: Shard, counted: Round, snapshot: str) -> pl.DataFrame:
     named = pl.col("target").str.extract(r"^[^?]*\.([A-Za-z]+)(?:\?|$)").str.to_lowercase()
     image_format = pl.coalesce("served", named).replace_strict(_IMAGE_FORMATS, default=None)
     formats = {f"{name}_images": image_format == name for name in ("gif", "jpeg", "png")}
-    counts = Sums(
+    sums = Sums(
         ["site"], pl.DataFrame(schema={"site": pl.String} | dict.fromkeys(formats, pl.Int64))
     )
-    for partition in regrouped(shard.study, counted.received("images", shard), "target"):
+    for partition in regrouped(shard.study, counts.images.of(shard), "target"):
         images = partition.unique().join(served, on="target", how="left")
-        counts.add(images.select("site", **formats).fill_null(False))
-    return counts.total()
+        sums.add(images.select("site", **formats).fill_null(False))
+    return sums.total()

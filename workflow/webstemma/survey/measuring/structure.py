@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from webstemma.core import urls
 from webstemma.core.arrays.factorize import Factorization, factorize_strings, pair_keys
-from webstemma.core.jobs.shards import Round, Shard
+from webstemma.core.jobs.shards import Shard
 from webstemma.core.statistics.shares import ratio
 from webstemma.core.storage.store import Study, row_count
 from webstemma.corpus.identity.redirects import RedirectResolver
@@ -16,6 +16,7 @@ from webstemma.corpus.links import followed_links
 from webstemma.corpus.schemas import CAPTURES, DOCUMENTS
 from webstemma.corpus.settings import Identity
 from webstemma.meaning.owned_pages import identified
+from webstemma.survey.measuring.outputs import PageCounts, SiteMeasures
 from webstemma.survey.regrouping import regrouped
 from webstemma.survey.schemas import OUTSIDE, PAGES
 
@@ -24,7 +25,7 @@ EDGE_BYTES = 80
 _PATH = urls.spelling(pl.col("address")).str.replace(r"^[^/]*", "")
 
 
-def count_links(shard: Shard, snapshot: str, identity: Identity) -> None:
+def count_links(shard: Shard, counts: PageCounts, snapshot: str, identity: Identity) -> None:
     """Leave with each site's shard its documents, its home page and the counts of its links."""
     study, is_own = shard.study, shard.owns("site")
     captures = study.scan(CAPTURES, snapshot)
@@ -34,21 +35,23 @@ def count_links(shard: Shard, snapshot: str, identity: Identity) -> None:
     )
     own = documents.filter(is_own)
     versions = study.scan(DOCUMENTS, snapshot).filter(is_own).select("url", version="content_hash")
-    shard.keep("documents", own.join(versions.collect(), on="url", maintain_order="left"))
-    shard.keep("homes", _homes(captures.filter(is_own), own, resolver))
-    _send_links(shard, snapshot, documents, resolver)
+    counts.documents.keep(own.join(versions.collect(), on="url", maintain_order="left"))
+    counts.homes.keep(_homes(captures.filter(is_own), own, resolver))
+    _send_links(shard, counts, snapshot, documents, resolver)
 
 
-def measure_structure(shard: Shard, counted: Round, snapshot: str) -> pl.DataFrame:
+def measure_structure(
+    shard: Shard, counts: PageCounts, measured: SiteMeasures, snapshot: str
+) -> pl.DataFrame:
     """Write the pages and the outside sites, and return a row of measures for each site."""
-    documents, homes = (counted.collected(name, shard) for name in ("documents", "homes"))
+    documents, homes = counts.documents.of(shard).collect(), counts.homes.of(shard).collect()
     if documents.is_empty():
         return documents
     links, edges, outside = (
-        counted.received(name, shard) for name in ("links", "edges", "outside")
+        rows.of(shard) for rows in (counts.links, counts.edges, counts.outside)
     )
     for partition in regrouped(shard.study, outside, "site"):
-        shard.writer(OUTSIDE).gather(
+        measured.writer(OUTSIDE).gather(
             partition.group_by("site", "target_site")
             .agg(pl.col("count").cast(pl.Int64).sum())
             .sort("site", -pl.col("count"), "target_site")
@@ -60,7 +63,7 @@ def measure_structure(shard: Shard, counted: Round, snapshot: str) -> pl.DataFra
     distances = _distances(shard.study, edges.scan(), size, homes["node"])
     pages = documents.with_columns(distance=distances.gather(documents["row"]))
     pages = pages.filter(pl.col("node") == pl.col("row"))
-    shard.writer(PAGES).add(pages.with_columns(snapshot=pl.lit(snapshot)))
+    measured.writer(PAGES).add(pages.with_columns(snapshot=pl.lit(snapshot)))
 
     distance, others = pl.col("distance"), pl.len() - 1
     reach = (
@@ -119,9 +122,13 @@ def _homes(
 
 
 def _send_links(
-    shard: Shard, snapshot: str, documents: pl.DataFrame, resolver: RedirectResolver
+    shard: Shard,
+    counts: PageCounts,
+    snapshot: str,
+    documents: pl.DataFrame,
+    resolver: RedirectResolver,
 ) -> None:
-    """Each site's counts of "links", its "outside" sites, and its own "edges"."""
+    """Send each site's shard the `links`, `outside` and `edges` of this shard's pages."""
     sites = factorize_strings(documents["site"]).numbers
     nodes = documents["node"].cast(pl.Int32).to_numpy()
     count, status, owner = pl.col("count"), pl.col("status"), shard.owner("site")
@@ -131,23 +138,23 @@ def _send_links(
         site, end = sites.take(links.pages), ends["document"].to_numpy().take(links.numbers)
         own = np.flatnonzero((end >= 0) & (site == sites.take(end)))
         edges = pl.DataFrame({"source": nodes[links.pages[own]], "end": nodes[end[own]]})
-        shard.send("edges", edges, pl.lit(owners).gather("source"))
+        counts.edges.send(edges, pl.lit(owners).gather("source"))
 
         pairs = Factorization(pair_keys(site, links.numbers))
         targets = ends.with_columns(target_site=urls.site(pl.lit(links.targets)))
         tally = targets[links.numbers[pairs.firsts]].with_columns(
             documents["site"].gather(links.pages[pairs.firsts]), count=pairs.counts.astype(np.int64)
         )
-        counts = tally.group_by("site").agg(
+        kinds = tally.group_by("site").agg(
             links=count.sum(),
             internal_links=(count * internal).sum(),
             external_links=(count * ~internal).sum(),
             link_errors=(count * (status >= 400)).sum(),
             uncrawled_links=(count * status.is_null()).sum(),
         )
-        shard.send("links", counts, owner)
+        counts.links.send(kinds, owner)
         outside = tally.filter(~internal).group_by("site", "target_site").agg(count.sum())
-        shard.send("outside", outside, owner)
+        counts.outside.send(outside, owner)
 
 
 def _distances(study: Study, edges: pl.LazyFrame, size: int, homes: pl.Series) -> pl.Series:

@@ -3,13 +3,14 @@
 import polars as pl
 
 from webstemma.core.arrays.factorize import Factorization, pair_keys, sum_by
-from webstemma.core.jobs.shards import Round, Shard
+from webstemma.core.jobs.shards import Shard
 from webstemma.corpus.documents import text_batches
 from webstemma.corpus.language import languages
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.survey.measuring.banners import banner_words
 from webstemma.survey.measuring.counting import count_words
 from webstemma.survey.measuring.formulas import coleman_liau, vocabulary
+from webstemma.survey.measuring.outputs import PageCounts, SiteMeasures
 from webstemma.survey.measuring.terms import UNSPACED_LANGUAGES, stems, unspaced_terms
 from webstemma.survey.regrouping import Sums, regrouped
 from webstemma.survey.schemas import TERMS, WORDS
@@ -20,7 +21,7 @@ def _in_template(topics: Topics) -> pl.Expr:
     return pl.col("pages") >= (topics.template_share * pl.col("size")).clip(topics.template_pages)
 
 
-def count_text(shard: Shard, snapshot: str) -> None:
+def count_text(shard: Shard, counts: PageCounts, snapshot: str) -> None:
     """Count by group, which is the pages of one site in one language, for that site's shard."""
     columns = ["site", "language", "text", "navigation"]
     for chunk in shard.reader.chunks(DOCUMENTS, snapshot, columns=columns):
@@ -36,13 +37,13 @@ def count_text(shard: Shard, snapshot: str) -> None:
             "group", "site", "language", size=pl.col("text") != "", sentences=pl.concat(sentences)
         )
         counted = pl.concat(words)
-        for name, rows in (
-            ("groups", sum_by(pages, ["group"], ["size", "sentences"])),
-            ("fringes", pl.concat(fringes)),
-            ("words", pl.concat([counted, unspaced_terms(chunk, counted)])),
+        for output, rows in (
+            (counts.groups, sum_by(pages, ["group"], ["size", "sentences"])),
+            (counts.fringes, pl.concat(fringes)),
+            (counts.words, pl.concat([counted, unspaced_terms(chunk, counted)])),
         ):
             owner = pl.lit(owners.gather(rows["group"]))
-            shard.send(name, rows.with_columns(group=keys.gather(rows["group"])), owner)
+            output.send(rows.with_columns(group=keys.gather(rows["group"])), owner)
 
 
 def _groups(counted: pl.DataFrame) -> pl.DataFrame:
@@ -58,29 +59,31 @@ def _groups(counted: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def measure_text(shard: Shard, counted: Round, snapshot: str, topics: Topics) -> pl.DataFrame:
+def measure_text(
+    shard: Shard, counts: PageCounts, measured: SiteMeasures, snapshot: str, topics: Topics
+) -> pl.DataFrame:
     """Write the word lists, and return a row of measures for each site."""
-    study, groups = shard.study, _groups(counted.collected("groups", shard))
+    study, groups = shard.study, _groups(counts.groups.of(shard).collect())
     known, named = Factorization(groups["group"]), pl.lit(snapshot).alias("snapshot")
 
     def beside_groups(rows: pl.DataFrame) -> pl.DataFrame:
         own = groups["site", "language", "size", "site_size"][known.find(rows["group"])]
         return rows.hstack(own)
 
-    fringes = counted.received("fringes", shard).scan()
+    fringes = counts.fringes.of(shard).scan()
     banners = banner_words(study, fringes, groups["group", "site"], topics)
     spectrum, lengths = Sums(["site", "count"]), Sums(["group"])
-    for rows in regrouped(study, counted.received("words", shard), "word"):
+    for rows in regrouped(study, counts.words.of(shard), "word"):
         rows = beside_groups(
             sum_by(rows, ["group", "word"], ["count", "content", "pages"], ["least"])
         )
         by_site = rows.select("site", "word", "count", "pages", "least", size="site_size")
         by_site = sum_by(by_site, ["site", "word"], ["count", "pages"], ["least"])
         found = _terms(rows, by_site.filter(_in_template(topics)), banners, topics)
-        shard.writer(TERMS).gather(found.with_columns(named))
+        measured.writer(TERMS).gather(found.with_columns(named))
 
         tokens, by_site = (own.filter(pl.col("count") > 0) for own in (rows, by_site))
-        shard.writer(WORDS).gather(by_site.with_columns(named))
+        measured.writer(WORDS).gather(by_site.with_columns(named))
         spectrum.add(by_site.group_by("site", "count").len("types"))
         letters = pl.col("content") * pl.col("form").str.len_chars()
         lengths.add(tokens.group_by("group").agg(pl.sum("content"), letters=letters.sum()))

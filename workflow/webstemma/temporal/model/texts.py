@@ -8,7 +8,9 @@ import polars as pl
 from webstemma.core.arrays.buffers import Integers, bounds_of
 from webstemma.core.arrays.factorize import Factorization, Keys, pair_keys
 from webstemma.core.hashing import mixed, stable_hash
-from webstemma.core.jobs.shards import Round, Shard, sharded
+from webstemma.core.jobs.outputs import Files, Outputs, Rows
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study
 from webstemma.corpus.payloads import with_payloads
 from webstemma.corpus.schemas import CAPTURES
@@ -20,37 +22,39 @@ from webstemma.temporal.schemas import SIGNATURES, TEXTS, WORD_INDEX
 _PLACES = ("link_starts", "link_ends", "media_starts")
 
 
-def write_texts(study: Study, snapshot: str, earlier: list[str]) -> None:
-    with sharded(study) as scatter:
-        segmented = scatter(_segment, snapshot, earlier[-1:])
-        indexed = scatter(_index, segmented, earlier)
-        segmented.publish(SIGNATURES, snapshot)
-        indexed.publish(TEXTS, snapshot)
-        with study.replacing(study.folder(WORD_INDEX, snapshot)) as folder:
-            indexed.publish_folder("index", folder)
+class BlockTexts(Outputs):
+    tables = (SIGNATURES,)
+    texts = Rows()
+    """The `text` of each block, addressed by its hash, which is its `content`."""
 
 
-def _segment(shard: Shard, snapshot: str, previous: list[str]) -> None:
+class IndexedTexts(Outputs):
+    tables = (TEXTS,)
+    index = Files()
+
+
+def segment_pages(shard: Shard, snapshot: str, earlier: list[str]) -> BlockTexts:
     """Cut into blocks each page whose body the previous snapshot did not have."""
 
     def shown(name: str) -> pl.LazyFrame:
         return shard.study.scan(CAPTURES, name).filter(SHOWS_PAGE)
 
     new = shown(snapshot).select("^payload.*$")
-    for name in previous:
+    for name in earlier[-1:]:
         new = new.join(shown(name).select("payload"), on="payload", how="anti")
     new = new.sort("payload_file", "payload_row").filter(pl.col("payload").is_first_distinct())
-    owner = shard.owner("content")
-    shard.send("texts", TEXTS.empty(), owner)
+    segmented, owner = BlockTexts(shard), shard.owner("content")
+    segmented.texts.send(TEXTS.empty(), owner)
     own = shard.rows(new.collect()).with_columns(url=pl.lit(""))
     for pages in with_payloads(shard.study, own, PAYLOAD_COLUMNS):
         blocks = Segments(pages).blocks()
-        shard.writer(SIGNATURES).gather(
+        segmented.writer(SIGNATURES).gather(
             pages.select("payload", signature=signatures(pages, blocks))
         )
-        shard.send(
-            "texts", blocks["content", "text"][Factorization(blocks["content"]).firsts], owner
+        segmented.texts.send(
+            blocks["content", "text"][Factorization(blocks["content"]).firsts], owner
         )
+    return segmented
 
 
 def signatures(pages: pl.DataFrame, blocks: pl.DataFrame) -> Keys:
@@ -75,9 +79,9 @@ def _sequence_hashes(values: Keys, counts: Integers) -> Keys:
     return sums[bounds[1:]] - sums[bounds[:-1]]
 
 
-def _index(shard: Shard, segmented: Round, earlier: list[str]) -> None:
+def index_new_texts(shard: Shard, segmented: BlockTexts, earlier: list[str]) -> IndexedTexts:
     """Write each text that is new to the study, and index its words."""
-    texts = segmented.received("texts", shard)
+    indexed, texts = IndexedTexts(shard), segmented.texts.of(shard)
     contents = Factorization(texts.scan().select("content").collect().to_series())
     is_new = np.zeros(texts.rows, bool)
     is_new[contents.firsts] = True
@@ -88,8 +92,19 @@ def _index(shard: Shard, segmented: Round, earlier: list[str]) -> None:
     def written() -> Iterator[pl.DataFrame]:
         start = 0
         for chunk in texts:
-            shard.writer(TEXTS).gather(new := chunk.filter(is_new[start : start + len(chunk)]))
+            indexed.writer(TEXTS).gather(new := chunk.filter(is_new[start : start + len(chunk)]))
             start += len(chunk)
             yield new
 
-    write_word_index(shard.folder / "index", (len(earlier), shard.number), written(), shard.study)
+    write_word_index(indexed.index.path, (len(earlier), shard.number), written(), shard.study)
+    return indexed
+
+
+@with_steps(segment_pages, index_new_texts)
+def write_texts(
+    study: Study, snapshot: str, earlier: list[str], *, segmented: BlockTexts, indexed: IndexedTexts
+) -> None:
+    segmented.publish(SIGNATURES, snapshot)
+    indexed.publish(TEXTS, snapshot)
+    with study.replacing(study.folder(WORD_INDEX, snapshot)) as folder:
+        indexed.index.merge_into(folder)

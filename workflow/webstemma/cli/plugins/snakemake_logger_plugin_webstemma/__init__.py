@@ -75,7 +75,7 @@ class LogHandler(LogHandlerBase):
         if progress.interrupted:
             return progress.say("Stopped. Run the same command again to go on.")
         if progress.failed:
-            return None
+            return progress.say("\n".join(progress.outdated_notes(list(RUN.targets))))
         errors = any(record.levelno >= logging.ERROR for record in self.held)
         done = not (progress.planned - progress.done) if progress.planned else not errors
         # If all is done, any errors were those of jobs that a retry has made good.
@@ -84,8 +84,8 @@ class LogHandler(LogHandlerBase):
             if record.levelno in levels:
                 progress.say(self.format(record))
         if done and RUN.executing and not self.in_full:
-            gone = sum(not (progress.root / file).exists() for file in RUN.outdated)
-            progress.summarize(list(RUN.targets), gone)
+            RUN.conclude()
+            progress.summarize(list(RUN.targets), RUN.unreplaced, RUN.restored)
         return None
 
 
