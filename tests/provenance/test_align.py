@@ -9,9 +9,9 @@ from benchmarks.pan import read_corpus
 from benchmarks.plagdet import Case
 from tests.support import longest_common_length, prose
 from webstemma import align
+from webstemma.core.text import diff
 from webstemma.core.text.tokens import split_words
 from webstemma.core.text.words import words_in
-from webstemma.provenance import edits
 from webstemma.provenance.aligner.boxes import boxes
 from webstemma.provenance.aligner.close import close_copies
 from webstemma.provenance.aligner.words import word_rows
@@ -140,7 +140,7 @@ def test_runs_add_up_to_both_texts_and_keep_all_the_words_that_can_be_kept(paren
 
 @pytest.mark.parametrize("most_cells", [0, 100])
 def test_a_changed_stretch_is_one_run(monkeypatch, most_cells):
-    monkeypatch.setattr(edits, "_MOST_CELLS", most_cells)
+    monkeypatch.setattr(diff, "_MOST_CELLS", most_cells)
     assert word_alignment("The old cat sat.", "the very new cat, sat") == [
         Run(True, "The ", "the "),
         Run(False, "old ", "very new "),

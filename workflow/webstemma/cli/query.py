@@ -38,9 +38,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> None:
     from webstemma.temporal.query.archive import Archive
+    from webstemma.temporal.query.language import run_query
     from webstemma.temporal.query.output import write_result
     from webstemma.temporal.query.relation import explained
 
     with explained():
-        result = Archive(options.folder).query(options.query)
+        result = run_query(Archive(options.folder), options.query)
         write_result(result, options.format, sys.stdout.buffer, options.rows)

@@ -5,16 +5,15 @@ A `path` is a page's key (see `urls.page_key`), so it starts with the site.
 
 import polars as pl
 
+from webstemma.corpus.identity.releases import DOTTED_NUMBER, RELEASE, RELEASE_PARAMETER
+
 _EXTENSION = r"\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|md|txt|pdf)(\?|$)"
 
-_RELEASE = (
-    r"(?:(?:v|r|ver|version|rel|release)[-_.]?\d[\w.-]*|(?:[a-z]+-)?\d+\.(?:\d+|x)[\w.-]*"
-    r"|latest|current|stable|dev|next|nightly|master|main|trunk)"
-)
+_RELEASE = rf"(?:{RELEASE}|[a-z]+-{DOTTED_NUMBER})"  # a folder may also be named like `spark-3.1`
 _LANGUAGE = r"[a-z]{2}(?:[-_][a-z]{2,4})?"
 _DATE = r"(?:19|20)\d\d(?:[-_]?\d\d){0,2}"
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|O[ck]t|Nov|De[cz])[a-z]*\.?(?: \d\d?,)? "
-_EDITION_PARAMETER = r"[?&](?:ver|version|rev|revision|oldid|release|lang|language|locale|hl)=[^&]*"
+_EDITION_PARAMETER = rf"[?&](?:{RELEASE_PARAMETER}|oldid|lang|language|locale|hl)=[^&]*"
 _LAYOUT = r"[/?&._-](?:\w+=)?_?(?:print(?:able|er)?|amp|mobile)(?:=\w*)?(/|&|$)"
 
 _LISTING = (

@@ -10,6 +10,7 @@ from webstemma.core.storage.files import write_whole
 from webstemma.core.storage.store import Study, row_count
 from webstemma.core.urls import page_key
 from webstemma.temporal.query.archive import Archive
+from webstemma.temporal.query.language import run_query
 from webstemma.temporal.query.output import with_iso_times
 from webstemma.temporal.schemas import BLOCKS, STATUSES, VERSIONS
 
@@ -92,7 +93,7 @@ def write_query(
     study: Study, query: str, text: str, replay_prefix: str | None, synthetic: bool
 ) -> None:
     try:
-        rows = Archive(study, replay_prefix or "").query(text).collect()
+        rows = run_query(Archive(study, replay_prefix or ""), text).collect()
     except UserError as error:
         raise UserError(f"queries.{query} in the config: {error}") from None
     write_exact(study.results, f"queries/{query}", with_iso_times(rows))

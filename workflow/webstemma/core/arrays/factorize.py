@@ -11,13 +11,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from webstemma.core.arrays.kernels import inlined, kernel
+from webstemma.core.arrays.hash_table import SLOTS_PER_KEY, Slots, position_of, slot_of
+from webstemma.core.arrays.kernels import kernel
 
 Keys = NDArray[np.uint64]
 Numbers = NDArray[np.int32]
 Column = NDArray[np.integer] | NDArray[np.bool_] | pl.Series
 
-_SPREAD, _HALF, _ONE = np.uint64(0x9E3779B97F4A7C15), np.uint64(32), np.uint64(1)
 _PAIRING = np.uint64(0xD1342543DE82EF95)
 """Not the multiplier of word hashes, or a word would pair like its neighbour in the alphabet."""
 
@@ -26,7 +26,7 @@ class Factorization:
     """Numbers the distinct keys from 0, in the order of their first rows."""
 
     def __init__(self, keys: Column) -> None:
-        self._slots = np.zeros(3 * len(keys) + 1, np.uint32)
+        self._slots = np.zeros(SLOTS_PER_KEY * len(keys) + 1, np.uint32)
         self.numbers, self.firsts, self.counts, self._keys = _number(as_keys(keys), self._slots)
         """Each row's number; and each number's first row, and how many rows have it."""
 
@@ -71,36 +71,26 @@ def as_keys(column: Column) -> Keys:
     return keys
 
 
-@inlined
-def _slot(key: np.uint64, slots: NDArray[np.uint32], keys: Keys) -> np.uint64:
-    """The key's slot, or the empty one that it would get. A slot holds a place in `keys`."""
-    slot = ((key ^ key >> _HALF) * _SPREAD >> _HALF) * np.uint64(len(slots)) >> _HALF
-    while slots[slot] and keys[slots[slot]] != key:
-        slot = slot + _ONE if slot + _ONE < len(slots) else np.uint64(0)
-    return slot
-
-
 @kernel
-def _number(keys: Keys, slots: NDArray[np.uint32]) -> tuple[Numbers, Numbers, Numbers, Keys]:
-    numbers, distinct = np.empty(len(keys), np.int32), np.empty(len(keys) + 1, np.uint64)
+def _number(keys: Keys, slots: Slots) -> tuple[Numbers, Numbers, Numbers, Keys]:
+    numbers, distinct = np.empty(len(keys), np.int32), np.empty(len(keys), np.uint64)
     firsts, counts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
     size = 0
     for row in range(len(keys)):
-        slot = _slot(keys[row], slots, distinct)
+        slot = slot_of(slots, distinct, keys[row])
         if not slots[slot]:
-            firsts[size], counts[size] = row, 0
+            distinct[size], firsts[size], counts[size] = keys[row], row, 0
             slots[slot] = size = size + 1
-            distinct[size] = keys[row]
         numbers[row] = slots[slot] - 1
         counts[np.uintp(numbers[row])] += 1
     return numbers, firsts[:size], counts[:size], distinct
 
 
 @kernel
-def _find(wanted: Keys, slots: NDArray[np.uint32], keys: Keys) -> Numbers:
+def _find(wanted: Keys, slots: Slots, keys: Keys) -> Numbers:
     found = np.empty(len(wanted), np.int32)
     for row in range(len(wanted)):
-        found[row] = np.int32(slots[_slot(wanted[row], slots, keys)]) - 1
+        found[row] = position_of(slots, keys, wanted[row])
     return found
 
 

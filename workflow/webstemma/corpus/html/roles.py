@@ -6,6 +6,7 @@ A name is read as words: `relatedPosts`, `related-posts` and `related_posts2` ar
 import numpy as np
 
 from webstemma.core.arrays.buffers import Bytes, Integers
+from webstemma.core.arrays.hash_table import Keys, Slots, index_keys, position_of
 from webstemma.core.arrays.kernels import inlined, kernel
 from webstemma.corpus.html import elements
 from webstemma.corpus.html.elements import DOUBTFUL, FURNITURE
@@ -62,7 +63,6 @@ _WORDS = {
     _STATE: "has no not with without is tag category format type elementor",
 }
 
-_SLOTS = 1 << 13
 _MODULUS = (1 << 55) - 1
 _SPACE, _QUOTE, _STAR, _A, _Z, _ZERO, _NINE = b' "*az09'
 _THREE_LETTERS, _FIVE_LETTERS = 131**2, 131**4
@@ -71,42 +71,41 @@ _OPENING = 8
 """So many letters tell whether an id repeats the heading that its element starts with."""
 
 
-def _table() -> Integers:
-    """Open addressing: the codes of the words, and their roles. A star stands for any ending."""
-    table = np.zeros((2, _SLOTS), np.int64)
+_Table = tuple[Slots, Keys, Integers]
+
+
+def _known_words() -> tuple[Keys, Integers]:
+    """Return the codes of the words, and their roles. A star stands for any ending."""
+    roles: dict[int, int] = {}
     for role, words in _WORDS.items():
         for word in words.split():
             code = 0
             for byte in word.replace("-", "").encode():
                 code = (code * 131 + byte) & _MODULUS
-            slot = code % _SLOTS
-            while table[0, slot] not in (0, code):
-                slot = (slot + 1) % _SLOTS
-            table[:, slot] = code, table[1, slot] | role
-    return table
+            roles[code] = roles.get(code, 0) | role
+    return np.array([*roles], np.uint64), np.array([*roles.values()], np.int64)
 
 
-_TABLE = _table()
+_KNOWN_WORDS = _known_words()
 
 
 def named_roles(flat: Flat) -> tuple[Integers, Integers]:
     """Each element's roles, and a code that is equal for those of the same classes."""
     own = flat.elements
     return _read_all(
-        flat.markup, flat.text, (own.start, own.end), (own.classes, own.id, own.role), _TABLE
+        flat.markup, flat.text, (own.start, own.end), (own.classes, own.id, own.role), _KNOWN_WORDS
     )
 
 
 @inlined
-def _look_up(table: Integers, code: int) -> int:
-    slot = code & (_SLOTS - 1)
-    while table[0, slot] and table[0, slot] != code:
-        slot = (slot + 1) & (_SLOTS - 1)
-    return int(table[1, slot])
+def _look_up(table: _Table, code: int) -> int:
+    slots, codes, roles = table
+    at = position_of(slots, codes, np.uint64(code))
+    return int(roles[at]) if at >= 0 else 0
 
 
 @inlined
-def _read(markup: Bytes, at: int, table: Integers) -> tuple[int, int]:
+def _read(markup: Bytes, at: int, table: _Table) -> tuple[int, int]:
     """The roles of the words and pairs of words in a value, and a code of its letters."""
     roles = whole = word = pair = last = 0
     ignored = after_digit = False
@@ -150,9 +149,10 @@ def _read_all(
     text: Bytes,
     spans: tuple[Integers, Integers],
     values: tuple[Integers, Integers, Integers],
-    table: Integers,
+    known: tuple[Keys, Integers],
 ) -> tuple[Integers, Integers]:
     (starts, ends), (classes, ids, aria) = spans, values
+    table = index_keys(known[0]), known[0], known[1]
     roles, codes = np.zeros((2, len(starts)), np.int64)
     for row in np.flatnonzero(ends > starts):
         own_id = ids[row]

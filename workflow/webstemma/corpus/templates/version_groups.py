@@ -3,16 +3,14 @@
 import polars as pl
 
 from webstemma.core.urls import spelling
+from webstemma.corpus.identity.releases import RELEASE, RELEASE_PARAMETER
 from webstemma.corpus.settings import TemplateRule
 
 FEW = 4
 """So few pages of one title are one version group, even if they are all of their site."""
 
-_VERSION = (
-    r"(?i)([/=_-])(?:(?:v|r|ver|version|rel|release)[-_.]?\d[\w.-]*?|\d+\.(?:\d+|x)[\w.-]*?"
-    r"|latest|current|stable|dev|next|nightly|master|main|trunk)(/|&|$|\.[a-z]+$)"
-)
-_VERSION_PARAMETER = r"(?i)([?&](?:ver|version|rev|revision|release)=)[^&]*"
+_VERSION = rf"(?i)([/=_-]){RELEASE}(/|&|$|\.[a-z]+$)"
+_VERSION_PARAMETER = rf"(?i)([?&](?:{RELEASE_PARAMETER})=)[^&]*"
 _NUMBER = r"[a-f]*\d[\da-f]*"  # or a revision's hash
 
 

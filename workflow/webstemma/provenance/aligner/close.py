@@ -5,9 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from webstemma.core.arrays.kernels import inlined, kernel
+from webstemma.core.arrays.kernels import allow_in_kernels, inlined, kernel
+from webstemma.core.text.shared_runs import equal_run
 from webstemma.provenance.aligner.boxes import Boxes
 from webstemma.provenance.aligner.words import BLANK, WordRows
+
+Hashes = NDArray[np.uint32]
 
 SEED_WORDS = 6
 
@@ -29,24 +32,19 @@ class Reach(NamedTuple):
     score: float
 
 
-@inlined
-def _equal_run(child: WordRows, parent: WordRows, c: int, p: int, step: int, most: int) -> int:
-    run = 0
-    while run < most and child[c + run * step]["hash"] == parent[p + run * step]["hash"] != BLANK:
-        run += 1
-    return run
+allow_in_kernels(equal_run)
 
 
 @kernel
 def _extend(
-    child: WordRows, parent: WordRows, c: int, p: int, step: int, room: tuple[int, int], cost: float
+    child: Hashes, parent: Hashes, c: int, p: int, step: int, room: tuple[int, int], cost: float
 ) -> Reach:
     """From words c and p on, in one direction, with room for so many words of each."""
     best, score = Reach(0, 0, 0, 0.0), 0.0
     i = j = shared = 0
     while score > best.score - GIVE_UP * cost:
         most = min(room[0] - i, room[1] - j)
-        run = _equal_run(child, parent, c + i * step, p + j * step, step, most)
+        run = equal_run(child, parent, c + i * step, p + j * step, step, most)
         i, j, shared, score = i + run, j + run, shared + run, score + run
         if score > best.score:
             best = Reach(i, j, shared, score)
@@ -59,7 +57,7 @@ def _extend(
                 shorter = size - (turn + 1) // 2
                 a, b = (i + size, j + shorter) if turn % 2 else (i + shorter, j + size)
                 most = min(needed, room[0] - a, room[1] - b)
-                if _equal_run(child, parent, c + a * step, p + b * step, step, most) == needed:
+                if equal_run(child, parent, c + a * step, p + b * step, step, most) == needed:
                     i, j, score, found = a, b, score - size * cost, True
                     break
         if not found:
@@ -104,6 +102,7 @@ def close_copies(
 ) -> Boxes:
     """The copies with a seed in each window, which may overlap."""
     found, count = np.zeros(len(windows) + 1, windows.dtype), 0
+    ours, theirs = child["hash"], parent["hash"]
     for number in range(len(windows)):
         window, limit = windows[number], limits[number]
         heads, later = _index(parent, window["parent_start"], window["parent_end"])
@@ -119,7 +118,7 @@ def close_copies(
             while link and tries < _PLACES:
                 p, link, tries = window["parent_start"] + link - 1, later[link], tries + 1
                 most = min(min_words, window["child_end"] - c, window["parent_end"] - p)
-                run = _equal_run(child, parent, c, p, 1, most)
+                run = equal_run(ours, theirs, c, p, 1, most)
                 if run < SEED_WORDS:
                     continue
                 onward = max(onward, c + run - SEED_WORDS + 1)  # its other seeds would do no better
@@ -129,8 +128,8 @@ def close_copies(
                 step = int(tries > 0)  # 1, but for a literal Numba would compile `_extend` twice
                 ahead = limit["child_end"] - c, limit["parent_end"] - p
                 behind = c - limit["child_start"], p - limit["parent_start"]
-                after = _extend(child, parent, c, p, step, ahead, edit_cost)
-                before = _extend(child, parent, c - 1, p - 1, -step, behind, edit_cost)
+                after = _extend(ours, theirs, c, p, step, ahead, edit_cost)
+                before = _extend(ours, theirs, c - 1, p - 1, -step, behind, edit_cost)
                 words, score = before.child_words + after.child_words, before.score + after.score
                 if words >= min_words and 2 * score >= min_words and score > best:
                     copy["child_start"] = c - before.child_words

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from webstemma.core.arrays.hash_table import index_keys, position_of
 from webstemma.core.arrays.kernels import inlined, kernel
 from webstemma.provenance.aligner.boxes import Boxes
 from webstemma.provenance.aligner.words import BLANK, STEMS, WordRows
@@ -13,10 +14,9 @@ APART = 3
 MOST_PAIRINGS = 4
 """A seed that pairs up in n ways weighs 1/n in each, and beyond this many it is a stock phrase."""
 
-_SEED = np.dtype([("key", np.int64), ("start", np.int32), ("end", np.int32), ("next", np.int32)])
-_SLOT = np.dtype(
-    [("key", np.int64), ("in_child", np.int32), ("in_parent", np.int32), ("place", np.int32)]
-)
+_SEED = np.dtype([("key", np.uint64), ("start", np.int32), ("end", np.int32), ("next", np.int32)])
+_TALLY = np.dtype([("in_child", np.int32), ("in_parent", np.int32), ("place", np.int32)])
+"""How often each text has a seed, and its last place in the parent, where `next` leads on."""
 
 
 @inlined
@@ -82,32 +82,25 @@ def _seeds(
     return seeds[:size]
 
 
-@inlined
-def _slot(slots: NDArray[np.void], key: int) -> int:
-    at = (key * 0x9E3779B1 & 0xFFFFFFFF) * len(slots) >> 32
-    while slots[at]["key"] and slots[at]["key"] != key:
-        at = at + 1 if at + 1 < len(slots) else 0
-    return at
-
-
 @kernel
 def _shared_seeds(ours: NDArray[np.void], theirs: NDArray[np.void], like: Boxes) -> Boxes:
     """Each pairing of a seed of the child's with an equal one of the parent's."""
-    slots = np.zeros(3 * len(ours) + 1, _SLOT)
-    for seed in ours:
-        slot = slots[_slot(slots, seed["key"])]
-        slot["key"] = seed["key"]
-        slot["in_child"] += 1
+    keys, tallies = ours["key"], np.zeros(len(ours), _TALLY)
+    slots, firsts = index_keys(keys), np.empty(len(ours), np.uint32)
+    for at in range(len(ours)):
+        firsts[at] = position_of(slots, keys, keys[at])
+        tallies[firsts[at]]["in_child"] += 1
     for place in range(len(theirs)):
-        slot = slots[_slot(slots, theirs[place]["key"])]
-        if slot["key"]:
-            theirs[place]["next"], slot["place"] = slot["place"], place
-            slot["in_parent"] += 1
+        first = position_of(slots, keys, theirs[place]["key"])
+        if first >= 0:
+            tally = tallies[first]
+            theirs[place]["next"], tally["place"] = tally["place"], place
+            tally["in_parent"] += 1
     shared, count = np.empty(MOST_PAIRINGS * len(ours), like.dtype), 0
-    for seed in ours:
-        slot = slots[_slot(slots, seed["key"])]
-        pairings, place = slot["in_child"] * slot["in_parent"], slot["place"]
-        for _ in range(slot["in_parent"] if pairings <= MOST_PAIRINGS else 0):
+    for at in range(len(ours)):
+        seed, tally = ours[at], tallies[firsts[at]]
+        pairings, place = tally["in_child"] * tally["in_parent"], tally["place"]
+        for _ in range(tally["in_parent"] if pairings <= MOST_PAIRINGS else 0):
             box, other = shared[count], theirs[place]
             box["child_start"], box["child_end"] = seed["start"], seed["end"]
             box["parent_start"], box["parent_end"] = other["start"], other["end"]

@@ -11,6 +11,7 @@ from webstemma.core.arrays.buffers import Bytes, Integers, utf8
 from webstemma.core.arrays.factorize import Factorization
 from webstemma.core.arrays.kernels import kernel
 from webstemma.core.hashing import stable_hash
+from webstemma.core.text import shared_runs
 from webstemma.core.text.tokens import Words
 from webstemma.core.text.words import ALONE, kind_of
 
@@ -27,7 +28,7 @@ WORD = np.dtype(
 )
 WordRows = NDArray[np.void]
 
-BLANK = 0
+BLANK = shared_runs.BLANK
 """The hash of a word that matches nothing, and the stem of one that is too slight to count."""
 
 STEMS = 1 << 16

@@ -2,57 +2,40 @@
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from webstemma.core.arrays.buffers import Integers
 from webstemma.core.arrays.factorize import Keys
-from webstemma.core.arrays.kernels import inlined, kernel
+from webstemma.core.arrays.hash_table import index_keys, position_of
+from webstemma.core.arrays.kernels import allow_in_kernels, kernel
+from webstemma.core.text.shared_runs import equal_run, greedy_runs
 from webstemma.core.text.tokens import Words, hash_runs, split_words
 
 KEPT_WORDS = 6
 """A word is kept if it stands in a run of so many that the earlier version had too."""
 
-
-@inlined
-def _slot(places: NDArray[np.int32], shingles: Keys, shingle: np.uint64) -> int:
-    """The one that has a place of the shingle, or the empty one that it would get."""
-    slot = int(np.int64(shingle >> np.uint64(33))) * len(places) >> 31
-    while places[np.uintp(slot)] >= 0 and shingles[np.uintp(places[np.uintp(slot)])] != shingle:
-        slot = slot + 1 if slot + 1 < len(places) else 0
-    return slot
+allow_in_kernels(equal_run, greedy_runs)
 
 
 @kernel
 def _common_runs(
     words: tuple[Keys, Keys], shingles: tuple[Keys, Keys], bounds: Integers
 ) -> Integers:
-    """Rows of child word, parent word and length, taken greedily from the left.
+    """Return a row of child word, parent word and length for each run that two versions share.
 
-    A run starts at the parent's first place for a shingle. Each pair has the child's and then the
-    parent's, and so have the `bounds` of their texts. A shingle is at the place of its first word.
+    `words`, `shingles` and `bounds` each hold the child's side first, and then the parent's.
     """
-    (child, parent), (ours, theirs) = words, shingles
-    runs, count = np.empty((len(child) // KEPT_WORDS + 1, 3), np.int64), 0
+    runs, count = np.empty((len(words[0]) // KEPT_WORDS + 1, 3), np.int64), 0
     for text in range(bounds.shape[1] - 1):
-        c, end, first, last = (
-            bounds[0, text],
-            bounds[0, text + 1],
-            bounds[1, text],
-            bounds[1, text + 1],
-        )
-        places = np.full(4 * (last - first) + 1, -1, np.int32)
-        for p in range(last - KEPT_WORDS, first - 1, -1):
-            places[_slot(places, theirs, theirs[p])] = p
-        while c + KEPT_WORDS <= end:
-            p, length = places[_slot(places, theirs, ours[c])], 0
-            while (
-                p >= 0
-                and length < min(end - c, last - p)
-                and child[c + length] == parent[p + length]
-            ):
-                length += 1
-            runs[count, 0], runs[count, 1], runs[count, 2] = c, p, length
-            count, c = count + int(length >= KEPT_WORDS), c + max(length, 1)
+        (start, end), (first, last) = bounds[0, text : text + 2], bounds[1, text : text + 2]
+        ours = shingles[0][start : max(start, end - KEPT_WORDS + 1)]
+        theirs = shingles[1][first : max(first, last - KEPT_WORDS + 1)]
+        slots, places = index_keys(theirs), np.empty(len(ours), np.int64)
+        for c in range(len(ours)):
+            places[c] = position_of(slots, theirs, ours[c])
+        child, parent = words[0][start:end], words[1][first:last]
+        for c, p, length in greedy_runs(child, parent, places, KEPT_WORDS):
+            runs[count, 0], runs[count, 1], runs[count, 2] = start + c, first + p, length
+            count += 1
     return runs[:count]
 
 
@@ -72,6 +55,6 @@ def kept_runs(versions: pl.DataFrame) -> pl.DataFrame:
     pair, columns = np.searchsorted(new.bounds, child, side="right") - 1, {"words": words}
     for role, side, first in (("child", new, child), ("parent", old, parent)):
         columns[f"{role}_word"] = first - side.bounds[pair]
-        columns[f"{role}_start"] = side.characters(2 * first)
-        columns[f"{role}_end"] = side.characters(2 * (first + words) - 1)
+        edges = side.characters(np.concatenate((2 * first, 2 * (first + words) - 1)))
+        columns[f"{role}_start"], columns[f"{role}_end"] = np.split(edges, 2)
     return versions.drop("text", "old_text")[pl.Series(pair)].hstack(pl.DataFrame(columns))

@@ -4,9 +4,10 @@ A stretch of a page has one source, which need not be the parent of the whole pa
 may share only runs that are too short for a passage. `trace` has no time to load the aligner.
 """
 
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any
 
+from webstemma.core.text.shared_runs import greedy_runs
 from webstemma.core.text.words import word_spans, words_in
 
 _RUN_WORDS = 5
@@ -21,18 +22,13 @@ def without_menus(text: str, navigation: list[int] | None) -> str:
 
 
 def _runs(parent: list[str], child: list[str], size: int) -> list[tuple[int, int, int]]:
-    """The parent's word, the child's and the length of each, taken greedily from the left."""
-    places = {tuple(parent[at : at + size]): at for at in range(len(parent) - size, -1, -1)}
-    runs, at = [], 0
-    while at < len(child):
-        length = 0
-        if (place := places.get(tuple(child[at : at + size]))) is not None:
-            most = min(len(parent) - place, len(child) - at)
-            while length < most and parent[place + length] == child[at + length]:
-                length += 1
-            runs.append((place, at, length))
-        at += max(length, 1)
-    return runs
+    """Return the shared runs of at least `size` words, as `greedy_runs` gives them."""
+    theirs, ours = (
+        list(zip(*(words[skipped:] for skipped in range(size)), strict=False))
+        for words in (parent, child)
+    )
+    first_places = dict(zip(reversed(theirs), reversed(range(len(theirs))), strict=True))
+    return greedy_runs(child, parent, [*map(first_places.get, ours, repeat(-1))], size)
 
 
 def shared_runs(parent: str, child: str) -> list[dict[str, Any]]:
@@ -49,5 +45,5 @@ def shared_runs(parent: str, child: str) -> list[dict[str, Any]]:
             "words": length,
             "similarity": 1.0,
         }
-        for place, at, length in next(filter(None, tries), [])
+        for at, place, length in next(filter(None, tries), [])
     ]

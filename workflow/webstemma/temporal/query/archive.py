@@ -13,13 +13,11 @@ from webstemma.core.storage.store import Study
 from webstemma.core.storage.stored_tables import run_command
 from webstemma.temporal import algebra
 from webstemma.temporal import schemas as tables
-from webstemma.temporal.index import fulltext, search
+from webstemma.temporal.index import fulltext
 from webstemma.temporal.periods import ALWAYS, Period, When, period
-from webstemma.temporal.query import navigation
-from webstemma.temporal.query.diff import word_diff
-from webstemma.temporal.query.language import run_query
+from webstemma.temporal.query import navigation, search
 from webstemma.temporal.query.lineage import lineage_rows
-from webstemma.temporal.query.relation import Relation, explained
+from webstemma.temporal.query.relation import Relation
 from webstemma.temporal.query.replay import configured_prefix
 from webstemma.temporal.query.views import CAPTURE, Views
 
@@ -52,11 +50,6 @@ class Archive:
         fixed = copy.copy(self)
         fixed.period = period(when)
         return fixed
-
-    def query(self, text: str) -> Relation:
-        """A query in the pipeline language."""
-        with explained():
-            return run_query(self, text)
 
     def pages(self) -> Relation:
         """Every version of every page."""
@@ -122,6 +115,8 @@ class Archive:
 
     def diff(self, url: str, old: When | None = None, new: When | None = None) -> Relation:
         """The words that differ between a page's versions at two times; by default its last two."""
+        from webstemma.temporal.query.diff import word_diff  # other queries need not load RapidFuzz
+
         versions = self.wayback(url).rows.collect()
         if versions.is_empty():
             raise UserError(f"the archive has no version of {url}. Find its URL with `search`")

@@ -1,9 +1,10 @@
 """The word diff of two versions."""
 
-import difflib
 from collections.abc import Iterator
 
 import polars as pl
+
+from webstemma.core.text.diff import diff
 
 MOST_COMPARISONS = 25_000_000
 """Words of one side times words of the other. A longer rewritten stretch is replaced whole."""
@@ -25,9 +26,8 @@ def _stretches(old: list[str], new: list[str]) -> Iterator[tuple[bool, str, str]
     if len(old) * len(new) > MOST_COMPARISONS:
         yield old == new, " ".join(old), " ".join(new)
         return
-    # With autojunk, very frequent words start no match, which keeps repetitive pages quick.
-    for kind, a, b, c, d in difflib.SequenceMatcher(None, old, new).get_opcodes():
-        yield kind == "equal", " ".join(old[a:b]), " ".join(new[c:d])
+    for same, before, after in diff(old, new):
+        yield same, " ".join(old[before]), " ".join(new[after])
 
 
 def _runs(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 from lark import Token, Tree
@@ -13,12 +13,10 @@ from webstemma.core.schemas import Table
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.temporal.algebra import RELATIONS, names
 from webstemma.temporal.periods import period
+from webstemma.temporal.query.archive import Archive
 from webstemma.temporal.query.lineage import SOURCES
 from webstemma.temporal.query.relation import Relation, explained
 from webstemma.temporal.syntax import Misplaced, parse
-
-if TYPE_CHECKING:
-    from webstemma.temporal.query.archive import Archive
 
 MOST_STAGES = 50
 
@@ -111,17 +109,18 @@ def tables_read(text: str) -> list[Table]:
     return [DOCUMENTS, *tables] if tables else []
 
 
-def run_query(archive: "Archive", text: str) -> Relation:
-    fixed, pipeline = check_syntax(text).children
-    compiler = _Compiler(archive, text)
-    if fixed:
-        compiler.archive = archive.fixdate(compiler.value(fixed))
-    result: Relation = compiler.value(pipeline)
+def run_query(archive: Archive, text: str) -> Relation:
+    with explained():
+        fixed, pipeline = check_syntax(text).children
+        compiler = _Compiler(archive, text)
+        if fixed:
+            compiler.archive = archive.fixdate(compiler.value(fixed))
+        result: Relation = compiler.value(pipeline)
     return result
 
 
 class _Compiler:
-    def __init__(self, archive: "Archive", text: str) -> None:
+    def __init__(self, archive: Archive, text: str) -> None:
         self.archive, self.text = archive, text
 
     @contextmanager

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from typing import Protocol, Self
 
 import polars as pl
 import polars.selectors as cs
 
 from webstemma.core.errors import UserError
+from webstemma.core.storage.store import Study
 from webstemma.corpus.lookup import Lookup
 from webstemma.provenance.schemas import LINK
 from webstemma.temporal import algebra
@@ -18,9 +19,7 @@ from webstemma.temporal.periods import When, period
 from webstemma.temporal.query import navigation
 from webstemma.temporal.query.replay import replay_link
 from webstemma.temporal.query.scalars import column, scalar
-
-if TYPE_CHECKING:
-    from webstemma.temporal.query.archive import Archive
+from webstemma.temporal.query.views import Views
 
 Scalar = str | pl.Expr
 """A Polars expression, or one in SQL, as in `"site like '%.fr'"` or `"year(at) as y"`."""
@@ -41,11 +40,21 @@ def explained() -> Iterator[None]:
         raise UserError(f"the query cannot run: {str(error).strip().splitlines()[0]}") from None
 
 
+class Source(Protocol):
+    """What a relation needs of the archive that its rows came from."""
+
+    study: Study
+    replay_prefix: str | None
+
+    @property
+    def views(self) -> Views: ...
+
+
 @dataclass(frozen=True)
 class Relation:
     """While its rows have a validity, operators take their temporal form; see `plain`."""
 
-    archive: "Archive"
+    archive: Source
     rows: pl.LazyFrame
     ordered: bool = False
     expanded: bool = False
