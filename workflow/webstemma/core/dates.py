@@ -17,7 +17,7 @@ _ADVICE = "Write the year first, as in 2021, 2021-03, 2021-03-31 or 2021-03-31T1
 
 
 def date_bounds(given: str) -> tuple[datetime, datetime]:
-    """The start of a year, month, day or shorter time, and that of the next, in UTC."""
+    """Return the start and the exclusive end, in UTC, of the period that a date names."""
     fields, zone = _fields(given)
     year, month, day, hour, minute, second, micro = [*fields, *(1, 1, 1, 0, 0, 0, 0)[len(fields) :]]
     try:
@@ -34,7 +34,7 @@ def date_bounds(given: str) -> tuple[datetime, datetime]:
 
 
 def iso_date(given: str) -> str:
-    """One spelling for each period, as in 2021-03 or 2021-03-31T1230."""
+    """Return the standard spelling of a date, as in 2021-03 or 2021-03-31T1230."""
     date_bounds(given)
     fields, zone = _fields(given)
     forms = ("{:04}", "-{:02}", "-{:02}", "T{:02}", "{:02}", "{:02}", ".{:06}")
@@ -42,7 +42,7 @@ def iso_date(given: str) -> str:
 
 
 def _fields(given: str) -> tuple[list[int], str]:
-    """The year, month and so on, as far as they are given, and any offset from UTC."""
+    """Return the year, month and so on, as far as they are given, and any offset from UTC."""
     if found := _TIMESTAMP.fullmatch(given.strip()) or _YEAR_FIRST.fullmatch(given.strip()):
         *parts, fraction, zone = found.groups("")
         fields = [int(part) for part in (*parts, fraction and fraction.ljust(6, "0")) if part]
@@ -61,5 +61,5 @@ def _fields(given: str) -> tuple[list[int], str]:
 
 
 def whole_stamp(stamp: str) -> str:
-    """The 14 digits of an archive's timestamp, which may stop short or run on."""
+    """Pad or cut an archive's timestamp to exactly 14 digits."""
     return (stamp + "00000101000000"[len(stamp) :])[:14]

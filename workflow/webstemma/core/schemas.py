@@ -1,4 +1,7 @@
-"""What a table is. Each stage declares its own in its `schemas`; stages meet nowhere else."""
+"""The description of a Parquet table.
+
+Each stage declares its tables in its `schemas` module, which is all that other stages may import.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +15,7 @@ WHOLE = "all"
 """The name of the only part of a table that is written at once."""
 
 PART_FILES = "[0-9]" * 6 + ".parquet"
-"""The files of a part. Anything else in its folder is the user's."""
+"""The glob pattern of a part's files. Anything else in its folder belongs to the user."""
 
 TIME = pl.Datetime("us", "UTC")
 HASH = pl.UInt64
@@ -38,7 +41,8 @@ class Table:
         return f"{'data' if self.public else 'work'}/{self.name}"
 
     def path(self, part: str | None = None, results: str = "results") -> str:
-        """The path of a part or, given none, the pattern that a rule names."""
+        """Return the path of a part or, given none, the pattern with wildcards that a rule
+        names."""
         pattern = {"pair": pair_name("{old}", "{new}"), "study": WHOLE}
         return f"{results}/{self.folder}/{part or pattern.get(self.by, '{' + self.by + '}')}"
 

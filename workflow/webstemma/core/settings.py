@@ -14,7 +14,7 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
-        if given is None:  # a heading with nothing under it
+        if given is None:  # YAML reads a key with nothing under it as null.
             return {}
         known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in given if isinstance(given, dict) else ():
@@ -44,6 +44,7 @@ def check_name(name: str) -> str:
 
 
 def listed(given: Any) -> Any:
+    """Wrap a single value in a list, so that the config may give one or several."""
     return given if isinstance(given, list | tuple) else [given]
 
 

@@ -21,5 +21,5 @@ STAGES = (
 
 
 def stage_files(name: str) -> list[Path]:
-    """The file of this name in each stage that has one."""
+    """Return the file of this name from each stage that has one."""
     return [file for stage in STAGES if (file := PACKAGE / stage / name).is_file()]

@@ -25,7 +25,7 @@ STRIP = 5
 
 
 def shapes(counts: Mapping[str, int]) -> dict[str, Patch]:
-    """The regions that have nodes. Their areas sum to 1, and none covers another."""
+    """Return a shape for each region that has nodes. Their areas sum to 1, and none overlap."""
     total = sum(counts.values())
     area = {region: count / total for region, count in counts.items()}
     radius = {region: math.sqrt(share / math.pi) for region, share in area.items()}

@@ -27,9 +27,10 @@ HEADINGS = {
     "dst": [start + end for start in ("target", "to", "dst", "destination") for end in _ENDINGS],
 }
 _COMMENT = r'%|//|"#|#(?:$|[^A-Z\n]|[A-Z]+(?:$|[^A-Z/!?\n]))'
-"""A spreadsheet's #N/A or #REF! is none: it stands where an id was."""
+"""Matches a comment line. A spreadsheet's #N/A or #REF! is no comment, but a lost id."""
 _NUMBER = r"[+-]?[0-9]+(?:\.0+|(?:\.[0-9]+)?[eE]\+0[0-9])?"
-"""R writes 100000 as 1e+05. From 1E+11 on, a spreadsheet has rounded the id."""
+"""Matches an integer id. R writes 100000 as 1e+05, but 1E+11 is an id that a spreadsheet
+rounded."""
 _ENDS = list(enumerate(HEADINGS))
 
 
@@ -38,7 +39,7 @@ class Edges:
     given: Path
     """The user's file."""
     file: Path
-    """The same, or its copy in Parquet."""
+    """The file that is read: the user's if it is Parquet, or else a Parquet copy of it."""
     columns: tuple[str, str]
     count: int
     nodes: int | None
@@ -54,7 +55,7 @@ class Edges:
         return dtype if dtype.is_integer() else pl.String()
 
     def blocks(self) -> Iterator[tuple[pl.Series, pl.Series]]:
-        """Sources and targets. Polars would read ahead by whole row groups, of any size."""
+        """Yield sources and targets, through pyarrow, since Polars would load whole row groups."""
         dtype, row = self.dtype, 1
         size = BLOCK if dtype.is_integer() else BLOCK // 8
         try:
@@ -93,7 +94,7 @@ class Edges:
 
 
 def _distinct(columns: Iterable[pl.Series], dtype: pl.DataType) -> pl.Series:
-    """Sorted, and holding no more than about twice the result along the way."""
+    """Return the sorted distinct values, never holding much more than twice their size."""
 
     def together(chunks: list[pl.Series]) -> pl.Series:
         distinct = pl.concat(chunks).unique()
@@ -109,7 +110,8 @@ def _distinct(columns: Iterable[pl.Series], dtype: pl.DataType) -> pl.Series:
 
 
 def _distinct_integers(columns: Iterable[pl.Series], dtype: pl.DataType) -> pl.Series:
-    seen = np.zeros(DENSE_IDS, bool)  # costs only the pages that are touched
+    # The system allocates only those pages of this array that are written to.
+    seen = np.zeros(DENSE_IDS, bool)
 
     def others() -> Iterator[pl.Series]:
         for column in columns:
@@ -154,7 +156,7 @@ def _kind(cell: str) -> str:
 
 
 def _text_layout(file: Path) -> tuple[tabular.Layout, str]:
-    """From the first lines that are not comments. Also the kind of id that most of them have."""
+    """Work out a text list's layout, and its commonest kind of id, from its first lines of data."""
     with tabular.open_text(file) as stream:
         lines = ((number, line.strip("\ufeff \n")) for number, line in enumerate(stream, 1))
         filled = (item for item in lines if not re.match(rf'{_COMMENT}|[\s,;|"]*$', item[1]))
@@ -166,7 +168,8 @@ def _text_layout(file: Path) -> tuple[tabular.Layout, str]:
         return {number: [cell.strip() for cell in cells] for number, cells in cut.items()}
 
     def merit(separator: str) -> tuple[int, int]:
-        # A URL may hold a comma, so count the lines that it cuts into two ids of one kind.
+        # A URL may hold a comma, so score a separator by the lines that it cuts into two ids of one
+        # kind.
         pairs = [[*map(_kind, cells[:2])] for cells in split(separator).values() if len(cells) > 1]
         return sum(a == b != "name" for a, b in pairs), len(pairs)
 
@@ -181,11 +184,11 @@ def _text_layout(file: Path) -> tuple[tabular.Layout, str]:
             continue
         named = find_columns(cells, HEADINGS, file) if len(set(cells)) == len(cells) else {}
         if len(cells) > 2 and cells[0] in ("", "Unnamed: 0") and all(cells[1:3]) and len(named) < 2:
-            named = {"src": 1, "dst": 2}  # after the index of pandas or R
+            named = {"src": 1, "dst": 2}  # The first column is the row index of pandas or R.
         if len(named) == 2:
             places, header, width = named, number, len(cells)
             break
-        # Headings of the user's own are told by what they are not.
+        # Unknown headings are recognised as first lines that do not look like the ids below them.
         if titled := titled and (here != {"host"} or len(cells) < 2):
             header = number
     data = [cells for number, cells in rows.items() if number > header]
@@ -225,7 +228,7 @@ def _copy_text(file: Path, copy: Path) -> None:
 
 
 def open_edges(given: Path, nodes: int | None, scratch: Path) -> Edges:
-    """A text list is parsed once, into `scratch`."""
+    """Open an edge list. One in text is parsed once, into a Parquet file in `scratch`."""
     if not given.is_file():
         raise UserError(f"{given} is not a file. Give an edge list, as Parquet or text")
     with given.open("rb") as stream:

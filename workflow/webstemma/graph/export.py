@@ -19,7 +19,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def _allowed(value: object) -> str:
-    """XML has no way to write these characters, so they appear as in a URL."""
+    """Percent-encode the characters that XML has no way to write."""
     return _NOT_IN_XML.sub(lambda found: f"%{ord(found[0]):02X}", str(value))
 
 
@@ -64,7 +64,7 @@ def _graphml(sites: pl.DataFrame, arcs: pl.DataFrame) -> Iterator[str]:
 
 
 def write_graph(folder: Path, name: str, sites: pl.DataFrame, arcs: pl.DataFrame) -> None:
-    """Written line by line, as a graph library would hold an object for every arc."""
+    """Write both formats line by line, as a graph library would hold an object for every arc."""
     arcs = arcs.sort("source", "target")
     for suffix, lines in (("gexf", _gexf), ("graphml", _graphml)):
         with (folder / f"{name}.{suffix}").open("w", encoding="utf-8") as stream:

@@ -48,7 +48,7 @@ def _bowties(canvas: Canvas, snapshots: list[str]) -> Figure:
         else:
             say_empty(axes, "No pages.")
         axes.set_title(title, loc="left")
-    if drawn:  # one scale for all, so that shares compare across panels
+    if drawn:  # All panels get one scale, so that their areas can be compared.
         box = Bbox.union([axes.dataLim for axes in drawn]).padded(0.02)
         for axes in drawn:
             axes.set(xlim=box.intervalx, ylim=box.intervaly)
@@ -75,7 +75,7 @@ def _distributions(canvas: Canvas, snapshots: list[str]) -> Figure:
         axes.set(xlabel=name[0].upper() + name[1:])
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_minor_locator(NullLocator())
-        if axes.lines:  # out to whole decades, so that there are always ticks to read
+        if axes.lines:  # The axis extends to whole decades, so that it always has ticks to read.
             ends = np.log10(axes.dataLim.intervalx)
             axes.set_xlim(10 ** (np.floor(ends[0]) - 0.1), 10 ** (np.floor(ends[1]) + 1))
         else:

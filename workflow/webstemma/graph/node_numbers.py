@@ -1,4 +1,4 @@
-"""Between what nodes are called and their numbers, which follow the order of the names."""
+"""Map the names of nodes to numbers, which follow the sorted order of the names."""
 
 import functools
 import itertools
@@ -21,7 +21,7 @@ class Names:
 
     @functools.cached_property
     def _index(self) -> tuple[int, NDArray[np.uint64], Ids]:
-        """A seed under which all hashes differ, those hashes in order, and their nodes.
+        """A hash seed without collisions, the names' hashes in order, and the node of each hash.
 
         A join, or a cast to an Enum, would index all the names again for every block.
         """
@@ -31,7 +31,7 @@ class Names:
         return seed, hashes[order], order
 
     def numbers(self, names: pl.Series) -> Ids:
-        """Each name must be one of ours."""
+        """Return the number of each name, which must be among the known ones."""
         seed, hashes, order = self._index
         return order[np.searchsorted(hashes, names.hash(seed).to_numpy())]
 
@@ -43,7 +43,7 @@ class Integers:
 
     @functools.cached_property
     def _table(self) -> Ids | None:
-        """Each id's number, unless the ids are too sparse for that."""
+        """A table from each id to its number, or None if the ids are too sparse for one."""
         ids = self.sorted.to_numpy()
         if ids[0] < 0 or ids[-1] > 6 * len(ids):
             return None
@@ -61,5 +61,5 @@ class Integers:
 
 
 def dense_ranks(names: pl.Series) -> Ids:
-    """Equal numbers for equal names."""
+    """Number the distinct names from 0 in sorted order, and return each row's number."""
     return (names.rank("dense") - 1).to_numpy().astype(np.int32)

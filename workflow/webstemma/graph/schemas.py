@@ -27,7 +27,7 @@ BOWTIE = Table(
         "snapshot": pl.String,
         "level": pl.String,  # page or site
         "node": pl.String,
-        "scc": pl.String,  # its smallest node
+        "scc": pl.String,  # named after its smallest node
         "region": pl.String,
     },
 )
@@ -39,14 +39,15 @@ SITE_LINKS = Table(
         "snapshot": pl.String,
         "source": pl.String,
         "target": pl.String,
-        "weight": pl.Int64,  # arcs of the page graph
+        "weight": pl.Int64,  # the number of links between the two sites' pages
     },
 )
 
 PATHS = Table(
     "paths",
     "snapshot",
-    {"snapshot": pl.String, "sampled": pl.Int64, "joined": pl.Int64},  # pairs of pages
+    # The counts are of random pairs of pages.
+    {"snapshot": pl.String, "sampled": pl.Int64, "joined": pl.Int64},
     public=False,
 )
 

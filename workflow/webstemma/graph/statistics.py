@@ -1,4 +1,4 @@
-"""The papers' numbers about the graph, from our tables."""
+"""Compute the graph statistics that the papers report."""
 
 import itertools
 from collections.abc import Iterator
@@ -16,9 +16,9 @@ from webstemma.graph.schemas import BOWTIE, PAGERANK, PATHS, REGIONS, SITE_LINKS
 LEVELS = ("page", "site")
 CHILDREN = ("CnP", "StC", "child")
 MEASURES = {"pagerank": 1e5 * pl.col("pagerank"), "connected": 100 * pl.col("connected")}
-"""As the genealogy paper scales them."""
+"""The measures, scaled as in the genealogy paper."""
 DISTRIBUTIONS = {"SCC size": True, "in-degree": True, "out-degree": True, "PageRank": False}
-"""Each one, and whether it is a count."""
+"""The distributions that are fitted, and whether each is discrete."""
 
 
 def _nodes(study: Study, snapshot: str, level: str) -> pl.LazyFrame:
@@ -30,7 +30,7 @@ def _scc_sizes(nodes: pl.LazyFrame) -> pl.Series:
 
 
 def structure(study: Study, snapshots: list[str]) -> pl.DataFrame:
-    """For each snapshot and level: the size of the graph, its SCCs and its regions."""
+    """Return the size of the graph, its SCCs and its regions, for each snapshot and level."""
     rows = []
     for level, snapshot in itertools.product(LEVELS, snapshots):
         nodes = _nodes(study, snapshot, level)
@@ -52,7 +52,8 @@ def structure(study: Study, snapshots: list[str]) -> pl.DataFrame:
 
 
 def path_chances(study: Study, snapshots: list[str]) -> pl.DataFrame:
-    """With the exact (Clopper-Pearson) 95% interval."""
+    """Return the share of sampled pairs that a path joins, with its Clopper-Pearson 95%
+    interval."""
 
     def interval(sampled: int, joined: int) -> tuple[float | None, ...]:
         if not sampled:
@@ -66,7 +67,7 @@ def path_chances(study: Study, snapshots: list[str]) -> pl.DataFrame:
 
 
 def distributions(study: Study, snapshot: str) -> Iterator[tuple[str, pl.Series]]:
-    """Of the page graph, by their names in `DISTRIBUTIONS`."""
+    """Yield the name and the values of each of the page graph's `DISTRIBUTIONS`."""
     pages = study.scan(PAGERANK, snapshot).select("in_degree", "out_degree", "pagerank").collect()
     values = [_scc_sizes(_nodes(study, snapshot, "page")), *pages]
     return zip(DISTRIBUTIONS, values, strict=True)
@@ -78,7 +79,7 @@ def top_pages(study: Study, snapshot: str, count: int = 10) -> pl.DataFrame:
 
 
 def sites(study: Study, snapshot: str) -> pl.DataFrame:
-    """A site's rank is the sum of its pages' ranks."""
+    """Return each site's pages, SCC, region and rank, which is the sum of its pages' ranks."""
     pages = study.scan(PAGERANK, snapshot).group_by("site")
     totals = pages.agg(pages=pl.len(), pagerank=pl.col("pagerank").sum().round_sig_figs(8))
     regions = _nodes(study, snapshot, "site").select("scc", "region", site="node")
@@ -86,9 +87,10 @@ def sites(study: Study, snapshot: str) -> pl.DataFrame:
 
 
 def instances(study: Study, snapshot: str) -> pl.DataFrame:
-    """For each scope, each instance's component and the measures of its highest-ranked document.
+    """Return each instance's component in each scope, and the measures of its top-ranked document.
 
-    As in section 7.2, a document is connected if its site is in the core or in OUT.
+    As in section 7.2 of the genealogy paper, a document is connected if its site is in the core or
+    in OUT.
     """
     best = (
         study.scan(PAGERANK, snapshot)
@@ -118,7 +120,10 @@ def component_totals(study: Study, snapshots: list[str]) -> pl.DataFrame:
 
 
 def by_role(totals: pl.DataFrame, snapshots: list[str], measure: str) -> pl.DataFrame:
-    """Tables 6 and 7. Parents are measured in the old snapshot and children in the new."""
+    """Compute the genealogy paper's Table 6 or 7.
+
+    Parents are measured in the old snapshot, and children in the new.
+    """
 
     def mean(snapshot: str, scope: str, kinds: tuple[str, ...] = ()) -> float | None:
         rows = totals.filter(snapshot=snapshot, scope=scope)
@@ -141,7 +146,10 @@ def by_role(totals: pl.DataFrame, snapshots: list[str], measure: str) -> pl.Data
 
 
 def by_component(totals: pl.DataFrame, snapshots: list[str]) -> pl.DataFrame:
-    """Figures 6 and 7. Only a snapshot between two others has every component."""
+    """Compute the genealogy paper's Figures 6 and 7.
+
+    They leave out the first and last snapshots, which cannot have every component.
+    """
     keys = ["scope", "component", "snapshot"]
     wanted = list(itertools.product(SCOPES, TREE_COMPONENTS, snapshots[1:-1]))
     return (

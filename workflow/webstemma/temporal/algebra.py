@@ -1,7 +1,7 @@
 """The relational operators, over LazyFrames.
 
-A frame with `valid_from` and `valid_to` gets an operator's temporal form, which at every instant
-gives what the plain form gives for the rows valid then. A null `valid_to` is an open end.
+A frame with `valid_from` and `valid_to` gets an operator's temporal form. At every instant, that
+gives what the plain form would give for the rows valid then. A null `valid_to` is an open end.
 """
 
 import itertools
@@ -18,8 +18,16 @@ MOST_ROWS = 10_000_000
 """An operator that multiplies rows refuses to make more."""
 
 VALIDITY = ("valid_from", "valid_to")
-NOTES = ("captured_at", "last_seen", "source", "offset", "score", "snippet", "coherence")
-"""On a row of the archive, these tell how we know it. They are carried along, never compared."""
+OBSERVATION_COLUMNS = (
+    "captured_at",
+    "last_seen",
+    "source",
+    "offset",
+    "score",
+    "snippet",
+    "coherence",
+)
+"""These columns say how a row was observed. Operators carry them along, but never compare them."""
 
 _DAWN, _FOREVER = ALWAYS.edges
 START, END = pl.col("valid_from"), pl.col("valid_to").fill_null(_FOREVER)
@@ -40,7 +48,7 @@ UNITS = {"year": "1y", "month": "1mo", "day": "1d"}
 
 
 def allen(relation: str, other: Edges, own: Edges = (START, END)) -> pl.Expr:
-    """Whether a row's validity stands in one of Allen's 13 relations to another interval."""
+    """Test whether a row's validity stands in one of Allen's 13 relations to another interval."""
     for (name, inverse), holds in _ALLEN.items():
         if relation in (name, inverse):
             return holds(*own, *other) if relation == name else holds(*other, *own)
@@ -55,19 +63,23 @@ def is_temporal(rows: pl.LazyFrame) -> bool:
     return set(VALIDITY) <= set(names(rows))
 
 
-def values(rows: pl.LazyFrame) -> list[str]:
-    """The columns that make two rows the same."""
+def value_columns(rows: pl.LazyFrame) -> list[str]:
+    """Return the columns that decide whether two rows are the same."""
     columns = names(rows)
-    aside = [*(VALIDITY if is_temporal(rows) else ()), *(NOTES if "version" in columns else ())]
+    aside = [
+        *(VALIDITY if is_temporal(rows) else ()),
+        *(OBSERVATION_COLUMNS if "version" in columns else ()),
+    ]
     return [name for name in columns if name not in aside]
 
 
 def valid_in(start: pl.Expr, end: pl.Expr) -> pl.Expr:
-    """Whether a row is valid at some instant from `start` up to `end`."""
+    """Test whether a row is valid at some instant from `start` up to `end`."""
     return (end > START) & (start < END) & (start < end)
 
 
-def _within(rows: pl.LazyFrame, start: pl.Expr, end: pl.Expr) -> pl.LazyFrame:
+def _clipped(rows: pl.LazyFrame, start: pl.Expr, end: pl.Expr) -> pl.LazyFrame:
+    """Clip each row's validity to the interval, and drop the rows that lie outside it."""
     until = pl.min_horizontal(END, end)
     return rows.filter(valid_in(start, end)).with_columns(
         valid_from=pl.max_horizontal(START, start), valid_to=pl.when(until < _FOREVER).then(until)
@@ -75,12 +87,12 @@ def _within(rows: pl.LazyFrame, start: pl.Expr, end: pl.Expr) -> pl.LazyFrame:
 
 
 def during(rows: pl.LazyFrame, period: Period) -> pl.LazyFrame:
-    """Temporal select: the part of each row that lies in the period."""
-    return rows if period == ALWAYS else _within(rows, *period.edges)
+    """Clip each row's validity to the period. This is the temporal select."""
+    return rows if period == ALWAYS else _clipped(rows, *period.edges)
 
 
 def project(rows: pl.LazyFrame, columns: Sequence[pl.Expr]) -> pl.LazyFrame:
-    """These columns, and the validity if there is one."""
+    """Select these columns, and the validity if the rows have one."""
     chosen = names(rows.select(columns))
     kept = [name for name in VALIDITY if is_temporal(rows) and name not in chosen]
     return rows.select(*columns, *kept)
@@ -88,7 +100,7 @@ def project(rows: pl.LazyFrame, columns: Sequence[pl.Expr]) -> pl.LazyFrame:
 
 def collapse(rows: pl.LazyFrame) -> pl.LazyFrame:
     """Merge the rows with the same values whose validities overlap or meet."""
-    columns, same = names(rows), values(rows)
+    columns, same = names(rows), value_columns(rows)
     notes = [name for name in columns if name not in (*same, *VALIDITY)]
     group = pl.struct(same).rle_id() if same else pl.repeat(0, pl.len())
     reach = END.cum_max().shift().over("_group")
@@ -106,7 +118,7 @@ def collapse(rows: pl.LazyFrame) -> pl.LazyFrame:
 def distinct(rows: pl.LazyFrame) -> pl.LazyFrame:
     if is_temporal(rows):
         return collapse(rows)
-    return rows.sort(names(rows)).unique(values(rows), keep="first")
+    return rows.sort(names(rows)).unique(value_columns(rows), keep="first")
 
 
 def _refuse_above_limit(count: float, what: str, advice: str) -> None:
@@ -117,11 +129,12 @@ def _refuse_above_limit(count: float, what: str, advice: str) -> None:
 
 
 def _while_both(pairs: pl.LazyFrame) -> pl.LazyFrame:
-    return _within(pairs, _OTHER_START, _OTHER_END).drop("valid_from_right", "valid_to_right")
+    """Clip each joined row to the time in which both of its sides are valid."""
+    return _clipped(pairs, _OTHER_START, _OTHER_END).drop("valid_from_right", "valid_to_right")
 
 
 def look_up(rows: pl.LazyFrame, history: pl.LazyFrame, *on: str) -> pl.LazyFrame:
-    """The temporal join with a history, which has one row at a time for each key.
+    """Join the rows in time with a history, which has one valid row at a time for each key.
 
     It finds each row's stretch of the history by bisection, so it never forms the pairs that do
     not overlap: a page with thousands of versions would have millions. Nulls are equal here.
@@ -149,9 +162,10 @@ def look_up(rows: pl.LazyFrame, history: pl.LazyFrame, *on: str) -> pl.LazyFrame
 def join(
     left: pl.LazyFrame, right: pl.LazyFrame, on: Sequence[str], relation: str | None = None
 ) -> pl.LazyFrame:
-    """Pairs that agree on some columns, while both are valid; on no column, the product.
+    """Pair the rows that agree on the columns `on`, for the time in which both are valid.
 
-    Given one of Allen's relations, pairs whose validities stand in it, each keeping its own.
+    With no column, this is the product. Given one of Allen's relations, it keeps the pairs whose
+    validities stand in that relation, and each side keeps its own validity.
     """
     if on:
         sides = [side.group_by(on).agg(_rows=pl.len().cast(pl.Float64)) for side in (left, right)]
@@ -162,7 +176,7 @@ def join(
     _refuse_above_limit(size, "this join" if on else "this product", "Narrow a side with `where`")
     taken = {*names(left), *names(right)}
     for name in set(names(right)) & set(names(left)) - {*on, *VALIDITY}:
-        if f"{name}_right" in taken:  # by an earlier join
+        if f"{name}_right" in taken:  # An earlier join already used that name.
             free = (new for n in itertools.count(2) if (new := f"{name}_right{n}") not in taken)
             right = right.rename({name: next(free)})
     pairs = left.join(right, on=on) if on else left.join(right, how="cross")
@@ -173,7 +187,7 @@ def join(
 
 def union(left: pl.LazyFrame, right: pl.LazyFrame, keep_all: bool = False) -> pl.LazyFrame:
     _check_same_form(left, right)
-    if odd := set(values(left)) ^ set(values(right)):
+    if odd := set(value_columns(left)) ^ set(value_columns(right)):
         raise UserError(
             f"only one side of the union has {', '.join(sorted(odd))}. "
             "Give both the same columns with `project`"
@@ -183,7 +197,7 @@ def union(left: pl.LazyFrame, right: pl.LazyFrame, keep_all: bool = False) -> pl
 
 
 def intersection(left: pl.LazyFrame, right: pl.LazyFrame) -> pl.LazyFrame:
-    """The left rows, while a right row agrees with them on the columns that both have."""
+    """Keep each left row for the time in which some right row has the same shared columns."""
     shared, right = _comparable(left, right)
     if is_temporal(left):
         return look_up(left, right, *shared)
@@ -191,7 +205,7 @@ def intersection(left: pl.LazyFrame, right: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def difference(left: pl.LazyFrame, right: pl.LazyFrame) -> pl.LazyFrame:
-    """The left rows, while no right row agrees with them on the columns that both have."""
+    """Keep each left row for the time in which no right row has the same shared columns."""
     shared, right = _comparable(left, right)
     left, right = left.collect().lazy(), right.collect().lazy()  # each is used several times
     untouched = left.join(right, on=shared, how="anti", nulls_equal=True)
@@ -213,15 +227,16 @@ def _check_same_form(left: pl.LazyFrame, right: pl.LazyFrame) -> None:
 
 
 def _comparable(left: pl.LazyFrame, right: pl.LazyFrame) -> tuple[list[str], pl.LazyFrame]:
+    """Return the columns that both sides have, and the right side's distinct rows in those."""
     _check_same_form(left, right)
-    shared = [name for name in values(left) if name in values(right)]
+    shared = [name for name in value_columns(left) if name in value_columns(right)]
     if not shared:
         raise UserError("the two sides have no column in common. Name one with `project ... as`")
     return shared, distinct(project(right, [pl.col(name) for name in shared]))
 
 
 def expand(rows: pl.LazyFrame, unit: str, period: Period, horizon: pl.Expr) -> pl.LazyFrame:
-    """A row for each whole year, month or day that a row's validity touches within the period.
+    """Repeat each row for every year, month or day that its validity touches within the period.
 
     An open end stops at the period's end or, if that is open too, at `horizon`.
     """

@@ -15,7 +15,7 @@ MOST_SERIES = 6
 
 
 def _bars(axes: Axes, table: pl.DataFrame, chart: Chart) -> None:
-    """Bars, since a line would draw through the periods that have no row."""
+    """Draw the table as bars, since a line would run through the periods that have no row."""
     keys, value = table.columns[: chart.keys], table.columns[chart.keys]
     time = keys.pop(chart.time)
     moments = table[time].cast(pl.String).str.to_datetime("%+", time_zone="UTC", strict=False)

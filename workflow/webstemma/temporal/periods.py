@@ -13,14 +13,15 @@ DAWN = datetime(1, 1, 1, tzinfo=UTC)
 
 
 def _literal(at: datetime) -> pl.Expr:
-    """`pl.lit` of a time with a zone would start Polars' threads, which an import must not do."""
+    """Build a time literal without `pl.lit(at)`, which would start Polars' threads during
+    import."""
     microseconds = (at - datetime.fromtimestamp(0, UTC)) // timedelta(microseconds=1)
     return pl.lit(microseconds, pl.Int64).cast(TIME)
 
 
 @dataclass(frozen=True)
 class Period:
-    """From `start` up to, but without, `end`."""
+    """The time from `start` up to, but not including, `end`."""
 
     start: datetime = DAWN
     end: datetime = FOREVER

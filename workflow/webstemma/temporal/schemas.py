@@ -5,12 +5,12 @@ import polars as pl
 from webstemma.core.schemas import HASH, TIME, Columns, Table
 
 MOST_BLOCKS = 1_000_000
-"""Of one page. A block's `place` is its version times this, plus its position."""
+"""The most blocks on one page. A block's place is its version times this, plus its position."""
 
 INDEX = "work/temporal_index"
-"""Under the results: where each text stands. It holds nothing that the tables do not."""
+"""The folder, under the results, of the index's postings. It can be rebuilt from the tables."""
 SNAPSHOT_LIST = "snapshots.txt"
-"""In that folder."""
+"""The file in the `INDEX` folder that lists the indexed snapshots."""
 
 _VALIDITY: Columns = {
     "valid_from": TIME,
@@ -24,7 +24,7 @@ VERSIONS = Table(
     {
         "version": pl.UInt32,  # the row number; a page's versions are consecutive
         "page": pl.UInt32,
-        "key": pl.String,  # what the study's URL rules leave of the page's address
+        "key": pl.String,  # the page's address, normalized by the study's URL rules
         "url": pl.String,
         "site": pl.String,
         "title": pl.String,
@@ -32,7 +32,7 @@ VERSIONS = Table(
         "truncated": pl.Boolean,
         "source": pl.String,
         "offset": pl.Int64,
-        # The 404 or 410 that ended it, if one did.
+        # These locate the record of the 404 or 410 that ended the version, if one did.
         "gone_source": pl.String,
         "gone_offset": pl.Int64,
     },
@@ -43,7 +43,7 @@ VERSIONS = Table(
 def _of_frames(name: str, columns: Columns) -> Table:
     ids: Columns = {
         "page": pl.UInt32,
-        "version": pl.UInt32,  # the first that has this row
+        "version": pl.UInt32,  # the first version that has this row
         "frame": pl.Int64,  # the place where the frame first stood
     }
     return Table(name, "study", {**ids, **columns, **_VALIDITY}, row_group_size=1 << 16)
@@ -60,14 +60,14 @@ BLOCK_LINKS = _of_frames(
     {"label": pl.String, "type": pl.String, "target": pl.String, "target_page": pl.UInt32},
 )
 
-TEXTS = Table(  # each in the first snapshot that has it
+TEXTS = Table(  # Each text is stored with the first snapshot that has it.
     "block_texts", "snapshot", {"content": HASH, "text": pl.String}, row_group_size=4096
 )
 
 WORD_INDEX = Table("word_index", "snapshot", {}, public=False)
-"""Not Parquet, but Tantivy's index of the same part of `TEXTS`."""
+"""Each part holds no Parquet, but Tantivy's index of the same part of `TEXTS`."""
 
-SIGNATURES = Table(  # of the bodies that the previous snapshot did not have
+SIGNATURES = Table(  # A part covers the bodies that the previous snapshot did not have.
     "page_signatures", "snapshot", {"payload": HASH, "signature": HASH}, public=False
 )
 
@@ -78,9 +78,9 @@ STATUSES = Table(
 )
 
 HISTORY_HASHES = Table("history_hashes", "study", {"history": HASH}, public=False)
-"""A row for each version, by which a later model knows that it can keep it."""
+"""A hash of each version's history. A rebuild keeps the versions whose hash is unchanged."""
 
 OF_FRAMES = (FRAMES, BLOCKS, IMPORTANCES, MEDIA, BLOCK_LINKS)
 OF_PAGES = (VERSIONS, *OF_FRAMES)
 MODEL = (*OF_PAGES, STATUSES, TEXTS, WORD_INDEX)
-"""With `INDEX`, all that a query may read."""
+"""These tables and `INDEX` are all that a query may read."""

@@ -11,11 +11,11 @@ from lark.lexer import PatternStr
 from webstemma.core.errors import UserError
 
 LONGEST, DEEPEST = 10_000, 40
-"""A query's characters, and the levels of its tree."""
+"""The most characters that a query may have, and the most levels of its syntax tree."""
 
 
-class Misplaced(UserError):
-    """An error that already shows its place."""
+class QueryError(UserError):
+    """An error whose message quotes the query and points at the place of the problem."""
 
     def __init__(self, text: str, at: int, problem: str) -> None:
         line_start = text.rfind("\n", 0, at) + 1
@@ -36,9 +36,10 @@ def _parser(grammar: str) -> Lark:
 
 
 def parse(grammar: str, text: str, described: Mapping[str, str], opening: str = "") -> Tree[Token]:
-    """`described` says in words what the terminals are that match more than one string.
+    """Parse a text, or raise an error that says what was expected where.
 
-    `opening` is advice for a text whose first word is wrong.
+    `described` gives words for the terminals that match more than one string. `opening` is advice
+    for a text whose first word is wrong.
     """
     if len(text) > LONGEST:
         raise UserError(f"the query has {len(text):,} characters; the limit is {LONGEST:,}")
@@ -69,7 +70,7 @@ def parse(grammar: str, text: str, described: Mapping[str, str], opening: str = 
             plain = isinstance(terminal.pattern, PatternStr)
             words |= {value} if plain else set(_alternatives(value))
     advice = opening * (not text[:at].strip())
-    raise Misplaced(text, at, _problem(text[at:], words, kinds, advice))
+    raise QueryError(text, at, _problem(text[at:], words, kinds, advice))
 
 
 def _alternatives(pattern: str) -> list[str]:

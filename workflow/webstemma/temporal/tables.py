@@ -18,7 +18,7 @@ _BLOCK_BYTES = 60
 
 
 def history(study: Study) -> pl.LazyFrame:
-    """The table that `captions.yaml` explains."""
+    """Count, for each year, the pages first seen, changed and gone, and the new blocks."""
     versions, blocks = study.scan(VERSIONS), study.scan(BLOCKS)
     count = study.partition_count(_BLOCK_BYTES * row_count(blocks))
     shares = (pl.col("page") % count == number for number in range(count))
@@ -42,7 +42,8 @@ def history(study: Study) -> pl.LazyFrame:
 
 
 def _changes(versions: pl.LazyFrame, blocks: pl.LazyFrame) -> pl.DataFrame:
-    """For each year: the versions that are changes, their `size` in blocks, and those `added`."""
+    """Count each year's changed versions, their `size` in blocks, and the blocks that they
+    `added`."""
     year = pl.col("valid_from").dt.year().alias("year")
     added = blocks.group_by("version").agg(new_blocks=pl.len().cast(pl.Int64))
     ended = blocks.group_by("page", valid_from="valid_to").agg(ended=pl.len().cast(pl.Int64))
@@ -69,9 +70,10 @@ def _changes(versions: pl.LazyFrame, blocks: pl.LazyFrame) -> pl.DataFrame:
 
 
 def _first_seen(versions: pl.LazyFrame, statuses: pl.LazyFrame) -> pl.LazyFrame:
-    """A page was there once it answered, even if the archive lacks what it said then."""
+    """Count pages by the year in which they first answered 200, even if the archive lacks that
+    body."""
     answers, target = statuses.filter(status=200), pl.col("target")
-    # A version's key is the one or the other, as `genealogy.urls` has it.
+    # A version's key is its URL or its page key, depending on `genealogy.urls`, so try both.
     keyed = (
         answers.select(key.hash().alias("key"), "valid_from") for key in (target, page_key(target))
     )

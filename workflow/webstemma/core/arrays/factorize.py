@@ -1,7 +1,7 @@
 """Group and look up many hashes, most of them distinct.
 
-A group-by, a join or a sort of millions waits for memory at every row. In `partitions` that fit
-in the processor's cache, and factorized one by one, they take a fifth of the time.
+A group-by, join or sort of millions of rows misses the processor's cache at every row. Splitting
+the rows into `partitions` that fit the cache, and factorizing each, takes a fifth of the time.
 """
 
 import functools
@@ -19,38 +19,44 @@ Numbers = NDArray[np.int32]
 Column = NDArray[np.integer] | NDArray[np.bool_] | pl.Series
 
 _PAIRING = np.uint64(0xD1342543DE82EF95)
-"""Not the multiplier of word hashes, or a word would pair like its neighbour in the alphabet."""
+"""This must differ from the multiplier of word hashes, or pairs of similar words would collide."""
 
 
 class Factorization:
-    """Numbers the distinct keys from 0, in the order of their first rows."""
+    """Numbers the distinct keys from 0, in the order in which they first appear.
+
+    `numbers` has the number of each row. `firsts` has the first row of each number, and `counts`
+    says how many rows have that number.
+    """
 
     def __init__(self, keys: Column) -> None:
         self._slots = np.zeros(SLOTS_PER_KEY * len(keys) + 1, np.uint32)
         self.numbers, self.firsts, self.counts, self._keys = _number(as_keys(keys), self._slots)
-        """Each row's number; and each number's first row, and how many rows have it."""
 
     def __len__(self) -> int:
         return len(self.firsts)
 
     def find(self, keys: Column) -> Numbers:
-        """The numbers of other keys, or -1 where there is none."""
+        """Return the number of each of these keys, or -1 for a key that was never seen."""
         return _find(as_keys(keys), self._slots, self._keys)
 
     def sums(self, values: Column) -> NDArray[np.int64]:
-        """Of each number's rows."""
+        """Return, for each number, the sum of `values` over the rows that have it."""
         return _sums(self.numbers, as_keys(values), len(self)).view(np.int64)
 
 
 def factorize_strings(strings: pl.Series) -> Factorization:
-    """To `find` other strings in it, give their `hash()`."""
+    """Factorize strings by their hashes.
+
+    To `find` other strings in the result, pass their `hash()`.
+    """
     return Factorization(strings.hash())
 
 
 def sum_by(
     rows: pl.DataFrame, keys: Sequence[str], sums: Sequence[str], minima: Sequence[str] = ()
 ) -> pl.DataFrame:
-    """The first row of each group, with the group's sums and minima of some whole numbers."""
+    """Return the first row of each group, with the group's sums and minima of integer columns."""
     groups = Factorization(functools.reduce(pair_keys, (as_keys(rows[key].hash()) for key in keys)))
     totals = {name: groups.sums(rows[name]) for name in sums}
     for name in minima:
@@ -60,12 +66,15 @@ def sum_by(
 
 
 def pair_keys(first: Column, second: Column) -> Keys:
-    """One key for two numbers or hashes."""
+    """Combine two columns of integers or hashes into one key for each row."""
     return as_keys(first) * _PAIRING + as_keys(second)
 
 
 def as_keys(column: Column) -> Keys:
-    """Always read-only, as Polars' arrays are, or Numba would compile each loop twice."""
+    """Return the column as a read-only array of unsigned integers.
+
+    Polars' arrays are read-only, and Numba would compile each loop a second time for writable ones.
+    """
     keys = np.ascontiguousarray(column, np.uint64).view()
     keys.flags.writeable = False
     return keys

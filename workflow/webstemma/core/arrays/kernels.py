@@ -1,4 +1,4 @@
-"""Numba, for the few inner loops that no library has."""
+"""Compile with Numba the few inner loops that no library provides."""
 
 import functools
 import hashlib
@@ -57,7 +57,8 @@ class _SharedCache(FunctionCache):
 def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """Compile on first use, and keep the machine code on disk for the next job."""
     compiled: Any = numba.njit(nogil=True)(function)
-    with suppress(RuntimeError):  # neither the installation nor the home folder can be written
+    # Numba raises this if neither the installation nor the home folder can be written.
+    with suppress(RuntimeError):
         compiled._cache = _SharedCache(function)
     _COMPILED[id(compiled)] = function
     typed: Callable[Parameters, Result] = compiled

@@ -23,20 +23,20 @@ class Exhibit:
     kind: Kind
     title: str
     caption: str
-    """How to read it."""
+    """Tells the reader how to read the table or figure."""
     headings: dict[str, str] = field(default_factory=dict)
-    """For the columns whose name, with spaces for underscores, is not heading enough."""
+    """Headings for the columns whose names would not explain them."""
     labels: dict[str, dict[str, str]] = field(default_factory=dict)
-    """For some columns, plain words to print in place of the codes that the CSV file has."""
+    """For some columns, the plain words to print in place of the codes in the CSV file."""
     paper: str = ""
-    """The reference that the rows from a paper come from."""
+    """The key in `references.yaml` of the paper whose figures stand beside ours."""
 
     def heading(self, column: str) -> str:
         words = column.replace("percent_", "% ").replace("_", " ")
         return self.headings.get(column, words[:1].upper() + words[1:])
 
     def caption_file(self, folder: Path) -> Path:
-        """The caption as `snakemake --report` reads it: a template of reStructuredText."""
+        """Write the caption as the reStructuredText template that `snakemake --report` reads."""
         text = re.sub(r"[\\*_`|{]", r"\\\g<0>", f"{self.title}. {self.caption}\n")
         file = folder / f"{self.name}.rst"
         if not file.is_file() or file.read_text(encoding="utf-8") != text:
@@ -47,10 +47,12 @@ class Exhibit:
 
 @functools.cache
 def catalogue() -> dict[str, dict[str, Any]]:
-    """Each section's `title`, `tables` and `figures`, and what it `needs` if it can be skipped.
+    """Return the report's sections by name, merged from the `captions.yaml` of all stages.
 
-    It may define `terms`, and give all its tables a `paper`, `headings` and `labels`, also by
-    naming a section that it `extends`. Sections with a `rank` open the report, the lowest first.
+    A section has a `title`, `tables` and `figures`. One that can be skipped says what it `needs`.
+    It may define `terms`, and give all its tables a `paper`, `headings` and `labels`. It inherits
+    headings and labels from a section that it `extends`. Sections with a `rank` open the report,
+    the lowest first.
     """
     files = stage_files("captions.yaml")
     loaded = (yaml.load(file.read_bytes(), yaml.CSafeLoader) for file in files)
@@ -77,7 +79,7 @@ def exhibit_named(name: str) -> Exhibit | None:
 
 
 def plain(column: str, code: str) -> str:
-    """The words that tables print for a code, for figures to print too."""
+    """Return the words that tables print for a code, so that figures can print the same."""
     labels = (section.get("labels", {}).get(column, {}) for section in catalogue().values())
     return next((str(words[code]) for words in labels if code in words), code)
 
@@ -95,6 +97,6 @@ def citation(key: str) -> str:
 
 
 def published(stage: str) -> dict[str, Any]:
-    """The figures that the stage's paper printed."""
+    """Return the numbers that the stage's paper published."""
     values: dict[str, Any] = yaml.safe_load((RESOURCES / f"published/{stage}.yaml").read_bytes())
     return values

@@ -25,21 +25,21 @@ from webstemma.core.storage.store import Study
 
 Item = TypeVar("Item")
 
-# No dates or versions, so that the same figure is the same bytes.
+# Dates are left out, so that redrawing a figure gives the same bytes.
 _METADATA: dict[str, dict[str, Any]] = {
     "pdf": {"CreationDate": None},
     "svg": {"Date": None},
     "png": {},
 }
 
-# Seaborn's "paper" context, "ticks" style and "colorblind" palette. Importing it for these alone
-# would take most jobs longer than their drawing does.
+# These are seaborn's "paper" context, "ticks" style and "colorblind" palette. Importing seaborn for
+# them would take longer than most jobs take to draw.
 _THEME: dict[Any, Any] = {
     **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor"), "0.15"),
     **dict.fromkeys(("axes.spines.top", "axes.spines.right", "legend.frameon"), False),
     "axes.axisbelow": True,
     "axes.linewidth": 1,
-    "axes.titley": 1,  # or every drawing measures all ticks, to keep the title clear of them
+    "axes.titley": 1,  # A fixed place for the title saves measuring all ticks at every drawing.
     "font.sans-serif": ["Arial", "DejaVu Sans", "Liberation Sans", "sans-serif"],
     "lines.linewidth": 1.2,
     "lines.markersize": 4.8,
@@ -66,6 +66,8 @@ _COLORBLIND = (
 
 @dataclass(frozen=True)
 class Canvas:
+    """Makes figures in the study's style, and saves them in each configured format."""
+
     study: Study
     style: FigureStyle
     synthetic: bool
@@ -82,23 +84,24 @@ class Canvas:
         mpl.rc("legend", fontsize=size - 1, title_fontsize=size - 1)
 
     def colors(self, count: int | None = None) -> list[ColorType]:
-        """The palette's own colours, or so many of them."""
+        """Return `count` colours of the palette, or by default its usual number."""
         if self.style.palette == "colorblind":
             return list(itertools.islice(itertools.cycle(_COLORBLIND), count or len(_COLORBLIND)))
         places = np.linspace(0, 1, (count or 6) + 2)[1:-1]  # the ends are too dark and too pale
         return list(map(tuple, mpl.colormaps[self.style.palette](places)))
 
     def table(self, name: str) -> pl.DataFrame:
-        """A table that `TableWriter` wrote, so that redrawing recomputes nothing."""
+        """Read a table that `TableWriter` wrote, so that redrawing a figure recomputes nothing."""
         return pl.read_parquet(
             self.study.declared(exact_file(self.study.results, name)), glob=False
         )
 
     def figure(self, aspect: float = 0.7, columns: int = 1) -> Figure:
-        """One or two columns of a paper wide, and `aspect` times as high."""
+        """Return a figure as wide as one or two columns of a paper, and `aspect` times as high."""
         width = self.style.width * (1 if columns == 1 else 2.06)
         figure = Figure((width, width * aspect), self.style.dpi, layout="constrained")
-        FigureCanvasAgg(figure)  # so that the layout and the PNG measure each text once
+        # With one canvas, the layout and the PNG share their text measurements.
+        FigureCanvasAgg(figure)
         return figure
 
     def save(self, name: str, figure: Figure, note: str = "") -> None:
@@ -117,13 +120,16 @@ class Canvas:
 
 
 def hide_axis(axes: Axes) -> None:
-    """Hidden ticks would still be made and measured."""
+    """Hide the axes and remove their ticks, which Matplotlib would otherwise still measure."""
     axes.set_axis_off()
     axes.set(xticks=[], yticks=[])
 
 
 def say_empty(axes: Axes, reason: str, keep_axes: bool = False) -> None:
-    """In place of a plot that has no data. Keep the axes that label its neighbours too."""
+    """Print the reason in place of a plot that has no data.
+
+    Set `keep_axes` if neighbouring plots share this one's axis labels.
+    """
     axes.axison = keep_axes
     inches = axes.get_position().width * axes.figure.bbox.width / axes.figure.dpi
     lines = textwrap.fill(reason, max(12, int(inches * 130 / mpl.rcParams["font.size"])))
@@ -131,31 +137,32 @@ def say_empty(axes: Axes, reason: str, keep_axes: bool = False) -> None:
 
 
 def mark_missing_bars(axes: Axes, places: Iterable[float], values: Iterable[float | None]) -> None:
-    """A horizontal bar of no length leaves a gap, which may mean zero or no data."""
+    """Mark each empty horizontal bar with 0 or a cross, to tell zero from missing data."""
     for place, value in zip(places, values, strict=True):
         if not value:
             axes.text(0, place, " 0" if value == 0 else " ×", va="center", c="0.4", size="x-small")
 
 
 def spread(items: Sequence[Item], most: int) -> list[Item]:
-    """So many at even steps, with the first and the last."""
+    """Pick at most `most` items at even steps, including the first and the last."""
     places = np.linspace(0, len(items) - 1, min(most, len(items))).round()
     return [items[int(place)] for place in places]
 
 
 def thinned(snapshots: Sequence[str], most: int) -> tuple[list[str], str]:
-    """The snapshots that a figure has room for, and a note if those are not all."""
+    """Return the snapshots that a figure has room for, and a note if some were left out."""
     note = f"{most} of {len(snapshots)} snapshots are drawn, at even steps."
     return spread(snapshots, most), note * (len(snapshots) > most)
 
 
 def short(name: str, longest: int = 28) -> str:
+    """Shorten a long name by replacing its middle with an ellipsis."""
     half = longest // 2
     return name if len(name) <= longest else f"{name[:half]}…{name[1 - half :]}"
 
 
 def over_time(axes: Axes, snapshots: Sequence[str], series: Mapping[str, pl.Series]) -> None:
-    """A line for each series, where bars for each snapshot would be too many."""
+    """Draw a line for each series, for studies with too many snapshots to draw bars."""
     for (label, values), marker in zip(series.items(), itertools.cycle("os^v")):
         axes.plot(values.cast(pl.Float64).to_numpy(), marker=marker, ms=2, lw=0.8, label=label)
     places = spread(range(len(snapshots)), 4)

@@ -1,7 +1,8 @@
-"""What a stage tells the report. Its `findings.py` has `contribute(results)`, which yields these.
+"""The kinds of contribution that a stage makes to the report.
 
-Texts are plain sentences for a reader who has seen neither the papers nor the manual. In them,
-`[@key]` cites an entry of `resources/references.yaml`.
+A stage's `findings.py` has a function `contribute(results)`, which yields them. Texts are plain
+sentences for a reader who has seen neither the papers nor the manual. In them, `[@key]` cites an
+entry of `resources/references.yaml`.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -26,7 +27,7 @@ class Results:
     synthetic: bool
 
     def scan(self, name: str) -> pl.LazyFrame:
-        """A table for people, unrounded and without the rows that come from a paper."""
+        """Scan a table that `TableWriter` wrote, unrounded and without the rows from a paper."""
         return ours(scan_table(self.study.results, name))
 
     def table(self, name: str) -> pl.DataFrame:
@@ -34,7 +35,7 @@ class Results:
 
     @property
     def level(self) -> str:
-        """Of the intervals."""
+        """The confidence level of the intervals, as in `95%`."""
         return f"{100 * self.config['search']['confidence']:g}%"
 
 
@@ -43,7 +44,7 @@ class Finding:
     """A card at the top of the report."""
 
     rank: int
-    """The lowest comes first. `webstemma run` prints the first two."""
+    """Cards are shown lowest rank first. `webstemma run` prints the first two."""
     topic: str
     sentence: str
     caveat: str = ""
@@ -51,18 +52,18 @@ class Finding:
     evidence: str = ""
     """The name of the table that has its numbers."""
     rows: pl.LazyFrame | None = None
-    """What it counted, in order. The card shows the first rows, and links to all as CSV."""
+    """The rows that the finding counted. The card shows the first few, and links to all as CSV."""
     figure: str = ""
     verdict: str = ""
     interval: tuple[float, float, float] | None = None
-    """Low, value and high on a scale from 0 to 100."""
+    """The interval's lower end, the estimate and the upper end, on a scale from 0 to 100."""
     filters: Mapping[str, str | int | list[str]] | None = None
-    """With which the explorer lists the passages behind it."""
+    """The explorer's filters that list the passages behind the finding."""
 
 
 @dataclass(frozen=True)
 class Limit:
-    """Bears on all findings."""
+    """A limitation of the study that bears on all its findings."""
 
     sentence: str
     evidence: str = ""
@@ -70,14 +71,15 @@ class Limit:
 
 @dataclass(frozen=True)
 class Scope:
-    """What was studied. It stands under the report's title."""
+    """A sentence on what was studied, which stands under the report's title."""
 
     sentence: str
 
 
 @dataclass(frozen=True)
 class Answer:
-    """Opens a section, which is a top-level key of the stage's `captions.yaml`."""
+    """The opening sentence of a section, which is a top-level key of the stage's
+    `captions.yaml`."""
 
     section: str
     sentence: str
@@ -96,9 +98,9 @@ class Excerpt:
 
     exhibit: Exhibit
     rows: pl.DataFrame | None = None
-    """The site's own, for its CSV file."""
+    """The site's rows of the table, as they go into its CSV file."""
     printed: pl.DataFrame | None = None
-    """The same as they are to be read, if that differs."""
+    """The same rows as the page shows them, if that differs."""
 
 
 @dataclass(frozen=True)
@@ -106,10 +108,10 @@ class SitePage:
     section: str
     site: str
     name: str
-    """Of its file."""
+    """The name of the page's file."""
     excerpts: Sequence[Excerpt]
 
 
 Contribution = Finding | Limit | Scope | Answer | Method | SitePage | Exhibit
-"""An `Exhibit` is one that the captions cannot list, since the config names it."""
+"""A stage yields an `Exhibit` only if the config names it, so that the captions cannot list it."""
 Contributions = Iterator[Contribution]

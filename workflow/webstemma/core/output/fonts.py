@@ -14,7 +14,10 @@ from webstemma.core.output.wording import printable
 
 
 def make_drawable(figure: Figure, family: str) -> bool:
-    """Whether some label had to be romanized."""
+    """Give each label a font that has its characters, or else romanize them.
+
+    Return whether any label had to be romanized.
+    """
     own = font_manager.get_font(font_manager.findfont(FontProperties(family=[family])))
     texts = [text for text in figure.findobj(Text) if text.get_text()]
     used = set(printable("".join(text.get_text() for text in texts), keep="\n")) - {"\n"}
@@ -26,7 +29,8 @@ def make_drawable(figure: Figure, family: str) -> bool:
         return printable(label, keep="\n").translate(spelled)
 
     for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
-        # A tick gets its text anew at each drawing. Only those that were set have one by now.
+        # Ticks get their texts anew at each drawing, so their labels must be replaced on the axis.
+        # Before the first drawing, only explicitly set ticks have a text.
         labels = [tick.label1.get_text() for tick in axis.majorTicks]
         if labels != list(map(drawable, labels)):
             labels = [label.get_text() for label in axis.get_majorticklabels()]
@@ -38,10 +42,11 @@ def make_drawable(figure: Figure, family: str) -> bool:
 
 @functools.cache
 def embed_outlines_only() -> None:
-    """A PDF places each glyph itself, so no viewer reads a font's tables for laying out text.
+    """Leave the fonts' text layout tables out of PDF files.
 
-    Subsetting them takes half of a PDF's time. Matplotlib has no setting for it, but starts from
-    fontTools' defaults. Should those move, figures are only slower.
+    A PDF places each glyph itself, so no viewer reads those tables, and subsetting them takes half
+    of the time to write it. Matplotlib has no setting for this, but starts from fontTools'
+    defaults. If fontTools renames those, figures only get slower.
     """
     from fontTools.subset import Options
 
@@ -50,7 +55,10 @@ def embed_outlines_only() -> None:
 
 @functools.cache
 def _installed() -> list[str]:
-    """Plain sans-serif faces first. Matplotlib's own list misses the fonts installed after it."""
+    """List the installed font files, plain sans-serif faces first.
+
+    Matplotlib's own list would miss the fonts that were installed after it.
+    """
     return sorted(
         font_manager.findSystemFonts(),
         key=lambda file: ("Regular" not in file, "Sans" not in file, file),
@@ -60,7 +68,7 @@ def _installed() -> list[str]:
 @functools.cache
 def _family_with(character: str) -> str | None:
     for file in _installed():
-        with suppress(OSError, RuntimeError):  # such as a font of bitmaps
+        with suppress(OSError, RuntimeError):  # Some fonts, such as bitmap fonts, cannot be opened.
             font = _opened(file)
             if font.get_char_index(ord(character)) and "Last" not in font.family_name:
                 font_manager.fontManager.addfont(file)

@@ -13,11 +13,11 @@ from webstemma.core.storage.store import collected, row_count
 Item = TypeVar("Item")
 
 OURS, PAPER = "this study", "paper"
-"""In the first column, `source`, of a table that has rows from a paper."""
+"""The values of the first column, `source`, in a table that has rows from a paper."""
 
 _LONGEST_CELL, _LONGEST_HEADING = 500, 80
 _UNWRAPPED, _MOST_KEYS = 24, 4
-"""A longer text is wrapped; so many columns at the left can tell which row is which."""
+"""Longer text than `_UNWRAPPED` wraps. Up to `_MOST_KEYS` columns at the left identify a row."""
 
 
 def has_sources(table: pl.DataFrame | pl.LazyFrame) -> bool:
@@ -25,7 +25,7 @@ def has_sources(table: pl.DataFrame | pl.LazyFrame) -> bool:
 
 
 def cell(value: object) -> str:
-    """A value as it is printed."""
+    """Format a value for a printed table."""
     if value is None:
         return "–"
     if isinstance(value, bool):
@@ -61,16 +61,18 @@ class Column:
 
     @property
     def width(self) -> int:
-        """The fewest characters in which it reads well."""
+        """The narrowest width, in characters, at which the column still reads well."""
         phrases = " ".join(self.cells).split() if self.squeezed and not self.is_long else self.cells
         return min(max(map(len, [*self.heading.split(), *phrases]), default=0), _UNWRAPPED)
 
 
 @dataclass(frozen=True)
 class Printed:
+    """A table whose cells are formatted as text, with the number of rows that were `left_out`."""
+
     columns: list[Column]
     from_paper: list[bool]
-    """For each row."""
+    """Says of each row whether it comes from a paper."""
     left_out: int
 
     @property
@@ -82,7 +84,10 @@ class Printed:
         return _width(self.columns)
 
     def bands(self, width: int) -> list[Self]:
-        """Some columns at a time, to fit a page. Each band repeats those that name the rows."""
+        """Split a wide table into bands of columns that each fit the page's width.
+
+        Every band repeats the columns that identify the rows.
+        """
         if self.width <= width:
             return [self]
         keys: list[Column] = []
@@ -100,7 +105,7 @@ class Printed:
 
 
 def evenly(items: list[Item], sizes: list[int], room: int) -> list[list[Item]]:
-    """In order, in as few groups as fit the room, and with no stub of a group at the end."""
+    """Split the items, in order, into as few groups as fit the room, and balance their sizes."""
 
     def grouped(most: int) -> list[list[Item]]:
         groups: list[list[Item]] = [[]]
@@ -122,12 +127,12 @@ def _width(columns: list[Column]) -> int:
 
 
 def _holds_numbers(column: pl.Series) -> bool:
-    """Such as those of a table that was turned on its side, where each row has its own type."""
+    """Tell whether a text column holds numbers, as the year columns of a transposed table do."""
     return column.name.isdecimal() and column.dtype == pl.String
 
 
 def printed(exhibit: Exhibit, table: pl.DataFrame | pl.LazyFrame, most_rows: int) -> Printed:
-    """The first rows of ours, and all of the paper's, of a table of any length."""
+    """Format the first rows of a table of any length, followed by all its rows from a paper."""
     cites = bool(exhibit.paper) and has_sources(table)
     theirs, total = table.clear(), row_count(table)
     if cites:

@@ -15,14 +15,14 @@ from webstemma.core.output.formatting import Column, Printed, evenly, printed
 from webstemma.core.output.wording import printable, shortened
 
 ROWS, MOST_BANDS = 60, 12
-"""The CSV has the rest."""
+"""The most rows and bands of columns that are typeset. The CSV file has the rest."""
 _WIDTH, _LINES = 100, 44
-"""Characters and lines of one float. On an article's narrow page, that is type of about 7 pt."""
+"""The characters and lines that fit one float. On an article's page that is type of about 7 pt."""
 _WIDEST = 115
-"""A little smaller type reads better than a table in two halves."""
+"""A table up to this wide is shrunk, since smaller type reads better than a table in two halves."""
 _LONGEST_CELL, _LONGEST_CAPTION = 200, 700
 _EM = 0.52
-"""About the width of a character."""
+"""The approximate width of a character, in ems."""
 
 _ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -31,7 +31,7 @@ _ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
-    "[": "{[}",  # after a line break, LaTeX would read these two as its options
+    "[": "{[}",  # After a line break, LaTeX would read [ and * as options of the break.
     "*": "{*}",
     '"': r"\texttt{\char34}",
     "`": "{`}",
@@ -64,7 +64,10 @@ TABULAR}
 
 
 def escape(text: str, longest: int = _LONGEST_CELL) -> str:
-    """On one line, cut to about so many printed characters, and free to break in long words."""
+    """Escape a text as one line of about `longest` printed characters at most.
+
+    LaTeX is allowed to break the line inside long words.
+    """
     text = printable(unicodedata.normalize("NFC", " ".join(text.split())))
     ends = itertools.accumulate(len(_romanized(letter)) or 1 for letter in text[:longest])
     text = shortened(text, longest if text.isascii() else sum(end <= longest for end in ends))
@@ -96,7 +99,7 @@ def _escaped(text: str) -> str:
 
 
 def _widths(band: Printed) -> list[int]:
-    """The columns that wrap share the room that is left."""
+    """Return each column's width in characters. The columns that wrap share the spare room."""
     spare = max(0, _WIDTH - band.width) // max(1, sum(column.wraps for column in band.columns))
     return [min(c.longest, c.width + spare) if c.wraps else c.width for c in band.columns]
 
@@ -129,7 +132,8 @@ def _tabulars(band: Printed) -> Iterator[str]:
 
 
 def latex(exhibit: Exhibit, frame: pl.DataFrame | pl.LazyFrame, synthetic: bool) -> str:
-    """A table too wide or too long for a page goes on in further floats of the same number."""
+    """Return the table as LaTeX. One too large for a page continues in floats of the same
+    number."""
     table = printed(exhibit, frame, ROWS)
     bands = table.bands(_WIDEST)
     bands = table.bands(_WIDTH) if len(bands) > 1 else bands

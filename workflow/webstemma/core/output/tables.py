@@ -19,7 +19,7 @@ _CSV_ROWS = 50_000
 
 
 def beside_paper(own: Frame, rows: list[dict[str, Any]]) -> pl.DataFrame:
-    """Our rows, then the paper's, told apart by a first column `source`."""
+    """Return our rows followed by the paper's, told apart by a first column `source`."""
     frame = own.lazy().collect()
     theirs = pl.DataFrame(rows, infer_schema_length=None)
     return pl.concat(
@@ -32,6 +32,7 @@ def beside_paper(own: Frame, rows: list[dict[str, Any]]) -> pl.DataFrame:
 
 
 def ours(table: pl.LazyFrame) -> pl.LazyFrame:
+    """Drop the rows that come from a paper."""
     return table.filter(pl.col("source").ne_missing(PAPER)) if has_sources(table) else table
 
 
@@ -42,7 +43,7 @@ class TableWriter:
     synthetic: bool
 
     def write(self, name: str, table: Frame | Iterable[pl.DataFrame]) -> None:
-        """Rows keep their order, so sort them. A long table may come in pieces."""
+        """Write a table, with its rows in the given order. A long table may come in pieces."""
         exhibit, folder = exhibits(self.stage)[name], self.study.results / "tables"
         labels = (cs.enum() | cs.categorical()).cast(pl.String)
         pieces = [table.lazy().collect()] if isinstance(table, Frame) else table
@@ -61,7 +62,10 @@ class TableWriter:
 def csv_for(
     exhibit: Exhibit, frame: pl.DataFrame, synthetic: bool, include_header: bool = True
 ) -> str:
-    """With four significant digits, and columns that mark a paper's or synthetic rows."""
+    """Return the table as CSV, rounded to four significant digits or to whole numbers.
+
+    Added columns cite the paper for its rows, and mark synthetic data.
+    """
     number = cs.float()
     rounded = pl.when(number.abs() < 1000).then(number.round_sig_figs(4)).otherwise(number.round())
     frame = frame.with_columns(rounded.name.keep())
@@ -73,16 +77,17 @@ def csv_for(
 
 
 def csv_text(frame: pl.DataFrame, include_header: bool = True) -> str:
-    """Safe to open in a spreadsheet, and to print on a terminal."""
+    """Return CSV that is safe to open in a spreadsheet and to print on a terminal."""
     return printable(escape_formulas(frame).write_csv(include_header=include_header), keep="\n\t")
 
 
 def escape_formulas(frame: pl.DataFrame) -> pl.DataFrame:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    """Put an apostrophe before each cell that a spreadsheet would otherwise run as a formula."""
     return frame.with_columns(cs.string().str.replace(r"^(\s*[=+\-@]|[\t\r])", "'$1"))
 
 
 def exact_file(results: Path, name: str) -> Path:
+    """Return the path of a table's unrounded Parquet copy."""
     return results / "work" / "tables" / f"{name}.parquet"
 
 

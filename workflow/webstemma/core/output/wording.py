@@ -1,4 +1,4 @@
-"""Numbers and archived text in sentences."""
+"""Put numbers and archived text into sentences."""
 
 import re
 
@@ -6,12 +6,12 @@ CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def printable(line: str, keep: str = "") -> str:
-    """Control characters would let an archived page drive a terminal, or reorder its lines."""
+    """Replace control characters, with which an archived page could drive a terminal."""
     return CONTROLS.sub(lambda found: found[0] if found[0] in keep else "\ufffd", line)
 
 
 def json_safe(text: str) -> str:
-    """A reader of the JSON gets each control character back, and a terminal never sees it."""
+    """Escape the control characters in JSON text, so that parsers get them and terminals do not."""
     return CONTROLS.sub(lambda found: "\n" if found[0] == "\n" else f"\\u{ord(found[0]):04x}", text)
 
 
@@ -28,5 +28,6 @@ def listing(items: list[str]) -> str:
 
 
 def some(items: list[str], separator: str = ", ", most: int = 4) -> str:
+    """Join the first few items, and say how many more there are."""
     more = [f"and {len(items) - most:,} more"] if len(items) > most else []
     return separator.join([*items[:most], *more])

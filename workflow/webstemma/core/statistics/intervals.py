@@ -13,9 +13,9 @@ Floats = NDArray[np.float64]
 
 NEIGHBOURS = 5
 CALIPER = 0.5
-"""How far a match may be, in standard deviations."""
+"""The greatest distance between matched units, in standard deviations of their traits."""
 FEWEST_SITES = 4
-"""With fewer sites on either side, resampling them says nothing."""
+"""With fewer sites than this in either group, resampling sites gives no usable interval."""
 _CELLS = 1 << 22
 
 
@@ -29,7 +29,7 @@ class Comparison:
 
 
 def clopper_pearson(share: float, size: float, confidence: float) -> tuple[float, float]:
-    """`size` may be an effective one, and so need not be whole."""
+    """Return the exact binomial interval of a share. `size` may be a fractional, effective one."""
     tail, right, wrong = (1 - confidence) / 2, share * size, (1 - share) * size
     low = betaincinv(right, wrong + 1, tail) if share > 0 else 0
     high = betaincinv(right + 1, wrong, 1 - tail) if share < 1 else 1
@@ -39,9 +39,10 @@ def clopper_pearson(share: float, size: float, confidence: float) -> tuple[float
 def match(
     traits: Floats, group: NDArray[np.bool_], pool: NDArray[np.bool_]
 ) -> tuple[Floats, Floats]:
-    """Weights for the members of a group that have neighbours in a pool, and for those neighbours.
+    """Match each member of a group to its nearest neighbours in a pool, and return two weightings.
 
-    Each member shares a weight of one among its nearest few.
+    The first gives 1 to each member that has a neighbour. In the second, each such member shares a
+    weight of 1 among its neighbours.
     """
     members, others = np.zeros(len(traits)), np.zeros(len(traits))
     if group.any() and pool.any():
@@ -59,7 +60,10 @@ _SIGNS = np.array([1.0, -1.0, -1.0, 1.0])
 
 
 def _log_ratios(draws: Floats, sums: Floats) -> tuple[Floats, Floats]:
-    """The log of the ratio and its standard error, for each row of how often each site is drawn."""
+    """Return the log of the ratio, and its standard error, for each resample.
+
+    A row of `draws` says how often each site is drawn in one resample.
+    """
     totals = draws @ sums
     products = (draws @ (sums[:, :, None] * sums[:, None, :]).reshape(-1, 16)).reshape(-1, 4, 4)
     gradient = _SIGNS / totals
@@ -70,9 +74,10 @@ def _log_ratios(draws: Floats, sums: Floats) -> tuple[Floats, Floats]:
 def compare(
     values: Floats, sites: NDArray[np.int64], group: Floats, baseline: Floats, settings: Bootstrap
 ) -> Comparison:
-    """Two weighted means, their ratio, and its symmetric bootstrap-t interval on the log scale.
+    """Return two weighted means, their ratio, and its symmetric bootstrap-t interval.
 
-    Percentile intervals are too narrow for the few, unequal sites that studies have.
+    The interval is made on the log scale. Percentile intervals are too narrow for the few, unequal
+    sites that studies have.
     """
     by_site = np.column_stack(
         [np.bincount(sites, w) for w in (group * values, group, baseline * values, baseline)]
@@ -97,10 +102,12 @@ def compare(
         with np.errstate(all="ignore"):
             estimates, errors = _log_ratios(draws.astype(float), sums)
             deviations.append(np.abs(estimates - estimate) / (errors + 1e-9))
-    # A resample that lacks a side counts against the interval, and too many leave it unbounded.
+    # A resample in which a group is empty counts as infinitely far off. If there are too many of
+    # those, there is no interval.
     t = np.nan_to_num(np.concatenate(deviations), nan=np.inf, posinf=np.inf)
     margin = float(np.quantile(t, settings.confidence, method="higher") * (error + 1e-9))
     if margin > np.log(1e6):
         return Comparison(mean, baseline_mean, ratio)
-    factor = float(np.exp(margin + 1e-6))  # rounding errors are not a finding
+    # The extra margin keeps rounding errors from counting as a difference.
+    factor = float(np.exp(margin + 1e-6))
     return Comparison(mean, baseline_mean, ratio, ratio / factor, ratio * factor)

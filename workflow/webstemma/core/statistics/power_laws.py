@@ -19,24 +19,27 @@ LEAST_TAIL = 50
 """Fewer values than this say little about an exponent."""
 LEAST_DISTINCT = 4
 MOST_VALUES = 50_000
-"""`powerlaw` gets a longer tail as this many evenly spaced quantiles."""
+"""A longer tail is reduced to this many evenly spaced quantiles before `powerlaw` fits it."""
 MOST_CANDIDATES = 100
 EXPONENTS = (1.001, 20.0)
 SMALL_GAP = 0.05
-"""A long tail shows up any gap from the law, but a KS distance below this is no fault."""
+"""A fit with a KS distance below this is accepted, since a long tail fails any exact test."""
 SIMULATIONS = 200
 EXCESS, EXCESS_P = 10, 0.001
-"""A law misses the largest values if they are so many times too frequent, at this level."""
+"""A fit is rejected if the largest values are `EXCESS` times too frequent, with p < `EXCESS_P`."""
 
 TOO_FEW, PLAUSIBLE = "too few data", "power law plausible"
 
 
 @dataclass(frozen=True)
 class TailFit:
-    """Only `values` and `verdict` are set if the data are too few."""
+    """A power law fitted to a tail.
+
+    If the data are too few, only `values` and `verdict` are set.
+    """
 
     values: int
-    """How many are above zero. The others are left out."""
+    """The number of values above zero. The others are left out of the fit."""
     verdict: str = TOO_FEW
     exponent: float | None = None
     xmin: float | None = None
@@ -53,13 +56,14 @@ def _positive(values: ArrayLike) -> Floats:
 
 
 def _survival(x: Floats, xmin: float, exponent: float, discrete: bool) -> Floats:
-    """The share of a power law's values that is at least x."""
+    """Return the share of a power law's values that is at least x."""
     share = zeta(exponent, x) / zeta(exponent, xmin) if discrete else (x / xmin) ** (1 - exponent)
     return np.asarray(share)
 
 
 def _distance(distinct: Floats, counts: NDArray[np.int64], discrete: bool) -> float:
-    """Kolmogorov-Smirnov, between a tail and its likeliest power law."""
+    """Return the Kolmogorov-Smirnov distance between a tail and its maximum-likelihood power
+    law."""
     xmin, mean_log = distinct[0], np.average(np.log(distinct), weights=counts)
     if discrete:
         exponent = minimize_scalar(
@@ -72,7 +76,10 @@ def _distance(distinct: Floats, counts: NDArray[np.int64], discrete: bool) -> fl
 
 
 def _best_xmin(values: Floats, discrete: bool) -> float | None:
-    """The criterion of `powerlaw`'s own scan, which takes minutes on a million values."""
+    """Return the start of the tail that gives the smallest KS distance, or None for too few data.
+
+    `powerlaw` uses the same criterion, but its scan takes minutes on a million values.
+    """
     distinct, first, counts = np.unique(values, return_index=True, return_counts=True)
     usable = min(int(np.sum(len(values) - first >= LEAST_TAIL)), len(distinct) - LEAST_DISTINCT + 1)
     if usable < 1:
@@ -86,9 +93,10 @@ def _best_xmin(values: Floats, discrete: bool) -> float | None:
 
 
 def _fits_poorly(tail: Floats, exponent: float, discrete: bool) -> bool:
-    """Whether under a tenth of samples from the fitted law lie as far from their own fits."""
+    """Tell whether the tail fits worse than nine in ten samples drawn from the fitted law."""
     distance = _distance(*np.unique(tail, return_counts=True), discrete)
-    if distance > 1.36 / np.sqrt(len(tail)):  # too far even for a law that was not fitted
+    # This fails even the KS test for a law that is given, not fitted.
+    if distance > 1.36 / np.sqrt(len(tail)):
         return True
     grid = np.geomspace(tail[0], tail[0] * 1e9, 20_000)
     grid = np.unique(grid.round()) if discrete else grid
@@ -100,9 +108,10 @@ def _fits_poorly(tail: Floats, exponent: float, discrete: bool) -> bool:
 
 
 def _misses_largest(tail: Floats, exponent: float, discrete: bool) -> bool:
-    """The KS distance is blind to the far end, where all shares are tiny.
+    """Tell whether the largest values are far more frequent than the law predicts.
 
-    The very largest value is spared, as it may be a giant component or a home page.
+    The KS distance cannot see that, because all shares at the far end are tiny. The very largest
+    value is not tested, as it may be a giant component or a home page.
     """
     ranks = np.arange(2, LEAST_TAIL + 1)
     chances = _survival(tail[-ranks], tail[0], exponent, discrete)
@@ -111,7 +120,7 @@ def _misses_largest(tail: Floats, exponent: float, discrete: bool) -> bool:
 
 
 def fit_tail(values: ArrayLike, discrete: bool = True) -> TailFit:
-    """`discrete` is for counts. Any input gets a verdict, even an empty or a constant one."""
+    """Fit a power law and judge it. Set `discrete` for counts. Even empty input gets a verdict."""
     positive = _positive(values)
     if (xmin := _best_xmin(positive, discrete)) is None:
         return TailFit(len(positive))
@@ -122,7 +131,8 @@ def fit_tail(values: ArrayLike, discrete: bool = True) -> TailFit:
     sample = tail[((np.arange(size) + 0.5) * len(tail) / size).astype(int)]
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         fit = powerlaw.Fit(
-            # The optimiser's tolerances are absolute, and ranks are tiny.
+            # Scale continuous values, because the optimiser's tolerances are absolute and PageRanks
+            # are tiny.
             sample if discrete else sample / xmin,
             discrete=discrete,
             xmin=xmin if discrete else 1.0,
@@ -148,7 +158,10 @@ def fit_tail(values: ArrayLike, discrete: bool = True) -> TailFit:
 
 
 def _power_of_ten(value: float, _: float) -> str:
-    """Matplotlib's own labels are mathtext, which our figures switch off."""
+    """Format a tick as a power of ten.
+
+    Matplotlib's own labels need mathtext, which is switched off.
+    """
     power = round(np.log10(value))
     if not np.isclose(value, 10.0**power, atol=0):
         return f"{value:g}"
@@ -164,7 +177,7 @@ def plot_tail(
     discrete: bool = True,
     marker: str = "o",
 ) -> None:
-    """The share of values that is at least x, with the fit as a line if it is plausible."""
+    """Plot the share of values that is at least x, with the fit as a line if it is plausible."""
     positive = _positive(values)
     if not len(positive):
         return
@@ -183,5 +196,6 @@ def plot_tail(
     if fit and fit.verdict == PLAUSIBLE and fit.xmin and fit.exponent and fit.tail:
         x = np.geomspace(fit.xmin, positive[-1], 30)
         line = _survival(x, fit.xmin, fit.exponent, discrete) * fit.tail / fit.values
-        line[line < 0.1 / len(positive)] = np.nan  # or a steep line would flatten all the data
+        # A steep line is cut short, or the axis would stretch and flatten the data.
+        line[line < 0.1 / len(positive)] = np.nan
         axes.plot(x, line, linewidth=0.8, color=points.get_color())

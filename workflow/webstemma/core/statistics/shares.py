@@ -12,7 +12,7 @@ def pair_frame(pairs: Iterable[tuple[str, str]]) -> pl.LazyFrame:
 
 
 def ratio(part: pl.Expr | str, whole: pl.Expr | str, scale: float = 1) -> pl.Expr:
-    """Null, not zero or infinity, where there is nothing to divide by."""
+    """Divide `part` by `whole`. The result is null where there is nothing to divide by."""
     part, whole = (pl.col(x) if isinstance(x, str) else x for x in (part, whole))
     return pl.when(whole > 0).then(scale * part.cast(pl.Float64) / whole)
 
@@ -22,7 +22,7 @@ def percent(part: pl.Expr | str, whole: pl.Expr | str) -> pl.Expr:
 
 
 def fill(frame: pl.LazyFrame, counts: pl.LazyFrame, on: list[str]) -> pl.LazyFrame:
-    """`frame` with its counts, which are zero where there was nothing to count."""
+    """Join the counts to `frame`, with zero for the rows that have none."""
     names = [name for name in counts.collect_schema() if name not in on]
     joined = frame.join(counts, on=on, how="left", maintain_order="left")
     return joined.with_columns(pl.col(names).fill_null(0))

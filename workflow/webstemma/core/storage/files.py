@@ -15,9 +15,10 @@ def write_whole(file: Path, content: str | bytes) -> None:
 
 @contextmanager
 def drafted(file: Path) -> Iterator[Path]:
-    """A file that takes the place of `file` only once it is complete."""
+    """Yield a temporary path that replaces `file` if the block ends without an error."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".{file.name}.part")  # after a kill, the next try reuses it
+    # The name is fixed, so that the next try overwrites a draft that a kill left behind.
+    draft = file.with_name(f".{file.name}.part")
     try:
         yield draft
         draft.replace(file)
@@ -33,14 +34,14 @@ def link_or_copy(source: str | Path, target: str | Path) -> None:
 
 
 def refuse_foreign(file: Path, is_ours: Callable[[Path], bool], option: str = "--out") -> None:
-    """Stop before a command replaces, in a folder that the user chose, what it did not write."""
+    """Raise an error if writing `file` would overwrite something that the command did not write."""
     if blocked := [parent for parent in file.parents if parent.is_file()]:
         raise UserError(
             f"{blocked[0]} is a file, where a folder is needed. Choose another {option}"
         )
     try:
         free = not file.is_symlink() and (not file.exists() or (file.is_file() and is_ours(file)))
-    except ValueError:  # not even in our format
+    except ValueError:  # `is_ours` could not even parse the file.
         free = False
     if not free:
         raise UserError(

@@ -8,9 +8,10 @@ _UNSUPPORTED = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
 
 
 def lock(file: IO[Any] | int, wait: bool = True) -> None:
-    """Unless it waits, it may raise BlockingIOError. NFS needs the file to be open for writing.
+    """Lock an open file. Without `wait`, raise BlockingIOError if another process has the lock.
 
-    Some shared file systems are mounted without locks. There the work goes on unguarded.
+    NFS needs the file to be open for writing. Some shared file systems are mounted without locks,
+    and there the work goes on unguarded.
     """
     try:
         fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))

@@ -20,16 +20,18 @@ _CACHED_ROWS, _FEWEST_FOR_CACHE, _MOST_FOR_CACHE = 100_000, 8, 512
 
 
 class _Run(NamedTuple):
-    """One frame in the file, with its rows in the order of their partitions."""
+    """One frame as it lies in the temporary file, with its rows sorted by partition."""
 
     is_bare: bool
-    """Columns of whole numbers follow each other as they are. Others are Arrow's batches."""
+    """Whether it is stored as raw integer columns, one after another, and not as Arrow batches."""
     edges: Integers
-    """For each such column, or else in one row: where in the file each partition starts."""
+    """The file offset at which each partition starts: a row for each raw column, or else one
+    row."""
 
 
 def partition_count(study: Study, rows: int, row_bytes: int = 100) -> int:
-    """Partitions that fit in the processor's cache are quicker. `memory` may ask for more."""
+    """Choose enough partitions for each to fit `memory` and, where that pays, the processor's
+    cache."""
     for_cache = min(rows // _CACHED_ROWS, _MOST_FOR_CACHE)
     pays = for_cache >= _FEWEST_FOR_CACHE
     return max(for_cache * pays, study.partition_count(rows * row_bytes))
@@ -38,7 +40,7 @@ def partition_count(study: Study, rows: int, row_bytes: int = 100) -> int:
 def partitions(
     study: Study, rows: pl.LazyFrame | Iterable[pl.DataFrame], key: str | pl.Expr, count: int
 ) -> Iterator[pl.DataFrame]:
-    """`count` frames, or none if no frame is given. Rows keep their one schema and their order.
+    """Yield `count` frames, or none if no frame is given. Rows keep their schema and their order.
 
     A row goes to partition `key % count`, where a key that is not a whole number is hashed first.
     So equal keys of two tables meet in partitions of the same number.
@@ -56,7 +58,10 @@ def partitions(
         file.flush()
         runs = [run for run in runs if run.edges[0, -1] > run.edges[0, 0]] or runs[:1]
         stacked = [
-            (_read_bare if is_bare else _read_batches, np.stack([run.edges for run in alike]))
+            (
+                _read_raw_columns if is_bare else _read_batches,
+                np.stack([run.edges for run in alike]),
+            )
             for is_bare, alike in itertools.groupby(runs, lambda run: run.is_bare)
         ]
         for number in range(count if runs else 0):
@@ -67,7 +72,7 @@ def partitions(
 def sorted_partitions(
     study: Study, rows: pl.LazyFrame, key: str, stop: int, count: int
 ) -> Iterator[pl.DataFrame]:
-    """End to end, they are the rows in the order of a whole number that stays below `stop`."""
+    """Yield frames that together hold the rows sorted by `key`, an integer column below `stop`."""
     place = pl.col(key).cast(pl.Int64) * count // max(stop, 1)
     for own in partitions(study, rows, place, count):
         yield own.sort(key, maintain_order=True)
@@ -75,7 +80,7 @@ def sorted_partitions(
 
 @kernel
 def _order(keys: Keys, count: int) -> tuple[Integers, Integers]:
-    """The rows, sorted by counting, and the bounds of each partition's."""
+    """Counting-sort the rows by partition. Return their order and the bounds of the partitions."""
     numbers, bounds = np.empty(len(keys), np.uint32), np.zeros(count + 2, np.int64)
     for row in range(len(keys)):
         numbers[row] = keys[row] % np.uint64(count)
@@ -97,7 +102,8 @@ def _write(file: BinaryIO, frame: pl.DataFrame, key: str | pl.Expr, count: int) 
     if all(column.dtype.is_integer() and not column.has_nulls() for column in frame):
         edges = []
         for column in frame:
-            values = column.to_numpy().take(order, mode="clip")  # which checks no bounds
+            # With "clip", NumPy skips its bounds checks.
+            values = column.to_numpy().take(order, mode="clip")
             edges.append(file.tell() + bounds * values.itemsize)
             file.write(values.data)
         return _Run(True, np.array(edges))
@@ -108,8 +114,8 @@ def _write(file: BinaryIO, frame: pl.DataFrame, key: str | pl.Expr, count: int) 
     return run
 
 
-def _read_bare(file: BinaryIO, spans: Integers, empty: pl.DataFrame) -> pl.DataFrame:
-    """`spans` has a start and an end for each run and column."""
+def _read_raw_columns(file: BinaryIO, spans: Integers, empty: pl.DataFrame) -> pl.DataFrame:
+    """Read one partition of raw columns. `spans` has a start and an end for each run and column."""
     if not (spans[..., 1] > spans[..., 0]).any():
         return empty
     columns = {}
@@ -130,6 +136,7 @@ def _read_batches(file: BinaryIO, spans: Integers, empty: pl.DataFrame) -> pl.Da
 
 
 def _arrow(frame: pl.DataFrame) -> pa.Table:
-    """Without string views or dictionaries, since a slice of those drags the whole along."""
+    """Convert to Arrow without string views or dictionaries, whose slices serialize all their
+    data."""
     plain = frame.cast({cs.enum() | cs.categorical(): pl.String})
     return plain.to_arrow(compat_level=pl.CompatLevel.oldest())

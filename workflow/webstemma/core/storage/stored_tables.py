@@ -14,13 +14,13 @@ def run_command(study: Study, target: str = "") -> str:
 
 
 def is_current(study: Study, table: Table) -> bool:
-    """Whether the study has the table, with all of today's columns."""
+    """Tell whether the study has the table, with all the columns that this release defines."""
     stored = study.scan(table).collect_schema() if study.files(table) else {}
     return all(name in stored for name in table.columns)
 
 
 def scan_stored(study: Study, table: Table, target: str) -> pl.LazyFrame:
-    """The table, or else an error that names the `target` which makes it."""
+    """Scan the table, or raise an error that tells the user to run `target`, which makes it."""
     if not study.files(table):
         folder, command = study.results.parent, run_command(study, target)
         raise UserError(f"{folder} has no table `{table.name}` yet. Run the study: {command}")
@@ -28,7 +28,7 @@ def scan_stored(study: Study, table: Table, target: str) -> pl.LazyFrame:
 
 
 def scan_current(study: Study, table: Table, target: str) -> pl.LazyFrame:
-    """The same, and an error if it lacks any of today's columns."""
+    """Scan like `scan_stored`, but also refuse a table that lacks any of this release's columns."""
     rows = scan_stored(study, table, target)
     if not is_current(study, table):
         raise UserError(
@@ -39,7 +39,7 @@ def scan_current(study: Study, table: Table, target: str) -> pl.LazyFrame:
 
 
 def scan_whole(study: Study, table: Table) -> pl.LazyFrame:
-    """With nulls in any column that the release which wrote the table did not have."""
+    """Scan the table, with nulls in any column that the release which wrote it did not have."""
     rows = study.scan(table)
     present = rows.collect_schema()
     lacking = {name: dtype for name, dtype in table.columns.items() if name not in present}

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from turbohtml.detect import detect
 
-# Where the standard's name is not Python's for the same table.
+# These character sets have another name in Python than in the standard.
 _CODECS = {
     "Shift_JIS": "cp932",
     "EUC-KR": "cp949",
@@ -22,20 +22,24 @@ def codec_name(charset: str) -> str:
 
 
 def stray_share(data: bytes) -> float:
-    """Read as UTF-8, the share of the characters beyond ASCII that are not valid."""
+    """Return the share of the non-ASCII characters that are invalid if the data are read as
+    UTF-8."""
     text = data.decode(errors="replace")
     return text.count("\ufffd") / max(1, len(text) - len(text.encode("ascii", "ignore")))
 
 
 def detected_codec(start: bytes) -> str:
-    """A few stray bytes must not turn all of a UTF-8 text into another script."""
+    """Guess a text's codec.
+
+    UTF-8 is preferred, so that a few stray bytes cannot garble the rest.
+    """
     if stray_share(start) <= 0.5:
         return "utf-8"
     return codec_name(detect(start).encoding or "utf-8")
 
 
 def decoded(data: bytes, label: str | None = None) -> str:
-    """By its byte order mark, else by a label that the standard knows, else by detection."""
+    """Decode by the byte order mark, else by a label that the standard knows, else by detection."""
     if label and not data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         with suppress(LookupError):
             return data.decode(f"whatwg-{label}", "replace")  # turbohtml registers these

@@ -1,4 +1,4 @@
-"""Texts without some of their stretches, such as a page's navigation."""
+"""Cut the navigation out of texts."""
 
 import numpy as np
 import polars as pl
@@ -7,21 +7,26 @@ from webstemma.core.arrays.buffers import Integers, bounds_of, stretches, string
 
 
 def menu_edges(bounds: Integers, navigation: pl.Series) -> tuple[Integers, Integers]:
-    """Start, end, ... of the menus of texts that lie end to end, and the text of each edge."""
+    """Return the menus' offsets (start, end, ...) in the joined texts, and the text of each
+    offset."""
     text = np.repeat(np.arange(len(navigation)), navigation.list.len().to_numpy())
     return navigation.explode(empty_as_null=False).to_numpy() + bounds[text], text
 
 
 def content_edges(bounds: Integers, navigation: pl.Series) -> tuple[Integers, Integers]:
-    """Start, end, ... of the stretches between menus, and the bounds of each text's stretches."""
+    """Return the offsets (start, end, ...) of the stretches between menus in the joined texts.
+
+    The second array has the bounds of each text's stretches among those.
+    """
     cuts, text = menu_edges(bounds, navigation)
-    cuts[1::2] = np.minimum(cuts[1::2] + 1, bounds[text[1::2] + 1])  # the space after it goes too
+    # The space after a menu is cut out with it.
+    cuts[1::2] = np.minimum(cuts[1::2] + 1, bounds[text[1::2] + 1])
     edges = np.sort(np.concatenate((bounds[:-1], cuts, bounds[1:])))
     return edges, bounds_of(np.bincount(text[::2], minlength=len(navigation)) + 1)
 
 
 def content(texts: pl.Series, navigation: pl.Series) -> pl.Series:
-    """The texts without their navigation, given as lists of start, end, ... in bytes."""
+    """Return the texts without their navigation, which is given as byte offsets: start, end, ..."""
     data, bounds = utf8(texts)
     edges, by_text = content_edges(bounds, navigation)
     kept, piece_bounds = utf8(stretches(data, edges))

@@ -15,9 +15,11 @@ Pairs = tuple[Ids, Ids]
 """The sources and the targets of some arcs."""
 
 BLOCK = 1 << 19
-"""Arcs that are handled in one step: enough to hide Python, and few enough for the cache."""
+"""This many arcs are handled in a step: enough to hide Python's overhead, and few enough to
+cache."""
 COMPILED_FROM = 2 * 10**6
-"""With fewer arcs, scipy is done before Numba would have loaded."""
+"""Compiled loops are used from this many arcs on. Below it, scipy is done before Numba has
+loaded."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class ArcFile:
 
 
 def where(keep: Mask, sources: Ids, targets: Ids) -> Pairs:
+    """Return the arcs for which `keep` is true."""
     places = np.flatnonzero(keep)
     return sources.take(places), targets.take(places)
 
@@ -51,12 +54,12 @@ def backwards(arcs: Iterable[Pairs]) -> Iterator[Pairs]:
 
 
 def within(arcs: Iterable[Pairs], groups: NDArray[np.integer]) -> Iterator[Pairs]:
-    """The arcs that stay in one group of nodes."""
+    """Yield the arcs whose two ends are in the same group of nodes."""
     return (where(groups.take(s) == groups.take(t), s, t) for s, t in arcs)
 
 
 def between(arcs: Iterable[Pairs], labels: Ids) -> Iterator[Pairs]:
-    """The arcs that join two labels, as arcs between those labels."""
+    """Yield the arcs whose ends have different labels, as arcs between those labels."""
     for sources, targets in arcs:
         sources, targets = labels.take(sources), labels.take(targets)
         yield where(sources != targets, sources, targets)
@@ -73,7 +76,7 @@ def distribute(arcs: Iterable[Pairs], groups: NDArray[np.integer], files: list[A
 
 
 def loads(arcs: Iterable[Pairs], size: int) -> Iterator[Pairs]:
-    """The same arcs, `size` at a time. Each load overwrites the one before."""
+    """Yield the same arcs, `size` at a time. Each load overwrites the one before."""
     load, filled = np.empty((2, max(size, 1)), np.int32), 0
     for sources, targets in arcs:
         while count := min(len(sources), load.shape[1] - filled):
@@ -88,7 +91,7 @@ def loads(arcs: Iterable[Pairs], size: int) -> Iterator[Pairs]:
 
 
 def pattern(starts: NDArray[np.integer], neighbours: Ids) -> csr_array:
-    """A square matrix for `csgraph`, which insists on a float for each arc but reads none."""
+    """Build a square matrix for `csgraph` without storing the weights, which it never reads."""
     matrix = csr_array((len(starts) - 1,) * 2)
     matrix.indptr, matrix.indices = starts.astype(np.int32, copy=False), neighbours
     matrix.data = np.broadcast_to(1.0, len(neighbours))

@@ -11,29 +11,30 @@ from webstemma.graph.algorithms.store import Graph
 from webstemma.graph.schemas import REGIONS
 
 Regions = NDArray[np.uint8]
-"""Places in `REGIONS`."""
+"""Each node's region, as an index into `REGIONS`."""
 
 CORE, IN, OUT = map(REGIONS.index, ("core", "in", "out"))
 
 
 def is_giant(largest: int, second: int, nodes: int) -> bool:
-    """Whether the largest SCC stands out enough for the regions around it to mean something."""
+    """Tell whether the largest SCC stands out enough for the regions around it to mean
+    something."""
     handful = largest < 2 or (largest < 5 and largest <= nodes / 2)
     return not handful and largest >= 2 * second and largest >= nodes / 10
 
 
-def _only(nodes: Ids | int, count: int) -> Mask:
+def _mask_of(nodes: Ids | int, count: int) -> Mask:
     mask = np.zeros(count, bool)
     mask[nodes] = True
     return mask
 
 
 def regions(graph: Graph, labels: Ids, budget: MemoryBudget) -> Regions:
-    """The core is the largest SCC; of equals, the one with the smallest node."""
+    """Return each node's region. The core is the largest SCC; a tie goes to the smallest node."""
     if not graph.nodes:
         return np.empty(0, np.uint8)
     core = labels == np.bincount(labels).argmax()
-    # Most arcs lie inside the core, and tell nothing more.
+    # Most arcs lie inside the core, and the searches below do not need them.
     outer = (where(~(core.take(s) & core.take(t)), s, t) for s, t in graph)
     arcs = ArcFile(budget.file()).extend(outer)
     reaching, reached = (reach(arcs, core, way, budget) for way in ("backward", "forward"))
@@ -50,7 +51,7 @@ def regions(graph: Graph, labels: Ids, budget: MemoryBudget) -> Regions:
 
 
 def random_pairs(nodes: int, count: int) -> tuple[Ids, Ids]:
-    """Of distinct nodes, and the same on every run."""
+    """Draw pairs of distinct nodes, the same on every run."""
     if nodes < 2:
         return np.empty(0, np.int32), np.empty(0, np.int32)
     random = np.random.default_rng(0)
@@ -62,16 +63,17 @@ def random_pairs(nodes: int, count: int) -> tuple[Ids, Ids]:
 def joined(
     graph: Graph, labels: Ids, places: Regions, pairs: tuple[Ids, Ids], budget: MemoryBudget
 ) -> Mask:
-    """For each pair, whether a path leads from its first node to its second."""
+    """Tell for each pair whether a path leads from its first node to its second."""
     first, second = (labels[nodes] for nodes in pairs)
     found: Mask = np.isin(places[first], (CORE, IN)) & np.isin(places[second], (CORE, OUT))
     found |= first == second
-    # Any other path avoids the core, and runs where the open pairs' starts lead.
+    # Any other path avoids the core. Search only the nodes that the undecided pairs' starts reach
+    # and that reach their ends.
     outer = places != CORE
     arcs = ArcFile(budget.file())
     arcs.extend(where(outer[s] & outer[t], s, t) for s, t in between(graph, labels))
-    near = reach(arcs, _only(first[~found], graph.nodes), "forward", budget)
-    near &= reach(arcs, _only(second[~found], graph.nodes), "backward", budget)
+    near = reach(arcs, _mask_of(first[~found], graph.nodes), "forward", budget)
+    near &= reach(arcs, _mask_of(second[~found], graph.nodes), "backward", budget)
     numbers = np.cumsum(near, dtype=np.int32) - np.int32(1)
     kept = (where(near[s] & near[t], s, t) for s, t in arcs)
     arcs = ArcFile(budget.file()).extend((numbers[s], numbers[t]) for s, t in kept)
@@ -79,10 +81,10 @@ def joined(
     matrix = load_all(count, arcs) if unsure.any() and len(arcs) <= budget.arcs else None
     for start in np.unique(first[unsure]):
         if matrix is None:
-            reached = reach(arcs, _only(numbers[start], count), "forward", budget)
+            reached = reach(arcs, _mask_of(numbers[start], count), "forward", budget)
         else:
             order = breadth_first_order(matrix, numbers[start], return_predecessors=False)
-            reached = _only(order, count)
+            reached = _mask_of(order, count)
         asked = unsure & (first == start)
         found[asked] = reached[numbers[second[asked]]]
     return found

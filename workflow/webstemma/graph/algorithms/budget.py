@@ -11,30 +11,30 @@ import polars as pl
 from webstemma.core.errors import UserError
 
 LIBRARIES = 400 * 10**6
-"""Python with its libraries, and the blocks of arcs in flight."""
+"""The bytes taken by Python, its libraries and the blocks of arcs being handled."""
 NODE_BYTES = 48
 ARC_BYTES = 24
-"""At the peak of the costliest step: a load of arcs beside its sparse matrix and the graph."""
+"""The bytes per arc in the costliest step, which holds a load, its sparse matrix and the graph."""
 MOST_ITEMS = 2**31 - 2
-"""Nodes, or arcs in one load: scipy's graph routines number both in 32 bits."""
+"""The most nodes, and the most arcs in one load, since scipy numbers both in 32 bits."""
 
 
 def usable(memory: int) -> int:
-    """A budget that the libraries alone would fill still bounds the graph's own arrays."""
+    """Return the memory left for the graph. It is at least a fifth, even of a very small budget."""
     return max(memory - LIBRARIES, memory // 5)
 
 
 def threads() -> int:
-    """A job's share of the cores, which the rules pass on as Polars' limit."""
+    """Return the job's share of the cores, which the rules pass on as Polars' thread limit."""
     return min(8, int(os.environ.get("POLARS_MAX_THREADS") or os.cpu_count() or 1))
 
 
 @dataclass(frozen=True)
 class MemoryBudget:
-    """Where a graph is worked on."""
+    """The memory and the scratch folder that work on a graph may use."""
 
     arcs: int
-    """How many may be in memory at once."""
+    """How many arcs may be in memory at once."""
     scratch: Path
 
     def file(self) -> Path:
@@ -44,7 +44,7 @@ class MemoryBudget:
 
 
 def arc_capacity(memory: int, nodes: int, name_bytes: int = 0) -> int:
-    """How many arcs fit beside the nodes. Refuses if that is under one for every two nodes."""
+    """Return how many arcs fit beside the nodes. Raise if that is under one for every two nodes."""
     if nodes > MOST_ITEMS:
         raise UserError(f"the graph has {nodes:,} nodes, and the most is {MOST_ITEMS:,}")
     fixed = nodes * NODE_BYTES + name_bytes
@@ -59,7 +59,7 @@ def arc_capacity(memory: int, nodes: int, name_bytes: int = 0) -> int:
 
 
 def budget_for(names: pl.Series, memory: int, scratch: Path) -> MemoryBudget:
-    """What is left beside the nodes' names. Strings take a few copies and the index over them."""
+    """Return the budget that the nodes' names leave. Strings need room for copies and an index."""
     if names.dtype.is_integer():
         name_bytes = 8 * len(names)
     else:

@@ -1,4 +1,4 @@
-"""The inner loops for large graphs. They are apart so that small ones never load Numba."""
+"""The inner loops for large graphs, in their own module so that small ones never load Numba."""
 
 from typing import Any, NamedTuple
 
@@ -13,13 +13,14 @@ from webstemma.graph.algorithms.arcs import Ids
 
 Floats = NDArray[np.float64]
 
-AHEAD = 48
-"""Arcs. The search is bound by waiting for memory."""
+PREFETCHED_ARCS = 48
+"""The search for SCCs mostly waits for memory, so it prefetches this many of a node's
+neighbours."""
 _CLOSED = np.uint32(2**31)
 
 
 def _prefetching(_: Any, array: Any, index: Any) -> Any:
-    """Ask for an item that will soon be read. Numba has no call for this, but LLVM has."""
+    """Ask the processor to fetch an item early. Numba has no call for this, but LLVM has."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
@@ -37,13 +38,14 @@ _prefetch: Any = intrinsic(_prefetching)
 
 
 class BlockArcs(NamedTuple):
-    """The arcs into a block of nodes, whose rows count from its first."""
+    """The arcs into a block of nodes. A row is a node's position within the block."""
 
     starts: NDArray[np.uint32]
     near: NDArray[np.uint32]
-    """Row by row, the sources within the block."""
+    """The sources that lie within the block, row by row."""
     far: NDArray[np.uint64]
-    """The others as `source << 32 | row`. Sorting these changes no sum, and saves much waiting."""
+    """The other arcs, as `source << 32 | row`. Sorting them saves cache misses, and changes no
+    sum."""
 
 
 @kernel
@@ -64,10 +66,10 @@ def split_arcs(first: int, starts: NDArray[np.int64], sources: Ids) -> BlockArcs
 def gauss_seidel(
     first: int, arcs: BlockArcs, base: float, passed: Floats, shares: Floats
 ) -> Floats:
-    """New ranks for the nodes from `first` on, each using those of the block before it.
+    """Return new ranks for the block of nodes from `first` on.
 
-    `shares` holds what each node sent along an arc as of the last sweep. It is only read, so
-    blocks may run in any order.
+    Each node uses the new ranks of the block's earlier nodes. `shares` holds what every node sent
+    along each arc as of the last sweep. It is only read, so blocks may run in any order.
     """
     ranks, own = np.full(len(passed), base), shares[first : first + len(passed)].copy()
     for key in arcs.far:
@@ -82,8 +84,9 @@ def gauss_seidel(
 
 @kernel
 def tarjan(starts: Ids, neighbours: Ids) -> NDArray[np.uint32]:
-    """For each node, the root of its SCC. Unlike scipy's search, it lets other threads run."""
-    # 0 until a node is met, then the lowest order that it reaches, and at last _CLOSED + its root.
+    """Return the root of each node's SCC. Unlike scipy's search, this lets other threads run."""
+    # A node's `low` is 0 until it is visited, then the lowest visiting order that it reaches, and
+    # finally _CLOSED plus its root.
     low = np.zeros(len(starts) - 1, np.uint32)
     path, next_arcs, orders, waiting = np.empty((4, len(low)), np.int32)
     depth = size = order = first = 0
@@ -98,7 +101,8 @@ def tarjan(starts: Ids, neighbours: Ids) -> NDArray[np.uint32]:
             while arc < end and low[np.uintp(neighbours[np.uintp(arc)])]:
                 lowest = min(lowest, low[np.uintp(neighbours[np.uintp(arc)])])
                 arc += 1
-            low[node], next_arcs[depth - 1] = lowest, arc  # it is looked at again on the way back
+            # This arc is examined again when the search returns to the node.
+            low[node], next_arcs[depth - 1] = lowest, arc
             if arc == end:
                 depth -= 1
                 while lowest == orders[depth] and low[node] < _CLOSED:
@@ -109,7 +113,7 @@ def tarjan(starts: Ids, neighbours: Ids) -> NDArray[np.uint32]:
         order += 1
         path[depth], next_arcs[depth], orders[depth] = met, starts[met], order
         waiting[size], low[met], depth, size = met, order, depth + 1, size + 1
-        for neighbour in neighbours[starts[met] : starts[met + 1]][:AHEAD]:
+        for neighbour in neighbours[starts[met] : starts[met + 1]][:PREFETCHED_ARCS]:
             _prefetch(low, np.uint64(neighbour))
     low -= _CLOSED
     return low

@@ -1,4 +1,4 @@
-"""PageRank by sweeps over the arcs, with the same bits for any memory and any number of cores."""
+"""PageRank by sweeps over the arcs, with bit-identical results for any memory or core count."""
 
 import functools
 import itertools
@@ -18,9 +18,11 @@ if TYPE_CHECKING:
     from webstemma.graph.algorithms.compiled import BlockArcs
 
 MOST_ERROR = 1e-6
-"""In the L1 norm. It is a proven bound, so the true error is smaller."""
-LEAPS = range(4, 41, 4)
-"""The sweeps after which to extrapolate. They are few, so plain sweeps always get to finish."""
+"""The greatest error of the ranks, in the L1 norm. It is a proven bound, so the true one is
+less."""
+EXTRAPOLATED_SWEEPS = range(4, 41, 4)
+"""The ranks are extrapolated after these sweeps. Later ones are plain, which ensures
+convergence."""
 
 Block = tuple[int, int]
 
@@ -39,7 +41,10 @@ class _Ranking:
         return self.damping / np.maximum(self.out_degrees[own], 1)
 
     def publish(self, leap: float, block: Block) -> tuple[float, float]:
-        """Set what each node sends along an arc. Gives the rank held, and the rank sent."""
+        """Extrapolate the ranks by `leap` steps, and set what each node sends along an arc.
+
+        Return the block's total rank, and the total that it sends.
+        """
         own = slice(*block)
         if leap:
             self.ranks[own] = np.maximum(self.ranks[own] + leap * self.steps[own], 0)
@@ -47,7 +52,11 @@ class _Ranking:
         return self.ranks[own].sum(), (shares * self.out_degrees[own]).sum()
 
     def sweep(self, base: float, block: Block) -> tuple[float, float, float]:
-        """Gives the step's length, its product with the last step, and that one's square."""
+        """Update the block's ranks.
+
+        Return the step's L1 norm, its dot product with the last step, and the last step's squared
+        norm.
+        """
         own, graph = slice(*block), self.graph
         starts = graph.starts[own.start : own.stop + 1]
         if len(graph) >= COMPILED_FROM:
@@ -68,7 +77,7 @@ class _Ranking:
 
 
 def pagerank(graph: Graph, damping: float = GraphSettings().damping) -> NDArray[np.float64]:
-    """The ranks sum to 1. A node without arcs spreads its rank evenly over all nodes."""
+    """Return ranks that sum to 1. A node without outgoing arcs spreads its rank over all nodes."""
     if not graph.nodes:
         return np.empty(0)
     ranking, blocks = _Ranking(graph, damping), graph.blocks()
@@ -82,8 +91,13 @@ def pagerank(graph: Graph, damping: float = GraphSettings().damping) -> NDArray[
                 break
             sweep = functools.partial(ranking.sweep, float(held - sent) / graph.nodes)
             change, product, square = np.sum([*each(sweep, blocks)], axis=0)
-            # Aitken: if each step is `rate` times the last, this is the sum of all still to come.
-            rate = np.clip(product / square, -damping, damping) if number in LEAPS and square else 0
+            # Aitken's extrapolation: if each step is `rate` times the last, all later steps add up
+            # to `leap` times this one.
+            rate = (
+                np.clip(product / square, -damping, damping)
+                if number in EXTRAPOLATED_SWEEPS and square
+                else 0
+            )
             leap = rate / (1 - rate)
     ranking.ranks /= held
     return ranking.ranks

@@ -12,7 +12,7 @@ from webstemma.graph.algorithms.store import Graph
 
 
 def site_arcs(graph: Graph, sites: Ids) -> Iterator[pl.DataFrame]:
-    """The weighted site graph in chunks; `sum_weights` adds up a pair that is in several."""
+    """Yield the weighted site graph in chunks. `sum_weights` adds up a pair that is in several."""
     for sources, targets in between(graph, sites):
         arcs = pl.DataFrame({"source": sources, "target": targets})
         yield arcs.group_by("source", "target").agg(weight=pl.len().cast(pl.Int64))
@@ -23,7 +23,10 @@ def sum_weights(arcs: pl.DataFrame) -> pl.DataFrame:
 
 
 def _clusters(graph: Graph, sites: Ids, capacity: int) -> Ids:
-    """Each site's SCC over heavy arcs. The bar for heavy rises while its cluster is too large."""
+    """Cluster the sites by the SCCs of their heavily weighted arcs.
+
+    The least weight doubles for the sites of each cluster that has more than `capacity` arcs.
+    """
     sizes = np.bincount(sites, graph.in_degrees())
     heavy = pl.DataFrame(schema={"source": pl.Int32, "target": pl.Int32, "weight": pl.Int64})
     for chunk in site_arcs(graph, sites):
@@ -43,7 +46,7 @@ def _clusters(graph: Graph, sites: Ids, capacity: int) -> Ids:
 
 
 def _ranges(ends: NDArray[np.int64], breaks: NDArray[np.int64], capacity: int) -> Ids:
-    """Number runs of nodes with at most `capacity` arcs, ending at a break wherever possible.
+    """Cut the nodes into ranges of at most `capacity` arcs, at one of the `breaks` where possible.
 
     A single node may have more, but then no arc stays inside its part.
     """
@@ -58,7 +61,7 @@ def _ranges(ends: NDArray[np.int64], breaks: NDArray[np.int64], capacity: int) -
 
 
 def partition(graph: Graph, sites: Ids | None, capacity: int) -> Ids:
-    """Each node's part: by clusters of sites or, given none, by ranges of ids."""
+    """Return each node's part: by clusters of sites or, given no sites, by ranges of ids."""
     if sites is None:
         return _ranges(graph.starts, np.zeros(1, np.int64), capacity)
     clusters = _clusters(graph, sites, capacity)[sites]

@@ -23,7 +23,10 @@ from webstemma.graph.algorithms.reach import reach
 
 
 def by_smallest(groups: NDArray[np.integer]) -> Ids:
-    """Rename each group, numbered below the number of nodes, after its smallest node."""
+    """Relabel each group with its smallest node.
+
+    Group numbers must be below the number of nodes.
+    """
     smallest = np.full(len(groups), len(groups), np.int32)
     np.minimum.at(smallest, groups, np.arange(len(groups), dtype=np.int32))
     return np.asarray(smallest[groups])
@@ -40,10 +43,10 @@ def in_memory(matrix: csr_array) -> Ids:
 
 
 def streamed(nodes: int, arcs: ArcFile, budget: MemoryBudget) -> Ids:
-    """Works on any graph, and uses up the file.
+    """Label the components of a graph of any size, and delete its file of arcs.
 
-    What a set of nodes reaches is closed, so no component crosses its border. Such borders cut
-    the arcs into zones, until each zone fits. Every cut also settles one component, so it ends.
+    No component crosses the border of the set that some nodes reach. Such borders cut the arcs into
+    zones, until each zone fits in memory. Every cut also labels one component, so the loop ends.
     """
     labels, waiting = np.arange(nodes, dtype=np.int32), [arcs]
     while waiting:
@@ -57,14 +60,16 @@ def streamed(nodes: int, arcs: ArcFile, budget: MemoryBudget) -> Ids:
 
 
 def _cut(arcs: ArcFile, labels: Ids, budget: MemoryBudget) -> list[ArcFile]:
-    """Label the component of a pivot, and give the arcs of each zone of the other nodes."""
-    random = np.random.default_rng(len(arcs))  # only the time taken depends on it
+    """Label the component of a random pivot, and return a file of arcs for each zone of the
+    rest."""
+    # The seed changes only the time taken, never the result.
+    random = np.random.default_rng(len(arcs))
     degrees = np.zeros(len(labels), np.int32)
     for sources, _ in arcs:
         np.add.at(degrees, sources, np.int32(1))
 
     def pick(count: int, taken: Mask) -> Mask:
-        """The sources of random arcs, so most likely from where most arcs are."""
+        """Pick the sources of random arcs, which favours the parts of the graph with most arcs."""
         ends = np.cumsum(np.where(taken, 0, degrees), dtype=np.int64)
         picked = np.zeros(len(labels), bool)
         picked[np.searchsorted(ends, random.integers(ends[-1], size=count), "right")] = True
@@ -75,7 +80,7 @@ def _cut(arcs: ArcFile, labels: Ids, budget: MemoryBudget) -> list[ArcFile]:
     component = taken & behind
     labels[component] = component.argmax()
     zones = taken.astype(np.int8) + np.int8(2) * behind
-    # Ever more seeds, so that even a wide and shallow graph falls apart in a few steps.
+    # Each round takes more seeds, so that even a wide and shallow graph splits in a few rounds.
     count, seeds = 4, 8
     while degrees.sum(where=zones == 0, dtype=np.int64) > max(budget.arcs, len(arcs) // 2):
         taken = reach(arcs, taken | pick(seeds, zones != 0), "forward", budget)

@@ -32,14 +32,17 @@ WORTHWHILE = 0.7
 
 
 def split(graph: Graph, parts: Ids, folder: Path) -> None:
-    """Any partition gives the right answer. A part with no arc inside needs no file."""
+    """Write a file of the arcs inside each part that has any.
+
+    Every partition gives the same SCCs.
+    """
     files = [ArcFile(folder / f"{part}.arcs") for part in range(parts.max(initial=0) + 1)]
     distribute(within(graph, parts), parts, files)
     log.info("Split %d arcs into %d parts.", len(graph), len(files))
 
 
 def solve_part(arcs: Path, solved: Path) -> None:
-    """Writes the nodes that are not the smallest of their component, as arcs to that one."""
+    """Find one part's SCCs, and write an arc from each node to the smallest node of its SCC."""
     file = ArcFile(arcs)
     labels = scc.in_memory(load_all(1 + max(int(np.max(pairs)) for pairs in file), file))
     members = np.flatnonzero(labels != np.arange(len(labels), dtype=np.int32)).astype(np.int32)
@@ -48,7 +51,7 @@ def solve_part(arcs: Path, solved: Path) -> None:
 
 
 def merge(graph: Graph, solved: list[Path], budget: MemoryBudget) -> Ids:
-    """The labels of all nodes. If the graph fits, it needs no solved parts."""
+    """Return the labels of all nodes. A graph that fits in memory needs no solved parts."""
     if len(graph) <= budget.arcs:
         return scc.in_memory(pattern(graph.starts, graph.into(0, graph.nodes)))
     # Only this one array of labels outlives a round, however many there are.
@@ -83,7 +86,7 @@ def _solve_parts(graph: Graph, sites: Ids | None, budget: MemoryBudget) -> list[
 
 
 def components(graph: Graph, budget: MemoryBudget, sites: Ids | None = None) -> Ids:
-    """All three steps in this process."""
+    """Label the SCCs by running all three steps in this process."""
     return merge(
         graph, _solve_parts(graph, sites, budget) if len(graph) > budget.arcs else [], budget
     )

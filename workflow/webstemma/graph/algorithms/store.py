@@ -30,15 +30,17 @@ class Graph:
         return int(self.starts[-1])
 
     def blocks(self) -> list[tuple[int, int]]:
-        """Ranges of targets of about equal work. They depend on the graph alone."""
+        """Return ranges of targets of about equal work, which depend on neither memory nor
+        cores."""
         by_arcs = np.searchsorted(self.starts, np.arange(BLOCK, len(self), BLOCK))
         cuts = {*by_arcs.tolist(), *range(0, self.nodes, BLOCK), self.nodes}
         return list(itertools.pairwise(sorted(cuts)))
 
     def into(self, first: int, end: int) -> Ids:
-        """The sources of the arcs into a range of nodes."""
+        """Return the sources of the arcs into a range of nodes."""
         start, stop = int(self.starts[first]), int(self.starts[end])
-        if isinstance(self.sources, Path):  # not mapped, since mapped pages count as memory
+        # The file is read, not mapped, since mapped pages count towards a job's memory.
+        if isinstance(self.sources, Path):
             return np.fromfile(self.sources, np.int32, stop - start, offset=4 * start)
         return self.sources[start:stop]
 
@@ -69,22 +71,23 @@ class Graph:
 
 
 def build(nodes: int, arcs: Iterable[Pairs], count: int, budget: MemoryBudget) -> Graph:
-    """From arcs in any order, without their self-loops and repeats.
+    """Build a graph from arcs in any order, without their self-loops and repeats.
 
-    They stay in memory if `count`, the most that there are, fits. Otherwise any number may come.
+    `count` is an upper bound on their number. If that many fit the budget, they stay in memory.
+    Otherwise they go to disk, and the bound is not relied on.
     """
     starts = np.zeros(nodes + 1, np.int64)
     runs = _sorted_runs(arcs, max(1, min(count, budget.arcs)))
     sources: Ids | Path
     if count <= budget.arcs:
         sources, filled = np.empty(count, np.int32), 0
-        for block in _simple(runs, starts[1:]):
+        for block in _without_loops_and_repeats(runs, starts[1:]):
             sources[filled : filled + len(block)] = block
             filled += len(block)
         sources = sources[:filled]
     else:
         with (sources := budget.file()).open("wb") as stream:
-            for block in _simple(_merged(runs, budget), starts[1:]):
+            for block in _without_loops_and_repeats(_merged(runs, budget), starts[1:]):
                 stream.write(block.data)
     return Graph(np.cumsum(starts, out=starts), sources)
 
@@ -100,7 +103,7 @@ def _sort(keys: Keys) -> Keys:
 
 
 def _sorted_runs(arcs: Iterable[Pairs], size: int) -> Iterator[Keys]:
-    """Each run overwrites the one before."""
+    """Yield the arcs as sorted runs of at most `size` keys. Each run overwrites the one before."""
     keys, filled = np.empty(size, np.int64), 0
     for sources, targets in arcs:
         while count := min(len(sources), size - filled, BLOCK):
@@ -116,7 +119,7 @@ def _sorted_runs(arcs: Iterable[Pairs], size: int) -> Iterator[Keys]:
 
 
 def _merged(runs: Iterable[Keys], budget: MemoryBudget) -> Iterator[Keys]:
-    """An external sort: spill the runs, then gather one range of keys at a time from them all."""
+    """Sort externally: spill the runs, then gather one range of keys at a time from them all."""
     step = max(1, budget.arcs // 4096)
     spilled, samples = [], []
     for run in runs:
@@ -140,8 +143,13 @@ def _merged(runs: Iterable[Keys], budget: MemoryBudget) -> Iterator[Keys]:
         file.unlink()
 
 
-def _simple(runs: Iterable[Keys], in_degrees: NDArray[np.int64]) -> Iterator[Ids]:
-    """The sources of the arcs that are kept, which are also counted into `in_degrees`."""
+def _without_loops_and_repeats(
+    runs: Iterable[Keys], in_degrees: NDArray[np.int64]
+) -> Iterator[Ids]:
+    """Yield the sources of sorted arcs, less self-loops and repeats.
+
+    Count them into `in_degrees`.
+    """
     previous = -1
     for run in runs:
         for start in range(0, len(run), BLOCK):

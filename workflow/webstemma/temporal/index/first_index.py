@@ -1,4 +1,4 @@
-"""The index as release 0.1 wrote it, so that a study which is not run again still answers."""
+"""Read the index that release 0.1 wrote, so that an old study answers queries without a rerun."""
 
 from pathlib import Path
 from unicodedata import normalize
@@ -11,7 +11,7 @@ from webstemma.core.text.words import is_unspaced
 from webstemma.temporal.index.reader import POSTING, Index, mapped, open_read_only, postings_between
 
 _TEXT = np.dtype([("content", "<u8"), *((f, "<i8") for f in ("start", "end", "first", "count"))])
-"""A text's bytes in the file `characters`, and its postings in the file `holders`."""
+"""Locates a text's bytes in the file `characters`, and its postings in the file `holders`."""
 
 
 class FirstIndex(Index):
@@ -24,7 +24,7 @@ class FirstIndex(Index):
         self._characters = mapped(folder / "characters", np.dtype(np.uint8))
 
     def terms(self, text: str) -> list[str]:
-        """It parts words at underscores and at some marks."""
+        """Split a text as that release did, which was also at underscores and at some marks."""
         spaced = (f" {c} " if is_unspaced(c) else c for c in normalize("NFC", text))
         analyzer = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
         analyzer = analyzer.filter(tantivy.Filter.lowercase()).filter(tantivy.Filter.ascii_fold())

@@ -10,7 +10,7 @@ from lark import Token, Tree
 from webstemma.core.errors import UserError
 from webstemma.temporal.index.reader import Index, terms
 from webstemma.temporal.schemas import MOST_BLOCKS
-from webstemma.temporal.syntax import Misplaced, parse
+from webstemma.temporal.syntax import QueryError, parse
 
 _GRAMMAR = r"""
 ?start: any
@@ -38,7 +38,7 @@ _DESCRIBED = {
 
 PAGE = pl.col("version").cast(pl.Int64)
 BLOCK = PAGE * MOST_BLOCKS + pl.col("position")
-"""The units within which a selection has to hold."""
+"""`PAGE` and `BLOCK` number the units within which a selection can be required to hold."""
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,12 @@ class Phrase:
 
     @property
     def is_prefix(self) -> bool:
-        """Whether its last word may go on, as in `vulnerab*`."""
+        """Whether the last word is only a prefix, as in `vulnerab*`."""
         return bool(re.search(r"""[^\s*"'(]\*["'”]?$""", self.written))
 
     def pattern(self, words: list[str]) -> str:
-        """Finds its `words` in a text that has a space on both sides of every word."""
+        """Return a regex that finds the `words` in a text with a space on both sides of every
+        word."""
         rest = r"\S*" if self.is_prefix else ""
         return f" (?=({re.escape(' '.join(words))}{rest}) )"
 
@@ -72,24 +73,27 @@ def phrase(text: str) -> Phrase:
 
 
 def selection(text: str) -> Selection:
+    """Parse a full-text selection, such as `a AND NOT 'b c'`, into a tree."""
+
     def build(node: Tree[Token], may_exclude: bool = False) -> Selection:
         at = node.meta.start_pos
         if node.data == "phrase":
             if re.match(r"-[^\W\d]", written := str(node.children[0])):
-                raise Misplaced(text, at, f"to leave a word out, write NOT {written[1:]}")
+                raise QueryError(text, at, f"to leave a word out, write NOT {written[1:]}")
             if re.fullmatch(r"\w+\*\w+\*?|\*\w+\*?", written):
-                raise Misplaced(text, at, "a * can stand only at the end of a word, as in comput*")
+                raise QueryError(text, at, "a * can stand only at the end of a word, as in comput*")
             return phrase(written)
         conjunction = node.data in ("all", "near")
         children = [child for child in node.children if isinstance(child, Tree)]
-        if node.data == "all":  # a dash between two words is not one of them
+        # Ignore punctuation that stands alone between words, such as a dash.
+        if node.data == "all":
             children = [child for child in children if not is_punctuation(child)] or children
         if node.data == "without" and not may_exclude:
-            raise Misplaced(text, at, "NOT needs something to take away from, as in: a NOT b")
+            raise QueryError(text, at, "NOT needs something to take away from, as in: a NOT b")
         may_exclude = conjunction and any(child.data != "without" for child in children)
         operands = tuple(build(child, may_exclude) for child in children)
         if node.data in ("outside", "ordered") and any(isinstance(o, Combined) for o in operands):
-            raise Misplaced(text, at, "MILD-NOT and ORDERED take only words and 'phrases'")
+            raise QueryError(text, at, "MILD-NOT and ORDERED take only words and 'phrases'")
         return Combined(str(node.data), operands)
 
     def is_punctuation(node: Tree[Token]) -> bool:
@@ -98,22 +102,22 @@ def selection(text: str) -> Selection:
     return build(parse(_GRAMMAR, text, _DESCRIBED))
 
 
-def sought(wanted: Selection) -> Iterator[Phrase]:
-    """The phrases that count towards a match."""
+def positive_phrases(wanted: Selection) -> Iterator[Phrase]:
+    """Yield the phrases that count towards a match, leaving out those that only exclude."""
     if isinstance(wanted, Phrase):
         yield wanted
     elif wanted.operator != "without":
         for operand in wanted.operands[: 1 if wanted.operator == "outside" else None]:
-            yield from sought(operand)
+            yield from positive_phrases(operand)
 
 
 class Matcher:
-    """Evaluates selections. A result is the blocks that match, one row a phrase in each."""
+    """Evaluates selections. A result has one row for each phrase in each block that matches."""
 
     def __init__(self, index: Index) -> None:
         self._index = index
         self.found: dict[tuple[tuple[str, ...], bool], pl.DataFrame] = {}
-        """All blocks of each phrase so far. The column `phrase` numbers them in this order."""
+        """The blocks of each phrase looked up so far. The column `phrase` numbers these entries."""
 
     def __call__(self, wanted: Selection, unit: pl.Expr) -> pl.DataFrame:
         if isinstance(wanted, Phrase):
@@ -143,12 +147,12 @@ class Matcher:
                 hits.append(blocks)
         return pl.concat(hits).filter(conditions)
 
-    def _spelled(self, numbers: pl.Series) -> list[str]:
-        """Texts as the index reads them, with a space on both sides of every word."""
+    def _as_terms(self, numbers: pl.Series) -> list[str]:
+        """Return these texts as index terms, with a space on both sides of every word."""
         return [f" {' '.join(self._index.terms(text))} " for text in self._index.texts(numbers)]
 
     def _outside(self, wanted: Phrase, others: list[Phrase]) -> pl.DataFrame:
-        """MILD-NOT: the phrase at least once without a word that belongs to one of the others."""
+        """Evaluate MILD-NOT: find the blocks where the phrase stands clear of all the `others`."""
         blocks = self(wanted, BLOCK)
         mixed = pl.concat(self(other, BLOCK) for other in others)["number"]
         numbers = blocks["number"].filter(blocks["number"].is_in(mixed.implode())).unique()
@@ -159,14 +163,15 @@ class Matcher:
                 covered[start:end] = b"\1" * (end - start)
             return any(1 not in covered[start:end] for start, end in self._spans(wanted, text))
 
-        alone = pl.Series([*map(stands_alone, self._spelled(numbers))], dtype=pl.Boolean)
+        alone = pl.Series([*map(stands_alone, self._as_terms(numbers))], dtype=pl.Boolean)
         return blocks.filter(~pl.col("number").is_in(numbers.filter(~alone).implode()))
 
     def _ordered(self, phrases: list[Phrase], unit: pl.Expr) -> pl.DataFrame:
-        """Each phrase at its first place after the end of the one before."""
+        """Evaluate ORDERED: find the units where each phrase occurs after the end of the one
+        before."""
         blocks = self._all(tuple(phrases), unit).with_columns(unit=unit)
         numbers = blocks["number"].unique()
-        texts = list(zip(numbers, self._spelled(numbers), strict=True))
+        texts = list(zip(numbers, self._as_terms(numbers), strict=True))
         reached = blocks.select("unit", reached=pl.lit(0, pl.Int64)).unique()
         origin = pl.col("position").cast(pl.Int64) * 2**32
         for wanted in phrases:

@@ -1,6 +1,7 @@
-"""The full-text index. Tantivy holds each distinct text once; flat arrays say where it stands.
+"""Read the full-text index.
 
-The arrays are mapped into memory, so a query reads only what it finds.
+Tantivy holds each distinct block text once. Flat arrays of postings say in which page versions each
+text stands. They are mapped into memory, so a query reads only what it finds.
 """
 
 import json
@@ -20,16 +21,17 @@ from webstemma.core.text.accents import without_accents
 from webstemma.core.text.words import words_in
 from webstemma.temporal.schemas import INDEX, SNAPSHOT_LIST, TEXTS, WORD_INDEX
 
-HOLDING = np.dtype([("content", "<u8"), ("end", "<i8")])
-"""A text's hash, and where its postings end."""
+TEXT_ENTRY = np.dtype([("content", "<u8"), ("end", "<i8")])
+"""An entry of a `.texts` file: a text's hash, and where its postings end in the `.postings`
+file."""
 POSTING = np.dtype([("version", "<u4"), ("position", "<u4"), ("importance", "<f4")])
 ROW_BITS = 32
-"""Tantivy's `number` for a text is the name of its folder, and then its row among those there."""
-MOST_ENDINGS = 20_000
+"""A text's `number` in Tantivy has its row in the low bits, and its folder's number above them."""
+MOST_COMPLETIONS = 20_000
 
 
 def terms(text: str) -> list[str]:
-    """A text's words without their Latin accents: one for each of `words_in`."""
+    """Return a text's words, as `words_in` splits them, without their Latin accents."""
     return without_accents(words_in(text))
 
 
@@ -38,18 +40,22 @@ def mapped(file: Path, dtype: np.dtype[Any]) -> NDArray[Any]:
 
 
 def postings_files(folder: Path) -> list[Path]:
-    """Each has the texts of a range of hashes, and its postings lie beside it."""
+    """List the `.texts` files.
+
+    Each covers a range of hashes, and has a `.postings` file beside it.
+    """
     return sorted(folder.glob("*.texts"))
 
 
 def open_read_only(folders: list[Path]) -> tuple[tantivy.Schema, tantivy.Searcher, list[int]]:
-    """Several indexes as one, and the texts in each.
+    """Open several Tantivy indexes as one, and also return how many texts each has.
 
-    Tantivy takes a lock in an index's folder, so it gets one of its own, with links to the files.
+    Tantivy writes a lock into an index's folder, so it gets a temporary one with links to the
+    files.
     """
     metas = [json.loads((folder / "meta.json").read_bytes()) for folder in folders]
     whole = {**metas[0], "segments": [segment for meta in metas for segment in meta["segments"]]}
-    # One of its threads may take that lock again just as the folder goes.
+    # One of Tantivy's threads may write the lock again just as the folder is removed.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as own:
         Path(own, "meta.json").write_text(json.dumps(whole))
         for file in (file for folder in folders for file in folder.glob("[0-9a-f]" * 32 + ".*")):
@@ -66,7 +72,8 @@ def postings_between(
     ends: NDArray[np.int64],
     hits: pl.DataFrame,
 ) -> pl.DataFrame:
-    """Those from each start to its end, beside the hit that they belong to."""
+    """Return the postings from each start to its end, each beside the row of `hits` that it is
+    for."""
     owner = np.repeat(np.arange(len(hits)), ends - starts)
     found = postings[np.arange(len(owner)) + (ends - np.cumsum(ends - starts))[owner]]
     columns = {name: np.ascontiguousarray(found[name]) for name in POSTING.names or ()}
@@ -74,7 +81,7 @@ def postings_between(
 
 
 def idf(holding: int, total: int) -> float:
-    """BM25's weight for a word that so many documents hold."""
+    """Return BM25's weight for a word that occurs in `holding` of `total` documents."""
     return math.log(1 + (total - holding + 0.5) / (holding + 0.5))
 
 
@@ -93,7 +100,7 @@ class Index:
         self._parts = np.array([int(part.name) for part in parts])
         self._first_rows = np.cumsum(sizes) - sizes
         self._ranges = [
-            (mapped(file, HOLDING), mapped(file.with_suffix(".postings"), POSTING))
+            (mapped(file, TEXT_ENTRY), mapped(file.with_suffix(".postings"), POSTING))
             for file in postings_files(folder)
         ]
 
@@ -101,11 +108,10 @@ class Index:
         return terms(text)
 
     def find(self, words: tuple[str, ...], is_prefix: bool = False) -> pl.DataFrame:
-        """The blocks that hold these words in a row, of which the last may be only a prefix.
+        """Find the blocks that have these words in a row. The last word may be only a prefix.
 
-        Gives `version`, `position`, `importance`, the text's `number` and `content`, and
-        `frequency`, which is BM25 without the weight of the words, since that depends on the
-        period asked.
+        The columns are `version`, `position`, `importance`, the text's `number` and `content`, and
+        `frequency`. That is BM25 without the words' weight, which depends on the period asked for.
         """
         return self._postings(self._search_prefix(words) if is_prefix else self._search(words))
 
@@ -115,11 +121,16 @@ class Index:
         return found["text"].gather(found["number"].search_sorted(numbers)).to_list()
 
     def _search_prefix(self, words: tuple[str, ...]) -> pl.DataFrame:
-        """A text with several of the words scores as with its best."""
-        endings = self._searcher.terms_with_prefix(self.FIELD, words[-1], limit=MOST_ENDINGS + 1)
-        if len(endings) > MOST_ENDINGS:
+        """Search for every completion of the last word.
+
+        A text that has several gets its best score.
+        """
+        endings = self._searcher.terms_with_prefix(
+            self.FIELD, words[-1], limit=MOST_COMPLETIONS + 1
+        )
+        if len(endings) > MOST_COMPLETIONS:
             raise UserError(
-                f"over {MOST_ENDINGS:,} words begin with '{words[-1]}'. Give more letters"
+                f"over {MOST_COMPLETIONS:,} words begin with '{words[-1]}'. Give more letters"
             )
         found = [self._search((*words[:-1], last)) for last, _ in endings or [(words[-1], 0)]]
         return pl.concat(found).group_by("number", "content").max().sort("number")
@@ -139,7 +150,7 @@ class Index:
         return found.with_columns(frequency=np.array([score for score, _ in hits]) / weight)
 
     def _identified(self, addresses: list[tantivy.DocAddress]) -> pl.DataFrame:
-        """Each text's `content`, and its `number`, which is its row among all texts."""
+        """Return each hit's `content` hash, and its `number`, which is its row among all texts."""
         numbers, contents = (
             np.array(self._searcher.fast_field_values(name, addresses), np.uint64)
             for name in ("number", "content")

@@ -11,7 +11,7 @@ from webstemma.temporal.index.fulltext import Phrase
 from webstemma.temporal.index.reader import Index, terms
 
 AROUND = 80
-"""Characters on each side."""
+"""A snippet shows this many characters on each side of the match."""
 
 
 def _around(text: str, needles: list[str]) -> str:
@@ -30,7 +30,10 @@ def _around(text: str, needles: list[str]) -> str:
 
 
 def snippet(index: Index, phrases: Iterable[Phrase]) -> pl.Expr:
-    """From a text's `number`. Polars works it out only for the rows that a query keeps."""
+    """Return an expression that makes a snippet of the text in the column `number`.
+
+    Polars evaluates it only for the rows that a query keeps.
+    """
     needles = [phrase.pattern(terms(phrase.written)) for phrase in phrases]
 
     def of(numbers: pl.Series) -> pl.Series:

@@ -1,4 +1,4 @@
-"""Write the two halves of the full-text index, which `index` reads."""
+"""Write the two halves of the full-text index, words and postings, which `reader` reads."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,7 +11,7 @@ from webstemma.core.storage.partitions import partitions
 from webstemma.core.storage.store import Spill, Study
 from webstemma.core.text.accents import ANALYZER
 from webstemma.core.text.tokens import spaced_words
-from webstemma.temporal.index.reader import HOLDING, POSTING, ROW_BITS
+from webstemma.temporal.index.reader import POSTING, ROW_BITS, TEXT_ENTRY
 
 _BATCH = 5000
 _SHARD_BITS = 10
@@ -21,7 +21,7 @@ _POSTING_BYTES, _POSTINGS_AT_ONCE = 100, 500_000
 def write_word_index(
     folder: Path, place: tuple[int, int], chunks: Iterable[pl.DataFrame], study: Study
 ) -> None:
-    """`place` is the snapshot's and the shard's number, and `chunks` are that shard's texts.
+    """Index the words of one shard's texts. `place` holds the snapshot's and the shard's number.
 
     Indexing is much quicker if the texts of a site come together, since they share their words.
     """
@@ -46,7 +46,7 @@ def write_word_index(
             writer.add_json(document)
     writer.commit()
     writer.wait_merging_threads()
-    # Tantivy makes these private, so that a colleague could not read the study.
+    # Tantivy makes these files private, which would keep a colleague from reading the study.
     meta = (file := folder / "meta.json").read_bytes()
     for private in (file, *folder.glob(".*")):
         private.unlink()
@@ -54,31 +54,33 @@ def write_word_index(
 
 
 def content_range(count: int) -> pl.Expr:
-    """Which of so many equal ranges a text's hash lies in."""
+    """Return which of `count` equal ranges a text's hash lies in."""
     return pl.col("content") // pl.lit(2**32, pl.UInt64) * count // 2**32
 
 
 def write_postings(folder: Path, number: int, count: int, postings: Spill, study: Study) -> None:
-    """The blocks that hold the texts of one of `count` ranges, in the order of their hashes."""
+    """Write the postings of hash range `number`, out of `count`, sorted by their texts' hashes."""
     pieces = study.partition_count(_POSTING_BYTES * postings.rows)
     with (
         (folder / f"{number}.texts").open("wb") as texts,
         (folder / f"{number}.postings").open("wb") as file,
     ):
         for own in partitions(study, postings, content_range(count * pieces), pieces):
-            if not own["version"].is_sorted():  # some were kept from an earlier index
+            # Postings that were kept from an earlier index come out of order.
+            if not own["version"].is_sorted():
                 own = own.sort("version", maintain_order=True)
             own, size = own.sort("content", maintain_order=True), pl.col("len").cast(pl.Int64)
             held = own["content"].rle().struct.unnest()
             end = size.cum_sum() + file.tell() // POSTING.itemsize
-            texts.write(_records(held.select(content="value", end=end), HOLDING))
+            texts.write(_records(held.select(content="value", end=end), TEXT_ENTRY))
             file.write(_records(own, POSTING))
 
 
 def read_postings(file: Path) -> Iterator[pl.DataFrame]:
-    """In chunks: what `write_postings` was given for one of the `postings_files`."""
+    """Read one of the `postings_files` back, in chunks of the rows that `write_postings` was
+    given."""
     with file.open("rb") as texts, file.with_suffix(".postings").open("rb") as postings:
-        while len(held := np.fromfile(texts, HOLDING, _POSTINGS_AT_ONCE)):
+        while len(held := np.fromfile(texts, TEXT_ENTRY, _POSTINGS_AT_ONCE)):
             end = held["end"][-1]
             for first in range(postings.tell() // POSTING.itemsize, end, _POSTINGS_AT_ONCE):
                 places = np.arange(first, min(first + _POSTINGS_AT_ONCE, end))

@@ -1,4 +1,4 @@
-"""From the captures of some pages to the model's rows, each with its validity."""
+"""Turn the versions of some pages into the model's rows, each with its validity."""
 
 import numpy as np
 import polars as pl
@@ -12,17 +12,21 @@ from webstemma.temporal import schemas as tables
 from webstemma.temporal.model.segment import Segments
 from webstemma.temporal.model.tracking import runs, with_frames
 
-_STAYS = {
+_CONSTANT_COLUMNS = {
     tables.FRAMES: (),
     tables.BLOCKS: ("content",),
     tables.IMPORTANCES: ("position", "dewey", "importance"),
     tables.MEDIA: ("media",),
 }
-"""What stays the same in a frame for as long as a row of each table is valid."""
+"""For each table, the columns whose change ends a frame's row and starts a new one."""
 
 
 class Histories:
-    """`versions` are the last ones or all of some pages, and `copies` their bodies, in order."""
+    """The histories of some pages' frames, blocks, links and media.
+
+    `versions` has all versions of each page, or its latest ones. `copies` has their distinct
+    bodies, sorted by `copy`.
+    """
 
     def __init__(self, versions: pl.DataFrame, copies: pl.DataFrame) -> None:
         self._copies = copies
@@ -37,13 +41,17 @@ class Histories:
         )
 
     def _of_versions(self, owners: Integers) -> tuple[Integers, Integers]:
-        """From the copy that each item is on: the items of each version in turn, and its number."""
+        """Repeat the items of each body for every version that has this body.
+
+        `owners` has each item's row in `copies`. Return the repeated items' rows, and their
+        versions.
+        """
         counts = np.bincount(owners, minlength=len(self._copies))
         rows = ranges(bounds_of(counts)[self._rows], counts[self._rows])
         return rows, np.arange(len(self._rows)).repeat(counts[self._rows])
 
     def _in_frames(self, links: Links, starts: str, **columns: pl.Series) -> pl.DataFrame:
-        """The links or media of each version, with the frames that they stand in."""
+        """Return the links or media of each version, with the frames that they stand in."""
         rows, version = self._of_versions(links.pages.astype(np.int64))
         first_blocks = np.flatnonzero(self._blocks["position"].to_numpy() == 0)
         block = first_blocks[version] + self._segments.positions(starts)[rows]
@@ -54,12 +62,12 @@ class Histories:
         return self._versions.select("version", self._copies["title"].gather(self._rows))
 
     def rows(self, table: Table) -> pl.DataFrame:
-        """Of one of `OF_FRAMES`. Links have no `target_page` yet."""
+        """Return the rows of one of the `OF_FRAMES` tables. Links have no `target_page` yet."""
         if table is tables.BLOCK_LINKS:
             rows = self._block_links()
         else:
             facts = self._media() if table is tables.MEDIA else self._blocks
-            rows = runs(facts, self._versions, *_STAYS[table])
+            rows = runs(facts, self._versions, *_CONSTANT_COLUMNS[table])
         numbers, frame = pl.lit(self._versions["version"].cast(pl.Int64)), pl.col("frame")
         first = numbers.gather(frame // tables.MOST_BLOCKS)
         return rows.with_columns(
@@ -70,7 +78,8 @@ class Histories:
     def _media(self) -> pl.DataFrame:
         media = resolve_links(self._copies, "media")
         written = self._copies["media"].explode(empty_as_null=False, keep_nulls=False)
-        addresses = media.frame()["target"].fill_null(written)  # data: has none
+        # A `data:` URL resolves to no address, so it stays as written.
+        addresses = media.frame()["target"].fill_null(written)
         return self._in_frames(media, "media_starts", media=addresses)
 
     def _block_links(self) -> pl.DataFrame:
@@ -97,4 +106,5 @@ class Histories:
         return blocks.with_columns(numbers, pl.col("importance").cast(pl.Float32))
 
     def other_links(self) -> int:
+        """Count the links that lead to no web address, such as `mailto:` links."""
         return int(self._links.targets.is_null().to_numpy()[self._links.numbers].sum())

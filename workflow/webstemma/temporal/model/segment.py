@@ -11,9 +11,9 @@ from webstemma.corpus.html.elements import HEADING, PARAGRAPH
 from webstemma.temporal.schemas import MOST_BLOCKS
 
 DEEPEST = 12
-"""The most numbers in a Dewey id. What lies deeper is numbered in a row."""
+"""The most levels in a Dewey id. Anything deeper is numbered consecutively on the last level."""
 GRID_CELLS, GRID_BYTES = 16, 80
-"""So many pieces, all shorter than this, are a menu or a table of data, and stay one block."""
+"""At least this many pieces, all shorter than this, are a menu or data table and stay one block."""
 
 PAYLOAD_COLUMNS = [
     *("title", "base", "text", "outline_kinds", "outline_depths", "outline_starts", "outline_ends"),
@@ -30,11 +30,11 @@ class Segments:
     def __init__(self, pages: pl.DataFrame) -> None:
         self._pages = pages
         self._data, bounds = utf8(pages["text"])
-        # With a gap of one after each page, as after each block, even an empty page has a place.
+        # A gap of one byte follows each page, so that even an empty page has an offset of its own.
         self._origins = bounds + np.arange(len(bounds))
         cuts, depths, headed = self._cuts()
         sizes = np.diff(cuts, append=self._origins[-1])
-        kept, self._dewey = _number(depths, np.where(headed, GRID_BYTES, sizes))
+        kept, self._dewey = _dewey_ids(depths, np.where(headed, GRID_BYTES, sizes))
         self._starts = cuts[kept]
         self._ends = np.append(self._starts[1:], self._origins[-1]) - 1
         self._page = np.searchsorted(self._origins, self._starts, side="right") - 1
@@ -45,13 +45,13 @@ class Segments:
         return values.to_numpy().astype(np.int64)
 
     def _offsets(self, column: str) -> tuple[Integers, Integers]:
-        """The page of each item in a column of offsets, and the offset among all pages."""
+        """For a column of offsets, return each item's page and its offset in all pages joined."""
         counts = self._pages[column].list.len().fill_null(0).to_numpy()
         page = np.repeat(np.arange(len(counts)), counts)
         return page, self._flat(column) + self._origins[page]
 
     def _cuts(self) -> tuple[Integers, Integers, NDArray[np.bool_]]:
-        """Where pieces start, how deep in the tree they part, and whether at a heading."""
+        """Return each piece's start, the tree depth of that cut, and whether it is at a heading."""
         kind, depth = self._flat("outline_kinds"), self._flat("outline_depths") + 1
         (page, starts), (_, ends) = self._offsets("outline_starts"), self._offsets("outline_ends")
         heading, in_body = kind == HEADING, depth == _IN_BODY + 1
@@ -75,6 +75,10 @@ class Segments:
         return pl.Series(stretches(self._data, edges), dtype=pl.String)
 
     def _importance(self) -> NDArray[np.float64]:
+        """Return each block's share of its page's weight.
+
+        Long, unlinked, early blocks weigh most.
+        """
         (_, starts), (_, ends) = self._offsets("link_starts"), self._offsets("link_ends")
         size = self._ends - self._starts + 1
         linked = np.bincount(self._block_at(starts), ends - starts, len(size))
@@ -83,7 +87,7 @@ class Segments:
         return np.asarray(weight / np.bincount(self._page, weight)[self._page])
 
     def blocks(self) -> pl.DataFrame:
-        """`row` (of the page), `position`, `dewey`, `importance`, `text` and its hashes."""
+        """Return each block's page `row`, `position`, `dewey`, `importance`, `text` and hashes."""
         text = pl.col("text")
         return pl.DataFrame(
             {
@@ -96,7 +100,7 @@ class Segments:
         ).with_columns(content=stable_hash(text), opening=stable_hash(text.str.head(32)))
 
     def positions(self, column: str) -> Integers:
-        """For each item in a column of offsets, the position of its block in its page."""
+        """For each item in a column of offsets, return the position of its block in its page."""
         page, offsets = self._offsets(column)
         return self._block_at(offsets) - self._first[page]
 
@@ -105,10 +109,10 @@ class Segments:
         return self._between(page, starts, ends).str.strip_chars(" ").alias("label")
 
 
-def _number(depths: Integers, sizes: Integers) -> tuple[NDArray[np.bool_], pl.Series]:
-    """Which pieces start a block, and their Dewey ids.
+def _dewey_ids(depths: Integers, sizes: Integers) -> tuple[NDArray[np.bool_], pl.Series]:
+    """Return which pieces start a block, and the Dewey ids of those blocks.
 
-    Each round parts every group of pieces at its shallowest cuts, so a wrapper adds no level.
+    Each round splits every group of pieces at its shallowest cuts, so a mere wrapper adds no level.
     """
     opens, rows = depths == 0, np.arange(len(depths))
     levels, paths = np.zeros((DEEPEST, len(depths)), np.int32), np.zeros(len(depths), np.uint64)

@@ -1,4 +1,4 @@
-"""From captures to the versions of each page, and to the statuses of each address."""
+"""Turn captures into the versions of each page, and into the statuses of each address."""
 
 import logging
 from collections.abc import Callable
@@ -30,10 +30,10 @@ def page_key_in(captures: pl.LazyFrame, identity: Identity) -> pl.Expr:
 
 
 def observations(captures: pl.LazyFrame, identity: Identity) -> pl.DataFrame:
-    """The captures that show a page or say that it is gone, by `page` and time.
+    """Return the captures that show a page or say that it is gone, sorted by `page` and time.
 
-    They come with their `page_key`, their body's `signature`, and the `order` of their pages.
-    Captures of one body at one address share a `copy`, which is all that has to be segmented.
+    `captures` must have their `page_key`, their body's `signature`, and the `order` of their pages.
+    Captures of one body at one address share a `copy` number, so that it is segmented only once.
     """
     canonical, onward = identity.urls == "canonical", pl.when(IS_REDIRECT_PAGE).then("redirect")
     elsewhere = IS_REDIRECT_PAGE & (page_key(onward) != pl.col("key") if canonical else True)
@@ -57,7 +57,7 @@ def observations(captures: pl.LazyFrame, identity: Identity) -> pl.DataFrame:
     distinct = dated.sort("order", "key", "captured_at", *preferred).filter(
         _starts_run("key", "captured_at")
     )
-    # When /index.html dies and / lives on, the page is not gone.
+    # A page is not gone when /index.html answers 404, if it was last seen at /.
     last_address = pl.when(~_GONE).then("address").forward_fill()
     was_there = pl.col("key") == pl.when(~_GONE).then("key").forward_fill()
     kept = distinct.filter((pl.col("address") == last_address) | (pl.col("has_moved") & was_there))
@@ -76,7 +76,7 @@ def observations(captures: pl.LazyFrame, identity: Identity) -> pl.DataFrame:
 def without_mere_beginnings(
     seen: pl.DataFrame, blocks_of: Callable[[pl.DataFrame], pl.DataFrame]
 ) -> pl.DataFrame:
-    """A cut-off capture that shows only a part of the whole one before it is no new version."""
+    """Drop each truncated capture that shows nothing beyond the last whole capture of its page."""
     cut_off = pl.col("truncated") & ~_GONE
     whole = pl.when(~cut_off).then(pl.col("copy").cast(pl.Int64).fill_null(-1))
     seen = seen.with_columns(whole=whole.forward_fill().over("page"))
@@ -88,7 +88,8 @@ def without_mere_beginnings(
     earlier = blocks.select("content", whole=pl.col("copy").cast(pl.Int64))
     with_news = (
         blocks.join(pairs.lazy(), on="copy")
-        .filter(pl.col("position") < pl.col("position").max().over("copy"))  # the last is torn
+        # The last block may be cut in the middle, so it proves no change.
+        .filter(pl.col("position") < pl.col("position").max().over("copy"))
         .join(earlier, on=["whole", "content"], how="anti")
     )
     stale = pairs.lazy().join(with_news, on=["copy", "whole"], how="anti").collect()
@@ -96,7 +97,10 @@ def without_mere_beginnings(
 
 
 def versions(seen: pl.DataFrame) -> pl.DataFrame:
-    """Runs of captures with one `signature`. `step` skips a number wherever a history breaks."""
+    """Merge each run of a page's captures that have one `signature` into a version.
+
+    `step` rises by 1 from a version to the next, and by more after a deletion or at another page.
+    """
 
     def of_next(column: str) -> pl.Expr:
         return pl.when(pl.col("page").shift(-1) == pl.col("page")).then(pl.col(column).shift(-1))
@@ -118,7 +122,7 @@ def versions(seen: pl.DataFrame) -> pl.DataFrame:
 
 
 def statuses(captures: pl.LazyFrame) -> pl.DataFrame:
-    """What each address answered, from each capture to the next that answered otherwise."""
+    """Return the status of each address, valid until a capture shows another one."""
     same = pl.col("target").shift(-1) == pl.col("target")
     return (
         captures.select(STATUS, target="address", valid_from="captured_at")

@@ -1,4 +1,4 @@
-"""The Python API's door to a study's archive."""
+"""The entry point of the Python API for queries on a study's archive."""
 
 import copy
 from functools import cached_property
@@ -23,7 +23,7 @@ from webstemma.temporal.query.views import CAPTURE, Views
 
 
 class Archive:
-    """The versioned model of the study in a folder. Methods give a `Relation`; `collect` it.
+    """The versioned model of the study in a folder. Its methods return a `Relation` to `collect`.
 
     `replay_prefix` defaults to the one in the study's config.
     """
@@ -46,75 +46,86 @@ class Archive:
         return Views(self.study)
 
     def fixdate(self, when: When) -> Self:
-        """The same archive, with all its queries held to a period."""
+        """Return the same archive, with all its queries restricted to a period."""
         fixed = copy.copy(self)
         fixed.period = period(when)
         return fixed
 
     def pages(self) -> Relation:
-        """Every version of every page."""
+        """Return every version of every page."""
         return self._relation(self.views.pages())
 
     def sites(self) -> Relation:
-        """Each site, while it has a page."""
+        """Return each site, valid for as long as it has a page."""
         return self._relation(self.views.sites())
 
     def blocks(self) -> Relation:
-        """Each text of each frame. `dewey` and `importance` are those of its first capture."""
+        """Return each text of each frame, with the `dewey` and `importance` of its first
+        capture."""
         return self._relation(self.views.blocks())
 
     def frames(self) -> Relation:
-        """The places that blocks stand in."""
+        """Return the frames: the places in a page that keep their identity while their text
+        changes."""
         return self._relation(self.views.of_frames(self.views.scan(tables.FRAMES), "dewey"))
 
     def importances(self) -> Relation:
-        """Each frame's importance and place, for as long as they stay the same."""
+        """Return each frame's importance and position, valid for as long as they stay the same."""
         rows = self.views.scan(tables.IMPORTANCES)
         return self._relation(self.views.of_frames(rows, "dewey", "importance", "position"))
 
     def media(self) -> Relation:
-        """The images, sounds and videos that each frame refers to."""
+        """Return the images, sounds and videos that each frame refers to."""
         return self._relation(self.views.of_frames(self.views.scan(tables.MEDIA), "media"))
 
     def links(self) -> Relation:
-        """Each frame's links, with the status of their targets."""
+        """Return each frame's links, with the status of their targets."""
         return self._relation(self.views.links())
 
     def relations(self) -> Relation:
-        """Each child with its one parent, `at` the child's capture."""
+        """Return each child page with its one parent. `at` is the time of the child's capture."""
         return self._events(lineage_rows(self.study, "relations"))
 
     def passages(self) -> Relation:
-        """Each stretch of shared text with its source, `at` the child's capture."""
+        """Return each stretch of shared text with its source.
+
+        `at` is the child's time of capture.
+        """
         return self._events(lineage_rows(self.study, "passages"))
 
     def families(self) -> Relation:
-        """Each text that has copies, `at` its origin's capture."""
+        """Return each text that has copies. `at` is the time of its origin's capture."""
         return self._events(lineage_rows(self.study, "families"))
 
     def provenance(self) -> Relation:
-        """Each document's words by their origin, `at` its capture."""
+        """Return each document's words, counted by their origin. `at` is its time of capture."""
         return self._events(lineage_rows(self.study, "provenance"))
 
     def search(self, words: str, inblock: bool = False, during: When | None = None) -> Relation:
-        """The page versions that satisfy a full-text selection, best first."""
+        """Return the page versions that satisfy a full-text selection, best first."""
         asked = self.period & period(during)
         rows = search.search(self.views, fulltext.selection(words), inblock, asked)
         return Relation(self, rows, ordered=True)
 
     def changes(self, phrase: str, matching: bool = False, inblock: bool = False) -> Relation:
-        """When a phrase was added to a page or removed; with `matching`, a full-text selection."""
+        """Return each time that a phrase was added to a page or removed from it.
+
+        With `matching`, the phrase is read as a full-text selection.
+        """
         wanted = fulltext.selection(phrase) if matching else fulltext.phrase(phrase)
         return self._events(search.changes(self.views, wanted, inblock))
 
     def wayback(self, url: str, at: When | None = None, mode: str = "recent") -> Relation:
-        """A page's versions at a time (`recent`, `nearest` or `both`), or all of them."""
+        """Return a page's versions at a time, or all of them if no time is given.
+
+        `mode` is `recent`, `nearest` or `both`.
+        """
         asked = self.period if at is None else period(at)
         rows = navigation.wayback(navigation.history(self.views, url), asked, mode)
         return Relation(self, rows, ordered=True)
 
     def diff(self, url: str, old: When | None = None, new: When | None = None) -> Relation:
-        """The words that differ between a page's versions at two times; by default its last two."""
+        """Return the word diff of a page's versions at two times; by default, of its last two."""
         from webstemma.temporal.query.diff import word_diff  # other queries need not load RapidFuzz
 
         versions = self.wayback(url).rows.collect()

@@ -1,4 +1,4 @@
-"""Tell from a query's text whether it counts over time. Rules have to know before it runs."""
+"""Tell from a query's text whether it counts over time, which rules must know before it runs."""
 
 import re
 from dataclasses import dataclass
@@ -11,15 +11,16 @@ _KEEP_THE_COLUMNS = ("where", "order", "limit")
 
 @dataclass(frozen=True)
 class Chart:
-    """The result's first columns are its keys, and the next one is what to draw."""
+    """How to chart a result: its first `keys` columns group the rows, and the next has the
+    values."""
 
     keys: int
     time: int
-    """Which key is the time."""
+    """The position of the time among the key columns."""
 
 
 def chart_of(query: str) -> Chart | None:
-    # Every run loads this module, and few have queries.
+    # These are imported here because every run loads this module, and few studies have queries.
     from lark import Tree
 
     from webstemma.temporal.query.language import check_syntax

@@ -7,11 +7,11 @@ import polars as pl
 from webstemma.core.text.diff import diff
 
 MOST_COMPARISONS = 25_000_000
-"""Words of one side times words of the other. A longer rewritten stretch is replaced whole."""
+"""A changed stretch is reported as replaced whole if its two lengths multiply to more than this."""
 
 
 def word_diff(old: list[str], new: list[str]) -> pl.DataFrame:
-    """From the texts of two versions' blocks, runs of words that are same, removed or added."""
+    """Compare the block texts of two versions. Return runs of words: same, removed or added."""
     runs = pl.DataFrame(
         [run for run in _runs(old, new) if run[1]], {"change": str, "text": str}, orient="row"
     )
@@ -31,6 +31,7 @@ def _stretches(old: list[str], new: list[str]) -> Iterator[tuple[bool, str, str]
 
 
 def _runs(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
+    """Compare whole blocks first, and then the words within each stretch of changed blocks."""
     for untouched, before, after in _stretches(old, new):
         finer = [(True, before, after)] if untouched else _stretches(before.split(), after.split())
         for same, removed, added in finer:

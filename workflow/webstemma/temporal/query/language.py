@@ -1,4 +1,4 @@
-"""The pipeline language: a source, then stages after bars. Each is one call of the Python API."""
+"""The pipeline language: a source, then stages after `|`. Each is one call of the Python API."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from webstemma.temporal.periods import period
 from webstemma.temporal.query.archive import Archive
 from webstemma.temporal.query.lineage import SOURCES
 from webstemma.temporal.query.relation import Relation, explained
-from webstemma.temporal.syntax import Misplaced, parse
+from webstemma.temporal.syntax import QueryError, parse
 
 MOST_STAGES = 50
 
@@ -103,7 +103,7 @@ def check_syntax(text: str) -> Tree[Token]:
 
 
 def tables_read(text: str) -> list[Table]:
-    """Those of other stages that a query reads."""
+    """Return the tables of other stages that a query reads."""
     steps = {step.data for step in check_syntax(text).iter_subtrees()}
     tables = [table for name, (table, _) in SOURCES.items() if name in steps]
     return [DOCUMENTS, *tables] if tables else []
@@ -128,10 +128,10 @@ class _Compiler:
         try:
             with explained():
                 yield
-        except Misplaced:
+        except QueryError:
             raise
         except UserError as error:
-            raise Misplaced(self.text, place, str(error)) from None
+            raise QueryError(self.text, place, str(error)) from None
 
     def value(self, node: Tree[Token] | Token | None) -> Any:
         if node is None:
@@ -147,7 +147,7 @@ class _Compiler:
         return [*map(self.value, node.children)]
 
     def words(self, node: Tree[Token]) -> str:
-        """In one pair of quotes, or as they were typed."""
+        """Return the search words as they were typed, but without quotes that enclose them all."""
         if (
             isinstance(first := node.children[0], Token)
             and first.type == "TEXT"
@@ -158,7 +158,7 @@ class _Compiler:
         bare = re.sub('"[^"]*"|“[^”]*”', lambda quoted: "_" * len(quoted[0]), typed)
         if stage := re.search(r"(?i)(?<=\s)((count|sort|order|group) by\s|limit \d)", bare):
             problem = "put a bar | before this stage or, to search for these words, quote them"
-            raise Misplaced(self.text, node.meta.start_pos + stage.start(), problem)
+            raise QueryError(self.text, node.meta.start_pos + stage.start(), problem)
         return typed
 
     def word(self, token: Token) -> str | int:
@@ -181,7 +181,8 @@ class _Compiler:
         for step in steps:
             with self.pointing_at(step.meta.start_pos):
                 result = _call(result, str(step.data), self.value(step))
-                result.rows.collect_schema()  # so that a mismatch of types shows at its stage
+                # Checking the schema now reports a type error at the stage that causes it.
+                result.rows.collect_schema()
         relation: Relation = result
         return relation
 

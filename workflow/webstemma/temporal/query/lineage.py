@@ -14,11 +14,11 @@ SOURCES = {
     "families": (FAMILIES, ["first_snapshot", "origin_url"]),
     "provenance": (PROVENANCE, ["snapshot", "url"]),
 }
-"""Each one's table, and the columns that name the document which dates a row."""
+"""For each source, its table and the columns that name the document whose capture dates a row."""
 
 
 def lineage_rows(study: Study, source: str) -> pl.LazyFrame:
-    """The table in its own order, with the time of capture as `at`."""
+    """Return a source's table in its stored order, with the time of capture as `at`."""
     table, document = SOURCES[source]
     rows = scan_stored(study, table, "genealogy" if table is RELATIONS else "provenance")
     stored = [name for name in table.columns if name in rows.collect_schema()]
@@ -26,4 +26,5 @@ def lineage_rows(study: Study, source: str) -> pl.LazyFrame:
     dated = rows.join(
         times, left_on=document, right_on=["snapshot", "url"], how="left", maintain_order="left"
     )
-    return dated.select(*stored, "at").cast({pl.UInt32: pl.Int64})  # sums would wrap around
+    # Sums of 32-bit counts would overflow.
+    return dated.select(*stored, "at").cast({pl.UInt32: pl.Int64})

@@ -1,4 +1,4 @@
-"""From a URL to its versions, from a version to its neighbours, and along links."""
+"""Go from a URL to its versions, from a version to its neighbours, and along links."""
 
 import polars as pl
 
@@ -17,7 +17,7 @@ _LAST_SEEN = pl.col("last_seen")
 
 
 def history(views: Views, url: str) -> pl.LazyFrame:
-    """All versions of the page at a URL, however it is spelled."""
+    """Return all versions of the page at a URL, however the URL is spelled."""
     address = urls.resolve(url if "://" in url else f"http://{url.strip()}")
     if address is None:
         raise UserError(f"'{url}' is not a web address. Write one as in https://example.org/")
@@ -29,7 +29,7 @@ def history(views: Views, url: str) -> pl.LazyFrame:
 
 
 def wayback(versions: pl.LazyFrame, period: Period, mode: str) -> pl.LazyFrame:
-    """Of one page's versions, those that stand for a period, each with its whole validity."""
+    """Choose the versions of one page that represent a period. Each keeps its whole validity."""
     if mode not in MODES:
         raise UserError(f"'{mode}' is not a way to choose a version. Use: {', '.join(MODES)}")
     start, end = period.edges
@@ -52,7 +52,8 @@ def wayback(versions: pl.LazyFrame, period: Period, mode: str) -> pl.LazyFrame:
 def _closest(
     rows: pl.LazyFrame, among: pl.LazyFrame, by: str, own: str, theirs: str, later: bool
 ) -> pl.LazyFrame:
-    """Join each row with the first one after it, or the last one up to it."""
+    """Join each row with the first row of `among` after it if `later`, or else the last up to
+    it."""
     return (
         rows.sort(own)
         .join_asof(
@@ -69,7 +70,7 @@ def _closest(
 
 
 def neighbour(rows: pl.LazyFrame, everything: pl.LazyFrame, of: str, later: bool) -> pl.LazyFrame:
-    """For each row, the next or the previous version of its page or frame."""
+    """For each row, return the next or the previous version of its page or frame."""
     own = rows.select(of, own=pl.col("version").cast(pl.Int64) - int(not later)).collect().lazy()
     candidates = everything.filter(is_among(of, own)).collect().lazy()
     numbered = candidates.select(of, "version", number=pl.col("version").cast(pl.Int64))
@@ -86,7 +87,8 @@ def _links(views: Views) -> pl.LazyFrame:
 
 
 def _step(views: Views, rows: pl.LazyFrame, start: str, end: str) -> pl.LazyFrame:
-    """From rows that have a column of the links, to another column, while both are valid."""
+    """Follow links from their column `start` to their column `end`, while row and link are
+    valid."""
     rows = algebra.collapse(rows.select(start, *VALIDITY)).collect().lazy()
     links = _links(views).filter(is_among(start, rows)).select(start, end, *VALIDITY)
     return algebra.collapse(algebra.look_up(links, rows, start).select(end, *VALIDITY))
@@ -97,13 +99,14 @@ def _origin(rows: pl.LazyFrame) -> str:
 
 
 def jump(views: Views, rows: pl.LazyFrame, steps: int, outward: bool) -> pl.LazyFrame:
-    """The pages that are one to so many links away, while all links of a path are valid."""
+    """Return the pages that are 1 to `steps` links away, while all links of a path are valid."""
     if not 1 <= steps <= MOST_STEPS:
         raise UserError(f"a jump takes 1 to {MOST_STEPS} steps, not {steps}")
     pages = views.pages()
     reached, front = pages.select("page", *VALIDITY).clear(), rows
     for _ in range(steps):
-        if outward and "target_page" in algebra.names(front):  # links are their own first step
+        # Rows that are links already name their targets.
+        if outward and "target_page" in algebra.names(front):
             found = algebra.collapse(front.select(*VALIDITY, page="target_page").drop_nulls("page"))
         elif outward:
             found = _step(views, front, _origin(front), "target_page")
@@ -119,14 +122,14 @@ def jump(views: Views, rows: pl.LazyFrame, steps: int, outward: bool) -> pl.Lazy
 
 
 def incoming(views: Views, rows: pl.LazyFrame) -> pl.LazyFrame:
-    """The blocks of other pages that link to these pages, while they do."""
+    """Return the blocks of other pages that link to these pages, for as long as they do."""
     targets = rows.select(*VALIDITY, target_page="page")
     frames = _step(views, targets, "target_page", "frame").collect().lazy()
     return algebra.look_up(views.blocks(is_among("frame", frames)), frames, "frame")
 
 
 def coherent(views: Views, rows: pl.LazyFrame, url: str | None) -> pl.LazyFrame:
-    """For each row, the version that most likely was live when the row was captured.
+    """For each row, return the version that most likely was live when the row was captured.
 
     It is a version of the page at a URL or, given none, of each page that the row links to.
     """

@@ -1,4 +1,4 @@
-"""A query's result as a table to read, as CSV or as JSON Lines."""
+"""Write a query's result as a table to read, as CSV or as JSON Lines."""
 
 from collections.abc import Iterator
 from typing import BinaryIO
@@ -15,10 +15,10 @@ from webstemma.temporal.query.views import CAPTURE
 
 SHOWN_ROWS = 50
 WIDEST_TEXT, DIFF_CONTEXT = 300, 8
-"""Characters of a cell in a table, and words on each side of a change."""
+"""The most characters shown of a cell, and the words of context on each side of a change."""
 
 _PROSE = ("snippet", "text", "parent_text", "child_text", "text_right", "media", "replay")
-"""In a table these go under their row, each on a line of its own."""
+"""These columns are too long for a table, so each is printed on its own line under the row."""
 _DETAILS = r"^(title|site|captured_at|last_seen|frame|position)(_right\d*)?$"
 
 
@@ -94,7 +94,7 @@ def _table_lines(rows: pl.DataFrame) -> Iterator[str]:
 
 
 def _diff_lines(rows: pl.DataFrame) -> Iterator[str]:
-    """As `git diff --word-diff` marks them, with a line for each place that changed."""
+    """Print a diff as `git diff --word-diff` does, with a line for each place that changed."""
     sides = with_iso_times(rows.unique("captured_at").sort("captured_at"))
     for side in sides.iter_rows(named=True):
         heading = "{url} at {captured_at} ({source} @ {offset})".format(**side)

@@ -28,12 +28,12 @@ _PASSAGE = (*LINK, "parent_start", "parent_end", "child_start", "child_end")
 _QUOTED = ("parent_text", "child_text")
 
 _INTERNAL = cs.matches(r"^(page|version|content|target_page)(_right\d*)?$") & cs.unsigned_integer()
-"""The numbers that operators find their way by. Results leave them out."""
+"""The internal id columns that operators join on. Results leave them out."""
 
 
 @contextmanager
 def explained() -> Iterator[None]:
-    """What Polars refuses in a query, such as a sum of texts, is for its author to mend."""
+    """Report Polars' errors, such as a sum of texts, as mistakes in the user's query."""
     try:
         yield
     except pl.exceptions.PolarsError as error:
@@ -52,22 +52,22 @@ class Source(Protocol):
 
 @dataclass(frozen=True)
 class Relation:
-    """While its rows have a validity, operators take their temporal form; see `plain`."""
+    """Rows with operators. While the rows have a validity, operators take their temporal form."""
 
     archive: Source
     rows: pl.LazyFrame
     ordered: bool = False
     expanded: bool = False
     note: str = ""
-    """How to read the result, where that is easily mistaken."""
+    """Tells the user how to read the result, where it is easily misread."""
 
     def collect(self) -> pl.DataFrame:
-        """The result, always in the same order."""
+        """Compute the result. Its rows always come in the same order."""
         with explained():
             return self.lazy().collect()
 
     def lazy(self) -> pl.LazyFrame:
-        """The result as a LazyFrame, to go on with in Polars."""
+        """Return the result as a LazyFrame, for further work in Polars."""
         rows, names = self._sorted(), algebra.names(self.rows)
         times = [name for name in ("captured_at", "at") if name in names]
         if self.archive.replay_prefix and times and "url" in names:
@@ -81,28 +81,28 @@ class Relation:
         return self._has("page", "version")
 
     def where(self, condition: Scalar) -> Self:
-        """Select: the rows that satisfy a condition."""
+        """Keep the rows that satisfy a condition."""
         return replace(self, rows=self.rows.filter(self._scalar(condition)))
 
     def during(self, when: When) -> Self:
-        """Temporal select: the part of each row that lies in a period."""
+        """Clip each row's validity to a period. This is the temporal select."""
         if not algebra.is_temporal(self.rows) and "at" in algebra.names(self.rows):
             return self.where(pl.col("at").is_between(*period(when).edges, closed="left"))
         self._need("during", *VALIDITY)
         return replace(self, rows=algebra.during(self.rows, period(when)))
 
     def at(self, when: When) -> Self:
-        """A snapshot: like `during`, but blocks get the importance and place that they had then."""
+        """Clip like `during`, and give blocks the importance and position that they had then."""
         rows = self.during(when)
         return rows.flatten() if self._has("frame", "content") else rows
 
     def valid(self, relation: str, when: When) -> Self:
-        """The rows whose validity stands in one of Allen's 13 relations to a period."""
+        """Keep the rows whose validity stands in one of Allen's 13 relations to a period."""
         self._need("valid", *VALIDITY)
         return self.where(algebra.allen(relation, period(when).edges))
 
     def contains(self, words: str, inblock: bool = False) -> Self:
-        """The blocks or page versions that satisfy a full-text selection."""
+        """Keep the blocks or page versions that satisfy a full-text selection."""
         index, is_block = self.archive.views.index, self._has("content")
         if not is_block:
             self._need_pages_or_blocks("contains")
@@ -111,11 +111,11 @@ class Relation:
         return self.where(pl.col(wanted.name).is_in(wanted.implode()))
 
     def select(self, *columns: Scalar) -> Self:
-        """Plain project: exactly these columns."""
+        """Keep exactly these columns. This is the plain project."""
         return replace(self, rows=self.rows.select(map(self._scalar, columns)))
 
     def project(self, *columns: Scalar) -> Self:
-        """Temporal project: these columns and the validity."""
+        """Keep these columns and the validity. This is the temporal project."""
         return replace(self, rows=algebra.project(self.rows, [*map(self._scalar, columns)]))
 
     def plain(self) -> Self:
@@ -132,29 +132,32 @@ class Relation:
         return self._of(algebra.collapse(self.rows))
 
     def expand(self, unit: str, within: When | None = None) -> Self:
-        """A row for each `year`, `month` or `day` that a row's validity touches."""
+        """Repeat each row for every `year`, `month` or `day` that its validity touches."""
         self._need("expand", *VALIDITY)
         rows = algebra.expand(self.rows, unit, period(within), self.archive.views.horizon)
         return replace(self._of(rows), expanded=True)
 
     def flatten(self) -> Self:
-        """T-FLAT: part blocks' rows wherever their importance, place or media change."""
+        """Split blocks' rows wherever their importance, position or media change (T-FLAT)."""
         self._need("flatten", "frame", *VALIDITY)
         return self._of(self.archive.views.flatten(self.rows))
 
     def text(self) -> Self:
-        """Add each page version's `text`, put together from its blocks; or a passage's two."""
+        """Add each page version's `text`, joined from its blocks, or both texts of each passage."""
         if self._has(*_PASSAGE):
             rows = self.rows.drop(_QUOTED, strict=False).collect()
             quoted = Lookup(self.archive.study).quoted(rows)
             return replace(self, rows=quoted.select(*rows.columns, *_QUOTED).lazy())
         self._need_pages_or_blocks("text")
         if self._has("content"):
-            return self  # blocks have theirs
+            return self  # Blocks already have their text.
         return replace(self, rows=self.archive.views.with_text(self.rows))
 
     def join(self, other: "Relation", on: str | Sequence[str], when: str | None = None) -> Self:
-        """Pairs that agree on some columns while both are valid, or `when` in Allen's relation."""
+        """Pair the rows that agree on some columns, for the time in which both are valid.
+
+        Given one of Allen's relations as `when`, pair those whose validities stand in it instead.
+        """
         keys = [on] if isinstance(on, str) else on
         for side in (self, other):
             keys = [column(key, side.rows.collect_schema()) for key in keys]
@@ -162,23 +165,23 @@ class Relation:
         return self._of(algebra.join(self.rows, other.rows, keys, when))
 
     def product(self, other: "Relation", when: str | None = None) -> Self:
-        """All pairs, while both are valid."""
+        """Pair every row with every row of the other, for the time in which both are valid."""
         return self.join(other, [], when)
 
     def union(self, other: "Relation", keep_all: bool = False) -> Self:
-        """The rows of both, without duplicates unless asked."""
+        """Return the rows of both relations, without duplicates unless `keep_all` is set."""
         return self._of(algebra.union(self.rows, other.rows, keep_all))
 
     def intersect(self, other: "Relation") -> Self:
-        """The rows that the other has too, judged by the columns that both have."""
+        """Keep the rows that the other has too, judged by the columns that both have."""
         return self._of(algebra.intersection(self.rows, other.rows))
 
     def difference(self, other: "Relation") -> Self:
-        """The rows that the other lacks, judged by the columns that both have."""
+        """Keep the rows that the other lacks, judged by the columns that both have."""
         return self._of(algebra.difference(self.rows, other.rows))
 
     def group(self, *aggregates: Scalar, by: Scalar | Sequence[Scalar] = ()) -> Self:
-        """One row for each group, as in `group("count(*) as n", "max(score)", by="site")`."""
+        """Aggregate each group, as in `group("count(*) as n", "max(score)", by="site")`."""
         keys = [*map(self._key, [by] if isinstance(by, str | pl.Expr) else by)]
         results = [*map(self._scalar, aggregates)]
         if not keys:
@@ -195,7 +198,7 @@ class Relation:
         return replace(self, rows=grouped.sort(names), ordered=True, note=note)
 
     def count(self, distinct: Scalar | None = None, by: Scalar | Sequence[Scalar] = ()) -> Self:
-        """The number of rows, or of distinct values, in the column `count`."""
+        """Count the rows, or the distinct values, into the column `count`."""
         counted = pl.len() if distinct is None else self._scalar(distinct).drop_nulls().n_unique()
         return self.group(counted.cast(pl.Int64).alias("count"), by=by)
 
@@ -208,28 +211,29 @@ class Relation:
         return replace(self, rows=rows, ordered=True)
 
     def limit(self, count: int) -> Self:
-        """The first rows."""
+        """Keep the first rows."""
         return replace(self, rows=self._sorted().head(min(count, 2**31)), ordered=True)
 
     def next(self) -> Self:
-        """The version after each page version, or the next text in each block's frame."""
+        """Return the version after each page version, or the next text in each block's frame."""
         return self._neighbour(later=True)
 
     def previous(self) -> Self:
-        """The version before each page version, or the text before in each block's frame."""
+        """Return the version before each page version, or the text before in each block's frame."""
         return self._neighbour(later=False)
 
     def out(self) -> Self:
-        """The page versions that these pages or blocks link to, while they do."""
+        """Return the page versions that these pages or blocks link to, for as long as they do."""
         return self.jump(1)
 
     def incoming(self) -> Self:
-        """The paper's `in`: the blocks that link to these pages, while they do."""
+        """Return the blocks that link to these pages, for as long as they do (the paper's `in`)."""
         self._need("in", "page", *VALIDITY)
         return self._of(navigation.incoming(self.archive.views, self.rows))
 
     def jump(self, steps: int, direction: str = "out") -> Self:
-        """The page versions one to so many links away, `out` along links or `in` against them."""
+        """Return the page versions 1 to `steps` links away, `out` along links or `in` against
+        them."""
         self._need(direction, "page", *VALIDITY)
         if direction not in ("out", "in"):
             raise UserError(f"a jump goes out or in, not '{direction}'")
@@ -237,7 +241,10 @@ class Relation:
         return self._of(navigation.jump(self.archive.views, rows, steps, direction == "out"))
 
     def coherent(self, url: str | None = None) -> Self:
-        """The most coherent version of a page or, by default, of each page that a row links to."""
+        """Return the version that most likely was live when each row was captured.
+
+        It is a version of the page at `url` or, by default, of each page that the row links to.
+        """
         self._need_pages_or_blocks("coherent")
         self._need("coherent", "url", *VALIDITY)
         return self._of(navigation.coherent(self.archive.views, self.rows, url))
@@ -262,7 +269,11 @@ class Relation:
         return scalar(given, self.rows.collect_schema()) if isinstance(given, str) else given
 
     def _key(self, given: Scalar) -> pl.Expr:
-        """SQL's habits, `by 2` and `by "site"`, would be constants here."""
+        """Turn a key for grouping or sorting into an expression.
+
+        `year`, `month` and `day` refer to the row's time. SQL's `by 2` and `by "site"` are refused,
+        because here they would be constants.
+        """
         if isinstance(given, str) and (unit := given.lower()) in UNITS and not self._has(unit):
             time = "at" if self._has("at") else "valid_from"
             self._need(unit, time)

@@ -66,7 +66,8 @@ def scalar(text: str, schema: pl.Schema) -> pl.Expr:
         expression = pl.sql_expr(_sql(tokens, schema))
     except pl.exceptions.PolarsError as error:
         raise UserError(f"cannot read '{text}': {str(error).splitlines()[0]}") from None
-    if alias is None and tokens[1:]:  # year(valid_from) is `year`, max(score) `max_score`
+    # By default, year(valid_from) is named `year`, and max(score) `max_score`.
+    if alias is None and tokens[1:]:
         words = [token.lower() for token in tokens if token.isidentifier()]
         alias = "_".join(words[: 1 if words[:1] in (["year"], ["month"], ["day"]) else 3])
     return expression.alias(alias) if alias else expression
@@ -83,7 +84,8 @@ def _sql(tokens: list[str], schema: pl.Schema) -> str:
             and before[1] in _AGAINST_PERIOD
             and schema.get(before[0]) == pl.String
         ):
-            tokens = [*tokens[:at], f"'{tokens[at]}'", *tokens[at + 1 :]]  # as in snapshot = 2021
+            # A number that is compared with a text column is text, as in snapshot = 2021.
+            tokens = [*tokens[:at], f"'{tokens[at]}'", *tokens[at + 1 :]]
         sql, used = (not arguments and _time_comparison(tokens[at:], schema)) or (
             _token(tokens[at], tokens[at - 1] if at else "", tokens[at + 1 : at + 2], schema),
             1,
@@ -98,7 +100,7 @@ def _is_literal(token: str) -> bool:
 
 
 def _time(tokens: list[str], schema: pl.Schema) -> tuple[str, int] | None:
-    """The time that the tokens begin with, as SQL, and how many of them it takes."""
+    """If the tokens begin with a time, return it as SQL, and how many tokens it takes."""
     word = tokens[0].lower() if tokens else ""
     if schema.get(word) == pl.Datetime:
         known = f'cast("{word}" as timestamp)'
@@ -121,7 +123,10 @@ def _timestamp(at: datetime) -> str:
 
 
 def _time_comparison(tokens: list[str], schema: pl.Schema) -> tuple[str, int] | None:
-    """`at <= 2010` means up to the end of that year. Gives SQL, and the tokens that it used."""
+    """If the tokens begin by comparing a time, return that as SQL, and how many tokens it takes.
+
+    A date stands for its whole period, so `at <= 2010` means up to the end of that year.
+    """
     mirrored = _is_literal(tokens[0])
     if not (found := _time(tokens[2:] if mirrored else tokens, schema)):
         return None

@@ -8,18 +8,18 @@ import polars as pl
 from webstemma.core.dates import FOREVER
 from webstemma.temporal import algebra
 from webstemma.temporal.algebra import START
-from webstemma.temporal.index.fulltext import BLOCK, PAGE, Matcher, Selection, sought
+from webstemma.temporal.index.fulltext import BLOCK, PAGE, Matcher, Selection, positive_phrases
 from webstemma.temporal.index.reader import idf
 from webstemma.temporal.index.snippets import snippet
 from webstemma.temporal.periods import Period
 from webstemma.temporal.query.views import Views, as_pages
 
 HALF_LIFE = timedelta(days=365)
-"""A version's score falls with its age towards a half, and gets halfway there in this time."""
+"""Age can halve a version's score at most. After this time, it has lost half of that."""
 
 
 def search(views: Views, wanted: Selection, in_block: bool, period: Period) -> pl.LazyFrame:
-    """The matching page versions that were valid in the period, best first."""
+    """Return the matching page versions that were valid in the period, best first."""
     start, end = period.edges
     valid = views.timeline.select(algebra.valid_in(start, end)).to_series()
     in_period = pl.lit(valid).gather(pl.col("version"))
@@ -32,7 +32,7 @@ def search(views: Views, wanted: Selection, in_block: bool, period: Period) -> p
     weight = pl.lit(pl.Series(weights)).gather(pl.col("phrase"))
     best = (
         hits.with_columns(score=weight * pl.col("frequency") * (1 + pl.col("importance")))
-        # Rounded, since the last digits of Tantivy's scores depend on how it was built.
+        # Scores are rounded, since their last digits depend on how the index was built.
         .sort(pl.col("score").round(4), "position", "phrase", descending=[True, False, False])
         .unique(["version", "phrase"], keep="first", maintain_order=True)
         .group_by("version")
@@ -46,20 +46,20 @@ def search(views: Views, wanted: Selection, in_block: bool, period: Period) -> p
         .with_columns((pl.col("score") * (0.5 + 0.5 * 0.5**age)).round(3))
         .sort("score", "version", descending=[True, False])
     )
-    found = as_pages(ranked.lazy(), "score", snippet(views.index, sought(wanted)))
+    found = as_pages(ranked.lazy(), "score", snippet(views.index, positive_phrases(wanted)))
     return algebra.during(found, period)
 
 
 def changes(views: Views, wanted: Selection, in_block: bool) -> pl.LazyFrame:
-    """Each capture at which a page began or ceased to match, oldest first."""
+    """Return each capture at which a page began or ceased to match, oldest first."""
     hits = Matcher(views.index)(wanted, BLOCK if in_block else PAGE)
     first_hits = hits.sort("version", "position").unique("version", keep="first")
     timeline = views.timeline
-    # One more place at the end stands for the version before the first, and after the last.
+    # An extra last element stands for "no version", before the first and after the last.
     number = np.full(len(timeline) + 1, -1)
     number[first_hits["version"].to_numpy()] = first_hits["number"].to_numpy()
     goes_on = np.append((timeline["valid_to"].is_not_null() & ~timeline["gone"]).to_numpy(), False)
-    # What a cut-off capture lacks may only have been cut off.
+    # A truncated capture that lacks the phrase does not show that it was removed.
     for version in timeline["truncated"].arg_true():
         if number[version] < 0 and goes_on[version - 1]:
             number[version] = number[version - 1]
@@ -88,6 +88,6 @@ def changes(views: Views, wanted: Selection, in_block: bool) -> pl.LazyFrame:
         .sort("at", "url")
     )
     return rows.lazy().select(
-        *("url", "at", "change", "first_sighting", snippet(views.index, sought(wanted))),
+        *("url", "at", "change", "first_sighting", snippet(views.index, positive_phrases(wanted))),
         *("page_gone", "site", "source", "offset", "page", "version"),
     )

@@ -16,13 +16,16 @@ from webstemma.temporal.index.first_index import FirstIndex
 from webstemma.temporal.index.reader import Index
 
 ONE_CRAWL = timedelta(days=1)
-"""A crawler reaches a link's target a little after the link. Within this, it counts as at once."""
+"""A target that is first crawled within this time of a link counts as crawled together with it."""
 
 CAPTURE = ("captured_at", "source", "offset")
 
 
 def is_among(column: str, rows: pl.DataFrame | pl.LazyFrame) -> pl.Expr:
-    """Unlike a join, this lets a scan skip the row groups that have none of the values."""
+    """Test whether a column's value occurs in `rows`.
+
+    Unlike a join, this lets scans skip row groups.
+    """
     wanted = rows.lazy().select(pl.col(column).unique()).collect().to_series()
     return pl.col(column).is_in(wanted.implode())
 
@@ -50,7 +53,7 @@ class Views:
 
     @cached_property
     def timeline(self) -> pl.DataFrame:
-        """A few numbers for each version, in the row of its number."""
+        """Each version's times and flags, in the row whose index is the version's number."""
         return (
             self.scan(tables.VERSIONS)
             .select(
@@ -68,7 +71,7 @@ class Views:
         return pl.lit(self.timeline.select(latest).item(), TIME)
 
     def versions_of(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """For each row, in order, the row of its `version` in the table of versions."""
+        """For each row, in order, return the row of its `version` in the table of versions."""
         versions = self.scan(tables.VERSIONS).filter(is_among("version", rows)).collect()
         return versions[versions["version"].search_sorted(rows["version"])]
 
@@ -93,7 +96,7 @@ class Views:
         return self.of_frames(with_text, "dewey", "importance", "text", "content")
 
     def links(self) -> pl.LazyFrame:
-        """A link's row is parted wherever its target's status changes; null is not crawled."""
+        """Return the links, split wherever the target's status changes. Null means not crawled."""
         statuses = self.scan(tables.STATUSES)
         crawled, known = pl.col("crawled"), pl.col("known")
         firsts = statuses.group_by("target").agg(crawled=START.min())
@@ -112,7 +115,7 @@ class Views:
         return self.of_frames(rows, "label", "type", "target", "status", "target_page")
 
     def flatten(self, blocks: pl.LazyFrame) -> pl.LazyFrame:
-        """T-FLAT: part the rows wherever the frame's importance or media change."""
+        """Split the rows wherever the frame's importance or media change (the paper's T-FLAT)."""
         blocks = blocks.collect().lazy()
         wanted = is_among("frame", blocks)
         importances, media = (
@@ -153,7 +156,7 @@ class Views:
         return pages.join(texts, on="version", maintain_order="left")
 
     def blocks_of(self, pages: pl.LazyFrame) -> pl.LazyFrame:
-        """The `version` and `text` of the blocks of some page versions, in reading order."""
+        """Return the `version` and `text` of the blocks of some page versions, in reading order."""
         only = is_among("page", pages)
         wanted = self.pages().filter(is_among("version", pages))
         places = self.scan(tables.IMPORTANCES).filter(only)
