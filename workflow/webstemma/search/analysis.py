@@ -22,7 +22,7 @@ _CHUNK = 50_000
 
 
 def _in_chunks(function: Callable[[pl.Series], pl.Series], values: pl.Series) -> pl.Series:
-    """For steps that take far more memory than their result."""
+    """Apply a function chunk by chunk, for steps that need far more memory than their result."""
     return pl.concat(
         function(values.slice(at, _CHUNK)) for at in range(0, len(values) or 1, _CHUNK)
     )
@@ -33,7 +33,10 @@ def _stem_hashes(words: pl.Series, language: str) -> pl.Series:
 
 
 def _are_stop_words(words: pl.Series, language: str) -> pl.Series:
-    """The lists of other languages than English also hold words that people seek, as "trabajo"."""
+    """Mark the stop words. Outside English, only listed words of up to three letters count.
+
+    The lists of other languages also hold words that people search for, such as "trabajo".
+    """
     listed = stop_words(language)
     short = [word for word in listed if len(word) <= 3 and not is_unspaced(word)]
     return words.is_in(listed if language == "en" else short)
@@ -41,15 +44,15 @@ def _are_stop_words(words: pl.Series, language: str) -> pl.Series:
 
 @dataclass(frozen=True)
 class _Terms:
-    """The terms that the queries' words are in one language."""
+    """The index terms that the queries' words become in one language."""
 
     stems: NDArray[np.uint64]
-    """Their sorted hashes. A term's number is its place here."""
+    """The sorted hashes of the stems. A term's number is its position here."""
     of_words: NDArray[np.int32]
 
 
 class Vocabulary:
-    """A term is a stem in a language. Only those that some query asks for get a number.
+    """Numbers the terms, which are stems in a language, that some query asks for.
 
     All other words count only towards a document's length. So the vocabulary is as
     large as the queries', whatever the size of the corpus.
@@ -69,7 +72,7 @@ class Vocabulary:
         return len(self._words)
 
     def queries(self, size: int) -> Iterator[tuple[NDArray[np.int64], NDArray[np.uint32]]]:
-        """So many queries at a time: their bounds, in the numbers of all their words."""
+        """Yield `size` queries at a time, as each query's bounds in one array of word numbers."""
         for start in range(0, len(self._queries) if len(self) else 0, size):
             words = _in_chunks(word_lists, self._queries.slice(start, size))
             words = words.list.head(MOST_QUERY_WORDS)
@@ -87,13 +90,14 @@ class Vocabulary:
         return self._languages[language]
 
     def terms(self, language: str) -> NDArray[np.int32]:
-        """Each query word's term."""
+        """Return the number of each query word's term in a language."""
         return self._terms(language).of_words
 
     def count(self, texts: pl.Series, language: str) -> tuple[csr_array, NDArray[np.int32]]:
-        """How often each text has each term, and its length. A word is stemmed only once."""
+        """Return a matrix of how often each text has each term, and each text's length in words."""
         stems, words = self._terms(language).stems, split_words(texts, by_script=True)
-        # Words are numbered as they first occur, so a new one is where the highest number rises.
+        # Each distinct word is stemmed once. Words are numbered as they first occur, so a new word
+        # stands wherever the highest number rises.
         kinds = pa.array(words.hashes).dictionary_encode().indices.to_numpy()
         highest = np.maximum.accumulate(kinds)
         distinct = words.strings(np.searchsorted(highest, np.arange(kinds.max(initial=-1) + 1)))

@@ -29,7 +29,7 @@ COMPARISON_COLUMNS: Columns = {
 
 
 def groups(last: bool) -> dict[str, list[str]]:
-    """Nobody knows yet which instances of the last snapshot are parents."""
+    """Return the groups of components to compare. The last snapshot has no known parents yet."""
     if last:
         return {"child": ["child"]}
     return {PARENTS: [*PARENT_COMPONENTS]} | {name: [name] for name in TREE_COMPONENTS}
@@ -48,7 +48,7 @@ def _compared(
     baselines: tuple[str, str],
     settings: Bootstrap,
 ) -> Iterator[dict[str, Any]]:
-    """Some `instances` against all of the others, and then against those that are like them."""
+    """Compare a group with all the `others`, and then with those of like length and PageRank."""
     sites = table["site"].rank("dense").to_numpy().astype(np.int64)
     traits = np.log(table.select(pl.col("length") + 1, "pagerank").to_numpy())
     members, pool = (column.to_numpy() for column in table.select(a=group, b=others & ~group))
@@ -73,7 +73,7 @@ def _compared(
 
 
 def comparisons(table: pl.DataFrame, last: bool, settings: Bootstrap) -> Iterator[dict[str, Any]]:
-    """Each group of `instances` against the others that are parents in neither scope."""
+    """Compare each group of instances with the others that are parents in neither scope."""
     non_parents = ~pl.any_horizontal(pl.col(SCOPES).is_in(PARENT_COMPONENTS))
     for scope, (name, components) in itertools.product(SCOPES, groups(last).items()):
         group = pl.col(scope).is_in(components)
@@ -82,7 +82,7 @@ def comparisons(table: pl.DataFrame, last: bool, settings: Bootstrap) -> Iterato
 
 
 def reuse_comparisons(table: pl.DataFrame, settings: Bootstrap) -> Iterator[dict[str, Any]]:
-    """The sources of reuse, as `with_reuse` marks them, against the instances that gave none."""
+    """Compare the instances that `with_reuse` marks as reused with those that nobody reused."""
     not_reused = ~pl.any_horizontal(REUSE_SCOPES)
     for scope in REUSE_SCOPES:
         for row in _compared(table, pl.col(scope), not_reused, REUSE_BASELINES, settings):

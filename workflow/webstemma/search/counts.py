@@ -15,21 +15,25 @@ _LARGEST = 10**12
 
 
 def look_like_counts(cells: Iterable[str]) -> bool:
-    """Whether most of the filled cells do. Ten digits in a row are a time or an id."""
+    """Tell whether most filled cells look like counts. Ten digits in a row are a time or an id."""
     filled = [text for cell in cells if (text := unicodedata.normalize("NFKC", cell).strip())]
     count = re.compile(rf"[0-9]{{1,9}}(?:[.,]0+)?|[0-9][.,]?[0-9]*[eE]\+?0?[0-8]|{_GROUPED}")
     return 2 * sum(bool(count.fullmatch(text)) for text in filled) > len(filled)
 
 
 def whole_numbers(rows: pl.DataFrame, column: str, file: Path, unit: str = "line") -> pl.Series:
-    """A column of counts, as 1200, 1,200, 1.200, 1 200, 1200.0 or 1.2E3. Empty cells stay null."""
+    """Parse a column of counts, as in 1200, 1,200, 1.200, 1 200, 1200.0 or 1.2E3.
+
+    Keep the nulls.
+    """
     text = rows[column].cast(pl.String)
     numbers = text.cast(pl.Int64, strict=False)
 
     def refuse(wrong: pl.Series, cause: str) -> None:
         if wrong.any():
             place = wrong.arg_true()[0]
-            # Words here have slipped from another column, and may be a user's name or query.
+            # Words are not quoted: they have slipped from another column, and may be a user's name
+            # or query.
             shown = "text" if re.search(r"[^\W\d]", text[place]) else repr(text[place][:40])
             raise UserError(f"{file}, {unit} {rows['line'][place]}: {column} is {shown}, {cause}")
 
@@ -39,7 +43,7 @@ def whole_numbers(rows: pl.DataFrame, column: str, file: Path, unit: str = "line
         decimal = value.str.replace(r",(0+)$", ".$1")
         spelled = pl.when(value.str.contains(_GROUPED)).then(ungrouped).otherwise(decimal)
         real = text.to_frame().select(spelled.cast(pl.Float64, strict=False)).to_series()
-        # Among 7 and 1.200, 1.000 is a thousand. Among 7.000 and 1200.000 it may be one.
+        # Beside 7 and 1.200, the cell 1.000 is a thousand. If every cell ends in .000, it may be 1.
         if text.str.contains(r"^[0-9]+[.,]000$").all():
             refuse(
                 text.str.contains(_GROUPED).fill_null(False),

@@ -29,7 +29,7 @@ _RESULT_NAMES = {"query": [], "rank": ["position", "item rank"], "url": ["page",
 
 
 def _addresses(logged: pl.Series) -> pl.Series:
-    """Logs often leave out the scheme."""
+    """Resolve logged URLs to web addresses, adding the scheme that logs often leave out."""
     distinct = logged.drop_nulls().unique()
     whole = distinct.str.replace(r"^(?://)?([^/:]+(?::\d+)?(?:/|$))", "http://$1")
     resolved = pl.Series(map(urls.resolve, whole.to_list()), dtype=pl.String)
@@ -39,12 +39,13 @@ def _addresses(logged: pl.Series) -> pl.Series:
 def _clicks(
     source: Log, documents: pl.DataFrame, resolver: RedirectResolver
 ) -> tuple[pl.Series, dict[str, int]]:
-    """Each document's clicks, or its site's if the log names only hosts."""
+    """Return each document's clicks, or its site's if the log names only hosts, and their
+    totals."""
     if source.click_level is None:
         return pl.repeat(None, len(documents), dtype=pl.Int64, eager=True), {}
     key = "site" if source.click_level == "site" else "url"
     known, pages = factorize_strings(documents[key]), factorize_strings(documents["url"])
-    sums = np.zeros(len(known) + 1, np.int64)  # the last place takes what matches nothing
+    sums = np.zeros(len(known) + 1, np.int64)  # the last element collects the unmatched clicks
     of_pages = np.append(known.numbers, -1)
     for chunk in source.clicks:
         for rows in chunk.iter_slices(1 << 16):
@@ -61,7 +62,7 @@ def _clicks(
 def _supplied(
     files: list[Path], queries: pl.Series, top: int, resolver: RedirectResolver
 ) -> Iterator[pl.DataFrame]:
-    """Like `replay.index`, from an engine's own results. A `document` that is not there is null."""
+    """Yield a real engine's results as `replay.index` would. An unarchived `document` is null."""
     asked = queries.to_frame("text").with_row_index("query")
     kept = [pl.DataFrame(schema={"query": pl.UInt32, "document": pl.String, "url": pl.String})]
     for file in files:
@@ -84,7 +85,8 @@ def _supplied(
 def _shown(
     results: Iterable[pl.DataFrame], requests: pl.Series, documents: pl.Series
 ) -> tuple[pl.DataFrame, dict[str, int]]:
-    """`queries` and `requests` for each of the documents, which are sorted."""
+    """Count the `queries` and `requests` that showed each of the sorted documents, and the
+    totals."""
     shown = np.zeros((2, len(documents)), np.int64)
     answered, count = np.zeros(len(requests), bool), 0
     for block in results:
@@ -110,7 +112,7 @@ def write_exposure(
     settings: Replay,
     identity: Identity,
 ) -> None:
-    """One job does it all, so that no query has to be stored between two."""
+    """Read the log, rank and count in one job, so that no query has to be stored between jobs."""
     documents = study.scan(DOCUMENTS, snapshot).select("snapshot", "url", "site", "instance")
     pages = documents.sort("url").collect()
     resolver = RedirectResolver(study.scan(CAPTURES, snapshot), identity)

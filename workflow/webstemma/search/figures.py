@@ -28,7 +28,7 @@ _SHORT = EngFormatter(sep="")
 
 
 def _panels(canvas: Canvas, logged: list[str], aspect: float) -> tuple[Figure, dict[str, Axes]]:
-    """One above the other, for each snapshot that has a log."""
+    """Make a figure with one panel above the other, for each snapshot that has a log."""
     figure = canvas.figure(aspect * len(logged))
     panels = dict(zip(logged, figure.subplots(len(logged), squeeze=False)[:, 0], strict=True))
     for snapshot, axes in panels.items():
@@ -120,7 +120,8 @@ def _intervals(canvas: Canvas, table: pl.DataFrame) -> Figure:
         if table.filter(scope=scope).is_empty():
             say_empty(axes, f"Nothing was copied {where}.", keep_axes=True)
     low, high = panels[0].get_xlim()
-    panels[0].set_xlim(min(low, 0.8), max(high, 1.25))  # or rounding errors would look large
+    # A least range keeps rounding errors from looking large.
+    panels[0].set_xlim(min(low, 0.8), max(high, 1.25))
     _log_ticks(panels[0].xaxis)
     panels[0].set_yticks(range(len(names)), names)
     panels[0].set(ylim=(len(names) - 0.5, -0.5), ylabel="Measure and snapshot")

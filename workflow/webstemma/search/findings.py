@@ -25,7 +25,8 @@ _TALLY = {
 _VERDICTS = {HIGHER: "yes, clearly", LOWER: "no, the opposite", UNCLEAR: "no clear difference"}
 _WITH_INTERVALS = ("reuse_comparisons", "parent_comparisons", "origin_shares", "reuse_intervals")
 _FEWEST_LINKS = 0.1
-"""For each page. With fewer, nine pages in ten have the same PageRank."""
+"""The fewest links per page for a finding on PageRank. Below it, nine pages in ten rank the
+same."""
 _MEASURES = {
     "pagerank": (40, "Do copied pages rank higher?", "PageRank (a measure of incoming links)"),
     "requests": (50, "Do searches show copied pages more?", "appearances in search results"),
@@ -74,7 +75,7 @@ def _interval(row: Row, level: str) -> str:
 
 
 def _comparison(results: Results, measure: str, rows: pl.DataFrame, logs: pl.DataFrame) -> Finding:
-    """Quotes one comparison, chosen without regard to its result, and counts the rest."""
+    """Make a card that quotes one comparison, chosen whatever its result, and tallies the rest."""
     (rank, topic, what), level = _MEASURES[measure], results.level
     found = Finding(
         rank,
@@ -132,7 +133,8 @@ def _comparison(results: Results, measure: str, rows: pl.DataFrame, logs: pl.Dat
     if measure == "pagerank":
         caveat += " PageRank counts only the links within this study."
     found = replace(found, sentence=sentence, caveat=caveat)
-    if row["finding"] == TOO_FEW:  # in large type, the ratio would be taken for the answer
+    # Without an interval, a ratio in large type would be taken for the answer.
+    if row["finding"] == TOO_FEW:
         return found
     return replace(found, figure=f"{row['ratio']:.2f}×", verdict=_VERDICTS[row["finding"]])
 

@@ -15,7 +15,7 @@ REUSE_SCOPES = ("within owners", "between owners")
 
 
 def representatives(study: Study, snapshot: str) -> pl.DataFrame:
-    """Each instance's document with the highest PageRank, by URL. The mean `pagerank` is 1."""
+    """Return each instance's highest-ranked document, sorted by URL. `pagerank` has a mean of 1."""
     return (
         study.scan(PAGERANK, snapshot)
         .with_columns((pl.col("pagerank") * pl.len()).round_sig_figs(7))
@@ -29,7 +29,8 @@ def representatives(study: Study, snapshot: str) -> pl.DataFrame:
 
 
 def instances(study: Study, snapshot: str, has_log: bool) -> pl.DataFrame:
-    """By URL: `site`, `length`, the component in each scope, and the measures that are known."""
+    """Return each instance's `site`, `length`, component in each scope and known measures, by
+    URL."""
     lengths = study.scan(DOCUMENTS, snapshot).select("url", length="text_bytes")
     table = representatives(study, snapshot).lazy().join(lengths, on="url")
     for scope in SCOPES:
@@ -50,7 +51,7 @@ def instances(study: Study, snapshot: str, has_log: bool) -> pl.DataFrame:
 
 
 def with_reuse(study: Study, snapshot: str, table: pl.DataFrame) -> pl.DataFrame:
-    """Adds, for each of `REUSE_SCOPES`, whether a later page is known to have reused it."""
+    """Add a column for each of `REUSE_SCOPES`: whether a later page is known to have reused it."""
     sources = (
         study.scan(PASSAGES)
         .filter(DIRECTED, pl.col("new") != snapshot, old=snapshot, category="reuse")
@@ -65,7 +66,8 @@ def with_reuse(study: Study, snapshot: str, table: pl.DataFrame) -> pl.DataFrame
 
 
 def distributions(study: Study, snapshot: str) -> dict[tuple[str, str], pl.Series]:
-    """The values behind Figures 11 to 13, by measure and population."""
+    """Return the values behind the genealogy paper's Figures 11 to 13, by measure and
+    population."""
     components = study.scan(COMPONENTS, WHOLE).filter(snapshot=snapshot, scope="inter")
     parents = components.filter(pl.col("component").is_in(PARENT_COMPONENTS))
     everyone = study.scan(EXPOSURE, snapshot)

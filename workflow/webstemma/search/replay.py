@@ -14,13 +14,14 @@ from webstemma.search.instances import representatives
 from webstemma.search.settings import Replay
 
 LANGUAGE_SAMPLE = 500
-"""The instances that tell a snapshot's main language."""
+"""A snapshot's main language is judged from this many instances."""
 _BYTES_A_TEXT_BYTE = 80
-"""Analysis takes about 20, and the index and the queries need room beside it."""
+"""The memory allowed per byte of text. Analysis takes about 20; the index and queries need the
+rest."""
 
 
 def _texts(study: Study, snapshot: str, entries: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """Blocks of the entries, with their `text` and `language`."""
+    """Yield the entries, with their `text` and `language`, in blocks that fit in memory."""
     columns = ["url", "title", "text", "language"]
     for chunk in study.chunks(DOCUMENTS, snapshot, columns=columns):
         block = pl.col("text").str.len_bytes().cum_sum() // (study.memory // _BYTES_A_TEXT_BYTE)
@@ -32,7 +33,8 @@ def _texts(study: Study, snapshot: str, entries: pl.DataFrame) -> Iterator[pl.Da
 
 
 def _main_language(study: Study, snapshot: str, entries: pl.DataFrame) -> str:
-    sample = entries.bottom_k(LANGUAGE_SAMPLE, by="instance")  # a hash, so as good as random
+    # Instance ids are hashes, so the lowest ones are a random sample.
+    sample = entries.bottom_k(LANGUAGE_SAMPLE, by="instance")
     found = [block["language"] for block in _texts(study, snapshot, sample)]
     return min(pl.concat(found).drop_nulls().mode() if found else [], default="en")
 
@@ -41,7 +43,10 @@ def _main_language(study: Study, snapshot: str, entries: pl.DataFrame) -> str:
 def index(
     study: Study, snapshot: str, queries: pl.Series, settings: Replay
 ) -> Iterator[Iterator[pl.DataFrame]]:
-    """While the index lasts: blocks of `query` (its place in `queries`) and a `document` found."""
+    """Index a snapshot, and give an iterator of results that is valid within the `with` block.
+
+    Each frame has a `query`, as its position in `queries`, and a `document` that it found.
+    """
     boost = 1 + settings.pagerank_weight * pl.col("pagerank").log1p()
     entries = representatives(study, snapshot).select("url", "instance", boost=boost)
     entries = entries.with_row_index("entry")

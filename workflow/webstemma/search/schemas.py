@@ -10,10 +10,10 @@ EXPOSURE = Table(
     {
         "snapshot": pl.String,
         "url": pl.String,
-        "queries": pl.Int64,  # both are null if the log has only clicks
+        "queries": pl.Int64,  # this and `requests` are null if the log has only clicks
         "requests": pl.Int64,
         "clicks": pl.Int64,  # null if the log has no URLs
-        "click_level": pl.String,  # page; or site, and then `clicks` are those of the whole site
+        "click_level": pl.String,  # page or site; at site level, `clicks` are the whole site's
         "site": pl.String,
         "instance": HASH,
     },

@@ -61,7 +61,8 @@ class SearchKeys(Section):
     @model_validator(mode="after")
     def _check_logs(self) -> Self:
         snapshots = getattr(self, "snapshots", {})
-        for name, log in self.query_logs.items() if snapshots else ():  # a pile has none at first
+        # A pile of archives has no snapshots until it has been split by date.
+        for name, log in self.query_logs.items() if snapshots else ():
             if log.demo and not (name in snapshots and snapshots[name].demo):
                 raise ValueError(
                     f"query_logs.{name} is the demo's synthetic log, but {name} is not a snapshot "

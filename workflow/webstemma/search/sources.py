@@ -16,7 +16,7 @@ class LogFiles(NamedTuple):
 
 
 def _tables(patterns: Iterable[str], owner: str) -> list[str]:
-    """Folders also hold the likes of .DS_Store, _SUCCESS and a spreadsheet's lock file."""
+    """List the matching files, without strays such as .DS_Store or a spreadsheet's lock file."""
     found = find_files(patterns, owner)
     stray = (".", "~$", "_SUCCESS", "Thumbs.db", "desktop.ini")
     files = [file for file in found if not Path(file).name.startswith(stray)]
@@ -28,7 +28,10 @@ def _tables(patterns: Iterable[str], owner: str) -> list[str]:
 def log_files(
     snapshots: dict[str, Snapshot], logs: dict[str, QueryLog], prefix: str = ""
 ) -> dict[str, LogFiles]:
-    """For the snapshots that have a log, oldest first. `prefix` comes before `results/`."""
+    """Return the files of each snapshot that has a log, oldest first.
+
+    `prefix` is put before the path of the demo's log, which starts with `results/`.
+    """
     found = {}
     for name, snapshot in snapshots.items():
         if log := logs.get(name):

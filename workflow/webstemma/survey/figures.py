@@ -28,7 +28,7 @@ Sample = tuple[str, str]
 
 
 def _samples(equality: pl.DataFrame) -> list[Sample]:
-    """In the table's order: site by site, oldest first."""
+    """List the table's samples in its own order, which is site by site, oldest first."""
     sides = (equality.select(f"site_{side}", f"snapshot_{side}").rows() for side in "ab")
     return list(dict.fromkeys(itertools.chain(*sides)))
 
@@ -39,6 +39,7 @@ def _matrix(equality: pl.DataFrame, measure: str) -> Matrix:
 
 
 def _trails(canvas: Canvas, equality: pl.DataFrame) -> Figure:
+    """Map the sites by their vocabulary, each as a trail of points through its snapshots."""
     figure = canvas.figure(0.56, columns=2)
     if equality.is_empty():
         say_empty(figure.subplots(), "There is only one text, and nothing to compare it with.")
@@ -59,8 +60,8 @@ def _trails(canvas: Canvas, equality: pl.DataFrame) -> Figure:
     return figure
 
 
-def _cells(axes: Axes, percent: Matrix, size: float, top: float = 100) -> None:
-    """A heat map that prints its values, where there is room."""
+def _heat_map(axes: Axes, percent: Matrix, size: float, top: float = 100) -> None:
+    """Draw a heat map, with its values printed in the cells if there is room."""
     axes.pcolormesh(percent, cmap="Blues", vmin=0, vmax=top, edgecolors="white", linewidth=0.5)
     axes.set(ylim=(len(percent), 0))
     axes.tick_params(length=0)
@@ -91,7 +92,9 @@ def _clusters(canvas: Canvas, equality: pl.DataFrame) -> Figure:
         hide_axis(tree)
         order = drawn["leaves"]
         np.fill_diagonal(matrix, np.nan)
-        _cells(axes, 100 * matrix[np.ix_(order, order)], size - 1, max(1, 100 * np.nanmax(matrix)))
+        _heat_map(
+            axes, 100 * matrix[np.ix_(order, order)], size - 1, max(1, 100 * np.nanmax(matrix))
+        )
         ticks, labels = np.arange(len(names)) + 0.5, [names[leaf] for leaf in order]
         axes.set_yticks(ticks, labels, size=size)
         axes.set_xticks(ticks, labels, size=size, rotation=45, ha="right", rotation_mode="anchor")
@@ -114,7 +117,7 @@ def _redesigns(canvas: Canvas, changes: pl.DataFrame) -> Figure:
         places, [f"{short(site)}, {short(old, 12)} → {short(new, 12)}" for site, old, new in steps]
     )
     bars.set(xlabel="Redesign score (0 to 1)", ylim=(len(changes), 0), xlim=(0, None))
-    _cells(cells, 100 * changes.select(SIGNALS).to_numpy(), canvas.style.font_size - 1)
+    _heat_map(cells, 100 * changes.select(SIGNALS).to_numpy(), canvas.style.font_size - 1)
     cells.set_xticks(np.arange(len(SIGNALS)) + 0.5, _SIGNALS)
     cells.set(yticks=[], xlabel="Change (%)")
     return figure

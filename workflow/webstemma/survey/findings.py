@@ -54,7 +54,7 @@ def contribute(results: Results) -> Contributions:
 
 
 def _pages(results: Results, sites: pl.Series) -> Iterator[SitePage]:
-    """The featured sites, and then the largest others."""
+    """Yield a report page for each featured site, and then for the largest of the others."""
     most, catalogue = results.config["report"]["sites"], exhibits("survey")
     featured = results.study.scan(FEATURED).sort("rank").select("site", "map")
     maps = dict(featured.collect().iter_rows())
@@ -79,15 +79,16 @@ def _pages(results: Results, sites: pl.Series) -> Iterator[SitePage]:
 
 
 def _excerpt(exhibit: Exhibit, rows: pl.DataFrame) -> Excerpt:
-    if exhibit.name in _WORDS:  # one line of words for each snapshot
+    if exhibit.name in _WORDS:  # Word lists are shown as one line of words for each snapshot.
         by = [column for column in ("snapshot", "old", "new", "kind") if column in rows.columns]
         lines = rows.group_by(by, maintain_order=True).agg(words=pl.col("topic").str.join(", "))
         caption = f"Strongest first; the CSV file has the counts. {exhibit.caption}"
         return Excerpt(replace(exhibit, caption=caption, headings={}), rows, lines)
-    if exhibit.name in _KEY_DATA:  # as in the paper, a column for each snapshot
+    # Measures are shown as in the paper, with a column for each snapshot.
+    if exhibit.name in _KEY_DATA:
         measures = rows.drop("site", "snapshot")
         names = [exhibit.heading(column) for column in measures.columns]
-        # Numbered, since a snapshot may be called anything.
+        # The columns are numbered, since a snapshot's name could clash with `measure`.
         columns = {str(n): list(map(cell, values)) for n, values in enumerate(measures.iter_rows())}
         headings = dict(zip(columns, rows["snapshot"], strict=True))
         turned = pl.DataFrame({"measure": names, **columns})

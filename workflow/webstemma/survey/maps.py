@@ -16,15 +16,15 @@ from webstemma.core.output.wording import count
 from webstemma.survey.comparing.equality import Matrix
 
 MOST_DISCS = 20_000
-"""In one map. A larger site is drawn from a sample of its URLs, the same in every snapshot."""
+"""The most discs in a map. A larger site is drawn from one sample of its URLs in every snapshot."""
 VECTOR_DISCS = 1_000
-"""A strip with more is slow to write and to open as a PDF, so its discs become an image."""
+"""With more discs than this a PDF is slow to write and to open, so they are drawn as an image."""
 MOST_RINGS = 10
 MAPS_IN_A_ROW, MOST_MAPS = 5, 15
 # Outlines are blue, so that a crowd of white discs is not taken for a grey one.
 _GROUND, _RING, _EDGE = "#dfeaf4", "#b4c8da", "#4d8fcb"
 _REACH, _LARGEST_DISC = 1.2, 0.12
-"""Radii, where that of the outermost ring is 1."""
+"""The radii of a map's background and of its largest disc, where the outermost ring's is 1."""
 
 
 def _circles(axes: Axes, radii: Matrix, centres: Matrix, **look: Any) -> None:
@@ -40,7 +40,8 @@ def _maps(
     radii = np.tile(np.arange(1, rings + 1) / rings, len(centres))
     _circles(axes, radii, centres.repeat(rings, 0), facecolor="none", edgecolor=_RING, lw=0.4)
 
-    # A ring has some width, or else the pages of a large folder would all hide each other.
+    # Discs are spread across the ring's width, or the pages of a large folder would hide each
+    # other.
     across = stable_hash(pl.col("angle").cast(pl.String)) % 1001 / 2000 - 0.25
     radius = (pl.col("ring").clip(1, rings) + across) / rings
     angle = pl.col("angle").radians()
@@ -58,7 +59,7 @@ def _maps(
 
 
 def draw_strip(canvas: Canvas, site: str, discs: pl.DataFrame, snapshots: list[str]) -> Figure:
-    """All on one pair of axes and laid out by hand, which makes a strip quick to draw."""
+    """Draw a site's maps side by side. They share one pair of axes, which is quick to draw."""
     steps, (snapshots, note) = len(snapshots) - 1, thinned(snapshots, MOST_MAPS)
     discs = discs.filter(pl.col("snapshot").is_in(snapshots))
     sizes = dict(discs["snapshot"].value_counts().iter_rows())
@@ -86,7 +87,7 @@ def draw_strip(canvas: Canvas, site: str, discs: pl.DataFrame, snapshots: list[s
     _maps(axes, discs, snapshots, centres, steps)
 
     def write(x: float, y: float, text: str, **look: Any) -> None:
-        # As outlines, since embedding a font in a PDF takes longer than all the rest of a strip.
+        # Text is drawn as outlines, since embedding a font in a PDF takes longer than all the rest.
         axes.text(x, y, text, ha="center", va="center", path_effects=[Normal()], **look)
 
     write(columns * cell / 2, -0.6 * line, short(site, 60), weight="bold")

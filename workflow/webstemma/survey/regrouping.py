@@ -10,14 +10,17 @@ from webstemma.core.storage.partitions import partition_count, partitions
 from webstemma.core.storage.store import Spill, Study, row_count
 
 ROW_BYTES = 600
-"""What a row of a site, a word and its counts takes while it is grouped and joined."""
+"""The memory that a row of a site, a word and its counts takes while it is grouped and joined."""
 _UNRANKED_ROWS, _BATCH_ROWS = 150_000, 400_000
 
 
 def regrouped(
     study: Study, rows: pl.LazyFrame | Spill, key: str | pl.Expr
 ) -> Iterator[pl.DataFrame]:
-    """As many partitions as the rows call for, or none of a spill that was given no frame."""
+    """Yield the rows in partitions by `key` that fit in memory.
+
+    A spill without files yields none.
+    """
     if isinstance(rows, pl.LazyFrame):
         yield from partitions(study, rows, key, partition_count(study, row_count(rows), ROW_BYTES))
     elif rows.files:
@@ -27,7 +30,10 @@ def regrouped(
 def site_batches(
     study: Study, tables: dict[str, pl.LazyFrame]
 ) -> Iterator[dict[str, pl.LazyFrame]]:
-    """The same tables for a few sites at a time. A site too large for memory stays on disk."""
+    """Yield the same tables for a few sites at a time.
+
+    A site too large for memory stays on disk.
+    """
     counts = pl.concat(
         rows.group_by("site").len().cast({"len": pl.Int64}) for rows in tables.values()
     )
@@ -45,7 +51,7 @@ def site_batches(
 
 
 class Sums:
-    """Adds up whole numbers by some keys, in memory that follows the keys and not the rows."""
+    """Adds up integer columns by some keys. Its memory grows with the keys, not with the rows."""
 
     def __init__(self, keys: Sequence[str], *rows: pl.DataFrame) -> None:
         self._keys, self._rows = keys, list(rows)
@@ -65,7 +71,8 @@ class Sums:
 
 @dataclass
 class Best:
-    """Of all rows that are added, the `count` of each group that are highest `by` a column."""
+    """Keeps, of all rows that are added, the `count` of each group that are highest `by` a
+    column."""
 
     by: str
     tie: str
@@ -75,7 +82,7 @@ class Best:
 
     def add(self, rows: pl.DataFrame) -> None:
         self._rows.append(rows)
-        # Ranking the kept rows again for every partition would cost more than all the partitions.
+        # Rows are pruned only now and then, since ranking after every partition would be slow.
         if sum(map(len, self._rows)) > 4 * len(self._rows[0]) + _UNRANKED_ROWS:
             self._rows = [self.ranked().drop("rank")]
 

@@ -5,7 +5,7 @@ import polars as pl
 from webstemma.core.schemas import HASH, Columns, Table
 
 MAP_FOLDER = "survey_maps"
-"""Under results/figures: one strip of maps for each featured site."""
+"""This folder under results/figures has one strip of maps for each featured site."""
 
 VOLUMES = (
     *("pages", "bytes", "tokens", "types", "links", "link_errors", "uncrawled_links"),
@@ -39,14 +39,15 @@ SURVEY = Table(
         **dict.fromkeys(VOLUMES, pl.Int64),
         **dict.fromkeys(RATIOS, pl.Float64),
         "home": pl.String,
-        "language": pl.String,  # of most pages
+        "language": pl.String,  # the language of most pages
     },
 )
 
 TOPICS = Table(
     "survey_topics",
     "study",
-    {**_SAMPLE, "kind": pl.String, **_TOPIC, "count": pl.Int64},  # frequent or distinctive
+    # A kind is frequent or distinctive.
+    {**_SAMPLE, "kind": pl.String, **_TOPIC, "count": pl.Int64},
 )
 
 OUTSIDE = Table(
@@ -69,7 +70,7 @@ WORDS = Table(
     public=False,
 )
 
-TERMS = Table(  # the words that can be topics
+TERMS = Table(  # This has only the words that can be topics.
     "survey_terms",
     "snapshot",
     {**_SAMPLE, "stem": pl.String, "form": pl.String, "count": pl.Int64},
@@ -82,11 +83,11 @@ PAGES = Table(
     {
         **_SAMPLE,
         "url": pl.String,
-        "key": pl.String,  # these two are as the method sees the page; see corpus.members
+        "key": pl.String,  # this and `ambiguous` identify the page; see corpus.identity.page_keys
         "ambiguous": pl.Boolean,
-        "path": pl.String,  # with its query
+        "path": pl.String,  # with the query string
         "bytes": pl.Int64,
-        "version": HASH,  # of the text without its menus
+        "version": HASH,  # a hash of the text without its menus
         "distance": pl.Int64,  # clicks from the home page
     },
     public=False,
@@ -114,7 +115,7 @@ CHANGES = Table(
         "rank": pl.Int64,
         **_STEP,
         "score": pl.Float64,
-        **dict.fromkeys(SIGNALS, pl.Float64),  # each from 0, the same, to 1
+        **dict.fromkeys(SIGNALS, pl.Float64),  # each from 0 (no change) to 1
         "moved": pl.String,
     },
 )
@@ -138,7 +139,7 @@ DISCS = Table(
         "ring": pl.Int64,
         "angle": pl.Float64,  # degrees
         "bytes": pl.Int64,
-        "unchanged": pl.Int64,  # snapshots
+        "unchanged": pl.Int64,  # for how many snapshots the page has kept its text
     },
 )
 

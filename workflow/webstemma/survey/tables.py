@@ -30,7 +30,8 @@ SHOWN_FORMS = 15
 
 
 def key_data(survey: pl.DataFrame) -> pl.DataFrame:
-    """Each site's snapshots, and then their mean and deviation (with n - 1)."""
+    """Return each site's measures in each snapshot, then their mean and sample standard
+    deviation."""
     rows = survey.select("site", "snapshot", *VOLUMES, *RATIOS)
     measures = pl.exclude("site", "snapshot")
     summaries = (
@@ -61,7 +62,7 @@ def tag_kinds(census: pl.DataFrame) -> pl.DataFrame:
 def compare_and_tabulate(
     study: Study, snapshots: list[str], featuring: Featuring, topics: Topics, synthetic: bool
 ) -> None:
-    """One job, since the tables take less time to write than a job takes to start."""
+    """Do both in one job, since the tables take less time to write than a job takes to start."""
     write_comparisons(study, snapshots, featuring, topics)
     write_tables(study, snapshots, synthetic)
 
@@ -73,7 +74,7 @@ def write_tables(study: Study, snapshots: list[str], synthetic: bool) -> None:
     in_time = {name: number for number, name in enumerate([*snapshots, "mean", "deviation"])}
 
     def largest_first(rows: pl.LazyFrame) -> Iterator[pl.DataFrame]:
-        """A few sites at a time. The rows of a site's snapshot keep their order."""
+        """Yield the rows a few sites at a time, largest site first, and then by snapshot."""
         count = study.partition_count(row_count(rows) * ROW_BYTES)
         time = pl.col("snapshot" if "snapshot" in rows.collect_schema() else "new")
         place = pl.col("place").cast(pl.Int64) * len(in_time) + time.replace_strict(in_time)

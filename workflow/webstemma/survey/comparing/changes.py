@@ -14,15 +14,15 @@ from webstemma.survey.regrouping import Best, regrouped
 from webstemma.survey.schemas import OUTSIDE, PAGES, SIGNALS, TAGS, WORDS
 from webstemma.survey.settings import Topics
 
-WATCHED = (
+REDESIGN_MEASURES = (
     *("pages", "bytes_per_page", "tokens_per_page", "links_per_page", "link_errors_per_page"),
     *("headings_per_page", "scripts_per_page", "forms", "theoretical_vocabulary", "mean_distance"),
 )
-"""The measures whose movement counts towards a redesign."""
-MOVED = 0.25
-"""A change of at least this share is named."""
+"""The measures whose changes count towards the redesign score."""
+NOTABLE_CHANGE = 0.25
+"""A change of at least this share is named in the column `moved`."""
 SMALL_SITE = 10
-"""At this many pages a score is halved, since little has to happen for a small site to differ."""
+"""A site of this many pages has its score halved, since small sites differ easily."""
 
 _SIGNAL_PHRASES = {
     "urls": "of URLs gone",
@@ -33,7 +33,10 @@ _SIGNAL_PHRASES = {
 
 
 def site_steps(survey: pl.DataFrame) -> pl.DataFrame:
-    """Each snapshot of a site (`new`) and its last one before (`old`), from rows in time order."""
+    """Pair each snapshot of a site (`new`) with its last one before (`old`), as a numbered `step`.
+
+    The rows of `survey` must be in time order.
+    """
     return (
         survey.select("site", pl.col("snapshot").shift().over("site").alias("old"), new="snapshot")
         .drop_nulls()
@@ -44,11 +47,12 @@ def site_steps(survey: pl.DataFrame) -> pl.DataFrame:
 def _side_by_side(
     study: Study, rows: pl.LazyFrame, item: str, steps: pl.DataFrame
 ) -> Iterator[pl.DataFrame]:
-    """For each `step` and item: its `old_count` and `new_count`, and the two `_total`s."""
+    """Yield each item's `old_count` and `new_count` in each `step`, with the step's two totals."""
     sample = pl.struct("site", "snapshot").hash()
     rows = rows.select(item, pl.col("count").cast(pl.Int64), sample=sample)
     totals = rows.group_by("sample").agg(pl.sum("count")).collect()
-    # A sample is the old side of at most one step, and the new side of at most one.
+    # A sample is one site in one snapshot. It is the old side of at most one step, and the new side
+    # of at most one.
     old, new = (
         Factorization(steps.select(pl.struct("site", snapshot=side).hash()).to_series())
         for side in ("old", "new")
@@ -75,7 +79,11 @@ def _side_by_side(
 def _difference(
     study: Study, rows: pl.LazyFrame, item: str, steps: pl.DataFrame, of_old: bool = False
 ) -> pl.Series:
-    """For each step, one minus the sum of the items' lesser shares; null if neither has any."""
+    """Return how much the items differ in each step, from 0 to 1, or null if neither side has any.
+
+    The difference is one minus the sum of each item's smaller share. With `of_old`, it is instead
+    the share of the old items that the new side lacks.
+    """
     old, new = (pl.col(f"{s}_count") / pl.col(f"{s}_total").clip(1) for s in ("old", "new"))
     old_count, new_count = pl.col("old_count"), pl.col("new_count")
     old_is_less = new_count > 0 if of_old else old <= new
@@ -93,7 +101,10 @@ def _difference(
 def score_changes(
     study: Study, survey: pl.DataFrame, tables: dict[str, pl.LazyFrame]
 ) -> pl.DataFrame:
-    """`tables` has the same sites' rows of the other surveyed tables, by name."""
+    """Score how much each site changed in each step, and say in words what changed most.
+
+    `tables` has the same sites' rows of the other surveyed tables, by name.
+    """
     steps, pages = site_steps(survey), tables[PAGES.name]
     pages = pages.with_columns(page=common_key(pages), count=1)
     changes = steps.with_columns(
@@ -103,22 +114,27 @@ def score_changes(
         outside_links=_difference(study, tables[OUTSIDE.name], "target_site", steps),
     )
     for side in ("old", "new"):
-        measures = pl.col(WATCHED).name.prefix(f"{side}_")
+        measures = pl.col(REDESIGN_MEASURES).name.prefix(f"{side}_")
         changes = changes.join(
             survey.select("site", measures, pl.col("snapshot").alias(side)), on=["site", side]
         )
 
-    moves = {name: _move(pl.col(f"old_{name}"), pl.col(f"new_{name}")) for name in WATCHED}
+    moves = {
+        name: _relative_change(pl.col(f"old_{name}"), pl.col(f"new_{name}"))
+        for name in REDESIGN_MEASURES
+    }
     size = pl.min_horizontal("old_pages", "new_pages")
-    # The root mean square, since one thing changed entirely says more than all changed a little.
+    # The root mean square makes one complete change count for more than many small ones.
     strength = _mean(pl.col(SIGNALS) ** 2).sqrt()
     phrases = [
-        pl.when(pl.col(name) >= MOVED).then(
+        pl.when(pl.col(name) >= NOTABLE_CHANGE).then(
             pl.format(f"{{}}% {phrase}", (100 * pl.col(name)).round().cast(pl.Int64))
         )
         for name, phrase in _SIGNAL_PHRASES.items()
     ]
-    phrases += [pl.when(move >= MOVED).then(_from_to(name)) for name, move in moves.items()]
+    phrases += [
+        pl.when(move >= NOTABLE_CHANGE).then(_from_to(name)) for name, move in moves.items()
+    ]
     return (
         changes.with_columns(measures=_mean(*moves.values()))
         .with_columns(
@@ -130,12 +146,15 @@ def score_changes(
 
 
 def _mean(*values: pl.Expr) -> pl.Expr:
-    """The last digit of `mean_horizontal` depends on the number of threads."""
+    """Average the values in each row.
+
+    `mean_horizontal`'s last digit depends on the thread count.
+    """
     return pl.concat_list(values).list.eval(pl.element().drop_nulls()).list.mean().round(9)
 
 
-def _move(old: pl.Expr, new: pl.Expr) -> pl.Expr:
-    """From 0 to 1, and the same either way; null if the site never had the thing."""
+def _relative_change(old: pl.Expr, new: pl.Expr) -> pl.Expr:
+    """Return the change relative to the larger value, from 0 to 1, or null if both are zero."""
     return ratio((new - old).abs(), pl.max_horizontal(old, new))
 
 
@@ -151,7 +170,7 @@ def _from_to(measure: str) -> pl.Expr:
 def trends(
     study: Study, survey: pl.DataFrame, terms: pl.LazyFrame, settings: Topics
 ) -> pl.DataFrame:
-    """The stems whose share of a site's text rose and fell the most."""
+    """Return the stems whose share of a site's text rose and fell the most."""
     steps = site_steps(survey)
     signed = keyness(*map(pl.col, ("new_count", "new_total", "old_count", "old_total")))
     rose = pl.col("keyness") > 0
@@ -165,7 +184,7 @@ def trends(
                 kind=pl.when(rose).then(pl.lit("rose")).otherwise(pl.lit("fell")),
             )
         )
-    # The forms are those of the snapshot where the stem is the commoner.
+    # A stem's word forms are taken from the snapshot in which it is more common.
     snapshot = pl.when(pl.col("kind") == "rose").then("new").otherwise("old")
     chosen = best.ranked().join(steps, on="step").with_columns(snapshot=snapshot)
     return with_forms(chosen, terms, ["site", "snapshot", "stem"]).sort(

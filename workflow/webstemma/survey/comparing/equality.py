@@ -13,7 +13,11 @@ Matrix = NDArray[np.float64]
 
 
 def lexical_equality(study: Study, samples: pl.DataFrame) -> pl.DataFrame:
-    """For each pair of rows of the survey: Jaccard's index, and the sum of the lesser shares."""
+    """Measure the overlap of vocabulary for each pair of the survey's rows.
+
+    `by_types` is the Jaccard index of the distinct words. `by_tokens` is the sum of each word's
+    smaller share of the two texts.
+    """
     samples = samples.filter(pl.col("tokens") > 0).with_row_index("sample")
     if samples.is_empty():
         return EQUALITY.empty()
@@ -24,7 +28,7 @@ def lexical_equality(study: Study, samples: pl.DataFrame) -> pl.DataFrame:
         .join(samples.lazy().select("site", "snapshot", "sample"), on=["site", "snapshot"])
         .select("sample", "word", "count")
     )
-    # In whole numbers until the end, so that how the words were cut into partitions cannot matter.
+    # The sums stay integers until the end, so that the partitioning cannot change the result.
     shared, ours, theirs = np.zeros((3, size, size), np.int64)
     for partition in regrouped(study, words, "word"):
         column = partition["word"].rank("dense").to_numpy()
@@ -54,7 +58,7 @@ def lexical_equality(study: Study, samples: pl.DataFrame) -> pl.DataFrame:
 
 
 def mds(distances: Matrix, rounds: int = 300) -> Matrix:
-    """Points in two dimensions at about these distances: classical scaling, refined by SMACOF."""
+    """Place points in a plane at about these distances, by classical scaling and then SMACOF."""
     centring = np.eye(len(distances)) - 1 / len(distances)
     values, vectors = np.linalg.eigh(-centring @ distances**2 @ centring / 2)
     points = vectors[:, :-3:-1] * np.sqrt(values[:-3:-1].clip(0))

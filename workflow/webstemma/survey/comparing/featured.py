@@ -14,13 +14,13 @@ from webstemma.survey.settings import Featuring
 
 
 def file_name(site: str) -> str:
-    """Safe on any file system, and different for each site."""
+    """Return a file name that is safe on any file system, and different for each site."""
     plain = re.sub(r"[^a-z0-9]+", "-", site.lower())[:60].strip("-")
     return f"{plain}_{xxhash.xxh3_64_hexdigest(site.encode())[:10]}"
 
 
 def by_size(survey: pl.LazyFrame) -> pl.Series:
-    """All sites, those with the most pages in any one snapshot first."""
+    """Return all sites, those with the most pages in any one snapshot first."""
     sizes = survey.group_by("site").agg(pl.max("pages"))
     return sizes.sort(-pl.col("pages"), "site").collect()["site"]
 
@@ -41,7 +41,10 @@ def featured_sites(survey: Frame, featuring: Featuring) -> pl.DataFrame:
 def compared_samples(
     featured: pl.DataFrame, survey: pl.LazyFrame, featuring: Featuring
 ) -> pl.DataFrame:
-    """The featured sites' rows of the survey, evenly thinned, since all pairs are compared."""
+    """Return the featured sites' rows of the survey, at evenly spaced snapshots.
+
+    All pairs of these rows are compared, so a site gets at most `compared_snapshots` of them.
+    """
     samples = featured.lazy().join(survey, on="site", maintain_order="left_right")
     steps, place = featuring.compared_snapshots - 1, pl.int_range(pl.len())
     is_kept = (place * steps // (pl.len() - 1).clip(1)).is_first_distinct()

@@ -15,7 +15,8 @@ TESTED = (
     *("headings_per_page", "guiraud", "theoretical_vocabulary", "coleman_liau", "mean_distance"),
 )
 LEAST_EXPECTED = 5
-"""With fewer sites than this expected in a cell, the chi-square distribution is no guide."""
+"""If a cell expects fewer sites than this, p comes from shuffles, not the chi-square
+distribution."""
 SHUFFLES = 19_999
 NO_SECTOR = "(no sector)"
 
@@ -36,7 +37,11 @@ def read_sectors(file: Path) -> pl.DataFrame:
 
 
 def sector_counts(sites: pl.DataFrame, sectors: pl.DataFrame) -> pl.DataFrame:
-    """The paper's Table 2, with the sites that only the survey, or only the list, has."""
+    """Count the sites of each sector, as in the paper's Table 2.
+
+    The table also counts the surveyed sites without a sector, and the listed sites that are
+    missing.
+    """
     surveyed = sites.select("site", surveyed=True)
     return (
         surveyed.join(sectors, on="site", how="full")
@@ -52,15 +57,16 @@ def sector_counts(sites: pl.DataFrame, sectors: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _halves(measure: str) -> pl.Expr:
-    """Whether a site is above the median, or at it where none is above."""
+def _is_in_upper_half(measure: str) -> pl.Expr:
+    """Test whether a site is above the median, or at the median if no site is above it."""
     value = pl.col(measure)
     median = value.median()
     return pl.when(value.max() > median).then(value > median).otherwise(value >= median)
 
 
 def chi_square(factor: pl.Series, outcome: pl.Series) -> dict[str, Any]:
-    """Pearson's test of independence over the sites that have both, if each varies."""
+    """Run Pearson's test of independence on the sites that have both values, if each value
+    varies."""
     both = factor.is_not_null() & outcome.is_not_null()
     levels = [series.filter(both).rank("dense").to_numpy() for series in (factor, outcome)]
     size = int(both.sum())
@@ -85,16 +91,16 @@ def chi_square(factor: pl.Series, outcome: pl.Series) -> dict[str, Any]:
 
 
 def holm(tests: pl.DataFrame) -> pl.DataFrame:
-    """Smallest `p` first, with `p_holm`, which is corrected for the number of tests."""
+    """Sort the tests by `p`, and add `p_holm`, which is corrected for the number of tests."""
     p = pl.col("p")
     corrected = (p * (p.count() - pl.int_range(pl.len()))).cum_max().clip(0, 1)
     return tests.sort("p", nulls_last=True, maintain_order=True).with_columns(p_holm=corrected)
 
 
 def dependence_tests(sites: pl.DataFrame, sectors: pl.DataFrame) -> pl.DataFrame:
-    """Each measure against sector, and against size in pages, over the sites with a sector."""
+    """Test each measure against sector, and against size in pages, over the sites with a sector."""
     sites = sites.join(sectors, on="site")
-    halves = sites.select(_halves(name).alias(name) for name in TESTED)
+    halves = sites.select(_is_in_upper_half(name).alias(name) for name in TESTED)
     rows = [
         {"factor": name, "measure": measure, **chi_square(factor, halves[measure])}
         for name, factor in (("sector", sites["sector"]), ("size", halves["pages"]))

@@ -1,4 +1,4 @@
-"""The words with which many of a site's pages begin or end, though no markup calls them a menu."""
+"""Find banners: words that open or close many of a site's pages, without the markup of a menu."""
 
 import numpy as np
 import polars as pl
@@ -13,9 +13,10 @@ from webstemma.survey.settings import Topics
 def banner_words(
     study: Study, fringes: pl.LazyFrame, groups: pl.DataFrame, topics: Topics
 ) -> pl.DataFrame:
-    """Each `group`'s count of each `word` that is `in_banners`.
+    """Count how often each `group` of pages has each `word` in a banner, as `in_banners`.
 
-    The `fringes` are those of `count_words`, and `groups` has each group's site.
+    `fringes` has the pages' first and last words, from `count_words`. `groups` has each group's
+    site.
     """
     known, sites = Factorization(groups["group"]), groups["site"].rank("dense").to_numpy()
     fringes = fringes.with_columns(outermost=pl.col("words").arr.first())
@@ -29,7 +30,7 @@ def banner_words(
 def _repeated(fringes: pl.DataFrame, sites: NDArray[np.uint32], topics: Topics) -> pl.DataFrame:
     place = 2 * sites.astype(np.uint64) + fringes["is_end"].to_numpy()
     rows = np.column_stack([place, fringes["words"].to_numpy()])
-    # Once the rows are sorted, what the two ends of a stretch share, all rows between them share.
+    # In sorted rows, a prefix that the two ends of a stretch share is shared by all rows between.
     order = np.argsort(np.ascontiguousarray(rows).view(f"S{8 * rows.shape[1]}").ravel())
     rows, span = rows[order], topics.banner_pages - 1
     shared = np.logical_and.accumulate(rows[span:] == rows[:-span], axis=1)[:, 1:]

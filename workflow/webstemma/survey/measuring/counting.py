@@ -1,4 +1,4 @@
-"""Count the words and sentences of pages, by group, making a string only of each distinct word."""
+"""Count the words and sentences of groups of pages. Only distinct words are made into strings."""
 
 from typing import NamedTuple
 
@@ -19,17 +19,18 @@ FRINGE_WORDS = 32
 
 class Counts(NamedTuple):
     words: pl.DataFrame
-    """A row for each `group` and `word` (its hash): its `form`, its `count`, its count in the
-    `content` outside menus, the `pages` whose content has it, and the `least` that one has it."""
+    """A row for each `group` and `word` hash, with its `form` and its `count`. `content` is its
+    count outside menus, `pages` is how many pages have it there, and `least` is its lowest count on
+    those."""
     sentences: pl.Series
-    """In each page's content."""
+    """The number of sentences in each page's content."""
     fringes: pl.DataFrame
-    """Two rows for each page: its `group`, and the `words` of its content from the start, or if
-    `is_end` backwards. Each has at most half of the page, and then zeros."""
+    """Two rows for each page: the first `words` of its content and, with `is_end`, the last ones
+    backwards. Each row has at most half of the page's words, and is padded with zeros."""
 
 
 def count_words(pages: pl.DataFrame) -> Counts:
-    """`pages` has `text`, `navigation` and a `group` number, by which it is sorted."""
+    """Count the words of pages that have `text` and `navigation`, and are sorted by `group`."""
     words = split_words(pages["text"], by_script=True)
     menus = pages["navigation"]
     groups = pages["group"].to_numpy().astype(np.int32).repeat(np.diff(words.bounds))
@@ -69,7 +70,7 @@ def count_words(pages: pl.DataFrame) -> Counts:
 
 @inlined
 def _ends_sentence(data: Bytes, at: int, end: int, is_last: bool) -> bool:
-    """Whether the gap after a word has . ! or ? and then a space, as 3.14 has not."""
+    """Tell whether the gap after a word has . ! or ? and then a space, which 3.14 does not."""
     stopped = False
     while at < end:
         byte = data[at]
@@ -92,7 +93,10 @@ def _count(
     menus: Integers,
     menu_bounds: Integers,
 ) -> tuple[Integers, NDArray[np.uint64]]:
-    """Fills in `found`, in which each token has one of the `rows`."""
+    """Add each token outside the menus to its row of `found`, which `rows` gives.
+
+    Return each page's number of sentences, and its first and last words.
+    """
     pages = len(bounds) - 1
     sentences = np.empty(pages, np.int64)
     fringes = np.zeros((2 * pages, FRINGE_WORDS), np.uint64)
@@ -103,7 +107,7 @@ def _count(
         for token in range(bounds[page], last + 1):
             while menu < menu_bounds[page + 1] and origin + menus[menu] <= edges[2 * token]:
                 menu += 1
-            if menu & 1:  # past a menu's start, and not its end
+            if menu & 1:  # After an odd number of menu edges, the token is inside a menu.
                 continue
             row = np.uintp(rows[np.uintp(token)])
             if found[row, _PAGE] != page:

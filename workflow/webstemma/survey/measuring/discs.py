@@ -6,9 +6,9 @@ from webstemma.core.hashing import stable_hash
 from webstemma.corpus.identity.page_keys import common_key
 
 SPREAD = 10
-"""Degrees on either side of its folder, within which a page or a folder lies."""
-_STEPS = 1000
-"""In a degree. Whole numbers add up the same in any order."""
+"""A page or folder lies within this many degrees of its parent folder."""
+_STEPS_PER_DEGREE = 1000
+"""Angles are added up in these parts of a degree, since integer sums are the same in any order."""
 
 
 def place(pages: pl.DataFrame) -> pl.DataFrame:
@@ -16,8 +16,8 @@ def place(pages: pl.DataFrame) -> pl.DataFrame:
     halves = pl.col("path").str.splitn("?", 2)
     hashed = stable_hash(pl.concat_str("name", "query", separator="?", ignore_nulls=True))
     depth = pl.int_range(pl.len()).over("path")
-    anywhere = (hashed % (360 * _STEPS)).cast(pl.Int64)
-    beside = (hashed % (2 * SPREAD * _STEPS)).cast(pl.Int64) - SPREAD * _STEPS
+    anywhere = (hashed % (360 * _STEPS_PER_DEGREE)).cast(pl.Int64)
+    beside = (hashed % (2 * SPREAD * _STEPS_PER_DEGREE)).cast(pl.Int64) - SPREAD * _STEPS_PER_DEGREE
     places = (
         pages.select(pl.col("path").unique())
         .with_columns(name=halves.struct[0].str.split("/").list.slice(1), query=halves.struct[1])
@@ -25,13 +25,13 @@ def place(pages: pl.DataFrame) -> pl.DataFrame:
         .with_columns(pl.when(pl.col("path").is_last_distinct()).then("query"), depth=depth)
         .with_columns(turn=pl.when(pl.col("depth") == 0).then(anywhere).otherwise(beside))
         .group_by("path")
-        .agg(ring=pl.len(), angle=pl.sum("turn") % (360 * _STEPS) / _STEPS)
+        .agg(ring=pl.len(), angle=pl.sum("turn") % (360 * _STEPS_PER_DEGREE) / _STEPS_PER_DEGREE)
     )
     return pages.join(places, on="path")
 
 
 def discs(pages: pl.DataFrame, visits: pl.DataFrame) -> pl.DataFrame:
-    """A page is `unchanged` for as many of its site's snapshots as it has had the same text.
+    """Place each page, and count in `unchanged` for how many snapshots it has kept its text.
 
     `visits` numbers each site's snapshots.
     """

@@ -1,4 +1,4 @@
-"""The measures that follow from counts. What is undefined is null."""
+"""The measures that are computed from counts. An undefined measure is null."""
 
 import polars as pl
 
@@ -6,11 +6,11 @@ from webstemma.core.statistics.shares import ratio
 from webstemma.survey.schemas import PER_PAGE
 
 REDUCED_TOKENS = 10_000
-"""The paper's M."""
+"""Theoretical vocabulary is the expected number of types among this many tokens (the paper's M)."""
 
 
 def derived_measures() -> dict[str, pl.Expr]:
-    """The densities and Guiraud's index, from the volumes."""
+    """Return expressions for the per-page densities and Guiraud's index."""
     types, tokens = pl.col("types"), pl.col("tokens")
     return {
         **{f"{name}_per_page": ratio(pl.col(name), pl.col("pages")) for name in PER_PAGE},
@@ -20,7 +20,10 @@ def derived_measures() -> dict[str, pl.Expr]:
 
 
 def vocabulary(spectrum: pl.DataFrame, reduced: int = REDUCED_TOKENS) -> pl.DataFrame:
-    """Each `site`'s tokens, types and theoretical vocabulary, from its `types` of each `count`."""
+    """Return each site's tokens, types and theoretical vocabulary.
+
+    `spectrum` says, for each `site`, how many `types` occur `count` times.
+    """
     count, types, tokens = pl.col("count"), pl.col("types"), pl.col("tokens")
     kept = 1 - (1 - reduced / tokens) ** count
     return (
@@ -32,7 +35,7 @@ def vocabulary(spectrum: pl.DataFrame, reduced: int = REDUCED_TOKENS) -> pl.Data
 
 
 def exact_sum(values: pl.Expr) -> pl.Expr:
-    """To nine decimals, and the same in any order, which a sum of floats is not."""
+    """Sum to nine decimals through integers, so that the order of the values cannot matter."""
     return (values * 1e9).round().cast(pl.Int64, strict=False).sum() / 1e9
 
 
@@ -41,7 +44,8 @@ def coleman_liau(letters: pl.Expr, words: pl.Expr, sentences: pl.Expr) -> pl.Exp
 
 
 def keyness(ours: pl.Expr, our_total: pl.Expr, theirs: pl.Expr, their_total: pl.Expr) -> pl.Expr:
-    """The log-likelihood ratio G² of a word's two counts; negative if its share of ours is less."""
+    """Return the log-likelihood ratio G² of a word's two counts, negative if it is rarer in
+    ours."""
     share = (ours + theirs) / (our_total + their_total)
 
     def part(count: pl.Expr, total: pl.Expr) -> pl.Expr:
