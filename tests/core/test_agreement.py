@@ -12,7 +12,7 @@ from webstemma.core.dates import date_bounds, iso_date
 from webstemma.core.text.words import words_in
 from webstemma.corpus.intake.filters import CaptureFilter
 from webstemma.corpus.settings import RecordFilters
-from webstemma.forms.purpose import plain
+from webstemma.forms.purpose import as_words
 from webstemma.search.analysis import Vocabulary
 from webstemma.survey.measuring.counting import count_words
 from webstemma.temporal.index.reader import terms
@@ -30,7 +30,7 @@ def test_the_index_has_a_term_for_each_word(text):
 def test_the_stages_find_the_same_words(text, expected):
     schema = {"text": pl.String, "navigation": pl.List(pl.UInt32), "group": pl.Int32}
     surveyed = count_words(pl.DataFrame([(text, [], 0)], schema, orient="row")).words["form"]
-    assert surveyed.to_list() == terms(text) == plain(text).split() == expected.split()
+    assert surveyed.to_list() == terms(text) == as_words(text).split() == expected.split()
     assert len(Vocabulary(pl.Series([text]), "en")) == len(expected.split())
 
 

@@ -7,7 +7,7 @@ from webstemma.temporal.query.relation import Relation
 
 
 class Archive(archive.Archive):
-    """The study in a folder. Its methods give a `Relation` to `collect`, but for `trace`.
+    """The study in a folder. Every method except `trace` returns a `Relation` to `collect`.
 
     `replay_prefix` defaults to the one in the study's config.
     """
@@ -17,5 +17,6 @@ class Archive(archive.Archive):
         return run_query(self, text)
 
     def trace(self, url: str | None = None, *, text: str | None = None) -> Trace:
-        """A page's ancestors and descendants, or a text's origin and the pages that have it."""
+        """Return a page's ancestors and descendants, or a text's origin and the pages that have
+        it."""
         return trace(self.study, url, text)

@@ -1,4 +1,4 @@
-"""Find the documents that have a text, in its own words or nearly."""
+"""Find the documents that contain a text, word for word or nearly."""
 
 import logging
 import re
@@ -23,13 +23,14 @@ from webstemma.temporal.query.views import Views, is_among
 log = logging.getLogger(__name__)
 
 FEWEST_WORDS, LEAST_SIMILARITY = 8, 0.6
-"""Other wordings are sought for a text of so many words, and kept if they are so similar."""
+"""Other wordings are sought only for a text of at least this many words, and must be this
+similar."""
 
 _RUN, _MOST_RUNS, _RUN_SHARE = 3, 24, 0.3
-"""A page is read if it has this share of some runs of three words."""
+"""Up to 24 runs of three words are taken from the text. A page is read if it has this share."""
 
 MOST_DOUBTFUL = 200
-"""Of the pages that have only some of the runs, so many are read, and more if those had it."""
+"""This many pages with only some of the runs are read, and more while they yield exact matches."""
 
 _SIGN = re.compile(r"(?:(?<=\b[^\W\d])#|(?<=[^\W\d])\+\+?)(?![\w#+])")
 """Punctuation that belongs to the name before it, as in C# and C++."""
@@ -44,7 +45,7 @@ def _unaccented(text: pl.Expr) -> pl.Expr:
 
 
 def _captured(versions: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:
-    """The documents that are captures of these page versions."""
+    """Return the documents that are captures of these page versions."""
     # A version's key is its URL where the study takes URLs as they are written.
     pairs = pl.concat(
         documents.filter(is_among(key, versions)).join(versions.select(key, *VALIDITY), on=key)
@@ -75,15 +76,16 @@ class Quotation:
         self._names = {
             word for word, (_, end) in zip(self.words, spans, strict=False) if _sign(text, end)
         }
-        """The words that were typed with a sign. The index has them without it."""
+        """The words that were typed with a sign, as in C#. The index has them without it."""
         self._signed = self._terms(text)
         signed = (text[a:b].lower() + sign for a, b in spans if (sign := _sign(text, b)))
         self._needed = set(signed) if size < FEWEST_WORDS else set()
-        """Far more pages have a C than a C#, and this spares splitting them into words."""
+        """Signed words that a page must contain. The test saves splitting each page that has a
+        C."""
         self._spellings = [text[spans[0][0] : self._end(text, spans[-1][1])]]
-        """The ways in which the exact words were seen written. Most pages repeat one."""
+        """The spellings of the exact words that were seen so far. Most pages repeat one of them."""
         self._exact = self.unread = 0
-        """The documents with the exact words so far, and the versions too doubtful to be read."""
+        """The counts of exact matches so far, and of the partly matching versions left unread."""
 
     def _terms(self, text: str) -> list[str]:
         if not self._names:
@@ -100,7 +102,7 @@ class Quotation:
         return [words[start : start + self.length] for start in self._starts]
 
     def _indexed(self, views: Views) -> Iterator[pl.DataFrame]:
-        """The page versions to read, the likeliest first."""
+        """Yield the page versions that the index suggests, the likeliest first."""
         match, runs = fulltext.Matcher(views.index), pl.col("count")
         phrases = (fulltext.phrase(" ".join(run)) for run in self._runs(self.words))
         found = pl.concat(match(phrase, fulltext.PAGE)["version"].unique() for phrase in phrases)
@@ -138,7 +140,8 @@ class Quotation:
             yield rows.filter(counts >= _RUN_SHARE * len(self._starts))
 
     def documents(self, study: Study, lookup: Lookup, *columns: str) -> pl.DataFrame:
-        """Those that have it, with their own `text` for it and its `Place`."""
+        """Return the documents that have the text, with their wording as `text`, and its
+        `Place`."""
         found, known = [], dict[int, Place | None]()
         for rows in self._candidates(study, lookup, [*columns, "text"]):
             places = []
@@ -151,13 +154,15 @@ class Quotation:
             start, end = pl.col("start"), pl.col("end")
             rows = rows.hstack(placed).drop_nulls("start")
             self._exact += len(rows.filter(similarity=1))
-            # Through Python, since a slice would keep the whole page in memory.
+            # The slices are copied through Python, since a view would keep the whole page in
+            # memory.
             texts = rows.select(pl.col("text").str.slice(start, end - start))["text"].to_list()
             found.append(rows.with_columns(text=pl.Series(texts, dtype=pl.String)))
         return pl.concat(found)
 
     def place(self, text: str) -> Place | None:
-        """Where a page has the words or else, if it is similar enough, what is most like them."""
+        """Find where a page has the words, or else its closest wording if that is similar
+        enough."""
         if not all(name in text.lower() for name in self._needed):
             return None
         for spelling in self._spellings:
@@ -176,7 +181,8 @@ class Quotation:
         return self._word_by_word(text)
 
     def _windows(self, text: str) -> list[tuple[int, int]]:
-        """Around the runs, since splitting a long page into words is slow.
+        """Return the stretches around the text's runs, since splitting a whole page into words is
+        slow.
 
         There are none if the page spells too many of the runs in another way than was typed.
         """
@@ -205,7 +211,10 @@ class Quotation:
         return Place(start, end, found.similarity)
 
     def _nearest(self, words: list[str]) -> Place:
-        """In words: around the stretch that has the most of the runs."""
+        """Align the text with the stretch of `words` that has most of its runs.
+
+        The place counts words.
+        """
         own, size = self._signed, len(self.words)
         places = {run: at for at, run in enumerate(zip(own, own[1:], own[2:], strict=False))}
         runs = enumerate(zip(words, words[1:], words[2:], strict=False))

@@ -15,7 +15,8 @@ _EXACT, _PLACE = pl.col("similarity") == 1, pl.col("place")
 
 
 def _with_passages(tracer: Tracer, pages: pl.DataFrame) -> pl.DataFrame:
-    """The passage that has most of the text, where the page first had it."""
+    """Add to each page the passage that covers most of the text, in the page's first capture with
+    it."""
     passages = (
         tracer.passages.filter(pl.col("child_url").is_in(pages["url"].implode()))
         .drop_nulls("category")
@@ -38,7 +39,7 @@ def _with_passages(tracer: Tracer, pages: pl.DataFrame) -> pl.DataFrame:
 
 
 def _pages(tracer: Tracer, documents: pl.DataFrame) -> pl.DataFrame:
-    """A row for each page and wording. The earliest come first, and of those the sources."""
+    """Return a row for each page and wording, earliest first, and sources before known copies."""
     place = pl.col("snapshot").replace_strict(tracer.order, return_dtype=pl.Int64)
     pages = (
         documents.with_columns(place=place)
@@ -56,7 +57,7 @@ def _pages(tracer: Tracer, documents: pl.DataFrame) -> pl.DataFrame:
 
 
 def _doubts(tracer: Tracer, chosen: pl.DataFrame, similar: pl.DataFrame) -> list[str]:
-    """Why the origin may not be where the text was written."""
+    """List the reasons why the origin may not be where the text was written."""
     origin, doubts = chosen.row(0, named=True), []
     first = origin["snapshot"]
     if tied := len(chosen[1:].filter(~pl.col("took"), snapshot=first)):

@@ -20,7 +20,8 @@ def trace(study: Study, url: str | None, text: str | None, everything: bool = Tr
     if url is not None and text is None:
         return Trace(page_trace(Tracer(study), url, everything))
     if text is not None and url is None:
-        from webstemma.api.text_trace import text_trace  # a page's trace needs no index
+        # This is imported here, because tracing a page needs no index.
+        from webstemma.api.text_trace import text_trace
 
         return Trace(text_trace(Tracer(study), text, everything))
     raise UserError("give either a page's URL or a text to trace")

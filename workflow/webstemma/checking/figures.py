@@ -1,4 +1,4 @@
-"""The main shares under each variant."""
+"""Chart the main shares under each variant of the settings."""
 
 import numpy as np
 import polars as pl

@@ -28,11 +28,13 @@ def _estimate(share: float, size: float, confidence: float) -> dict[str, float]:
 
 
 def _pooled(strata: pl.DataFrame, confidence: float) -> dict[str, float]:
-    """Each category weighs as much as its passages do, and not as much as its labels."""
+    """Estimate the overall precision, with each category weighted by its passages, not its
+    labels."""
     passages, shares, sizes = strata.select("passages", "share", "size").to_numpy().T
     share = float(np.average(shares, weights=passages))
     loads = np.square(passages / passages.sum()) / sizes
-    # Kish's effective size or, if that is smaller, the one that has the estimate's variance.
+    # Take Kish's effective sample size, or the size that matches the estimate's variance if that is
+    # smaller.
     size, variance = 1 / loads.sum(), loads @ (shares * (1 - shares))
     if variance:
         size = min(size, share * (1 - share) / variance)
@@ -40,9 +42,11 @@ def _pooled(strata: pl.DataFrame, confidence: float) -> dict[str, float]:
 
 
 def precision(passages: pl.DataFrame, sample: pl.DataFrame, confidence: float) -> pl.DataFrame:
-    """From the `passages` of each `category`, and the sample's `category`, `label` and `weight`.
+    """Estimate the precision of each category, and of all together.
 
-    Weights differ within a category only if sheets are joined, or the rules have changed since.
+    `passages` counts the passages of each `category`. `sample` has `category`, `label` and
+    `weight`. Weights differ within a category only if sheets were joined, or the rules have changed
+    since.
     """
     weight, is_right = pl.col("weight"), pl.col("label") == pl.col("category")
     found = sample.group_by("category").agg(

@@ -10,13 +10,16 @@ from webstemma.core.storage.store import Study
 from webstemma.provenance.schemas import headline_period
 
 STUDY = "(the study)"
-"""No variant can have this name."""
+"""The name of the study's own row. No variant can have it, because of the brackets."""
 
 CHILDREN = "new pages with a parent"
 
 
 def _shares(origins: pl.DataFrame, genealogy: pl.DataFrame, period: str) -> pl.DataFrame:
-    """`period` spells out what was pooled, since a filter can change which crawls overlap."""
+    """Return one variant's shares in a period, with a column that lists the pooled periods.
+
+    Those can differ between variants, since a filter can change which crawls overlap.
+    """
     children = genealogy.filter(period=period).head(1).with_columns(share=pl.lit(CHILDREN))
     columns = ("share", "count", "of", "percent", "lowest", "highest")
     rows = pl.concat(table.select(columns) for table in (origins.filter(period=period), children))
@@ -25,9 +28,10 @@ def _shares(origins: pl.DataFrame, genealogy: pl.DataFrame, period: str) -> pl.D
 
 
 def sensitivity(tables: dict[str, list[pl.DataFrame]], changes: dict[str, str]) -> pl.DataFrame:
-    """`tables` has the `COMPARED_TABLES` of `STUDY` and of each variant.
+    """Tabulate each share under each variant, with its change from the study's own.
 
-    All are read for the study's period. A variant that lacks it has empty cells.
+    `tables` has the `COMPARED_TABLES` of `STUDY` and of each variant. All are read for the study's
+    period. A variant that lacks this period has empty cells.
     """
     period = headline_period(tables[STUDY][0])
     shares = {name: _shares(own[0], own[1], period) for name, own in tables.items()}

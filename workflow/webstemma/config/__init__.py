@@ -1,1 +1,1 @@
-"""The study's config: one Pydantic model (`model.Config`), with a module for each section."""
+"""The study's config: one Pydantic model, `model.Config`, made of the stages' settings."""

@@ -57,7 +57,7 @@ def _merged(
 ) -> dict[str, Any]:
     merged = dict(base)
     for key, value in over.items():
-        # Snapshots are an ordered list in spirit: a new one replaces the old.
+        # The order of snapshots matters, so a new set replaces the old and is not merged into it.
         nested = key not in replaced and all(isinstance(v, dict) for v in (value, base.get(key)))
         merged[key] = _merged(base[key], value) if nested else value
     return merged
@@ -77,7 +77,7 @@ def check_config(settings: Mapping[str, Any], origin: Path | str) -> Config:
 
 
 def load_config(files: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Config:
-    """Later files override earlier ones, and `overrides` all of them."""
+    """Load and check a config. Later files override earlier ones, and `overrides` all of them."""
     settings: dict[str, Any] = functools.reduce(_merged, [*map(_read, files), overrides or {}], {})
     config = check_config(settings, files[-1] if files else "the module's config")
     if config.snapshots and config.pile:
@@ -88,10 +88,12 @@ def load_config(files: Sequence[Path], overrides: Mapping[str, Any] | None = Non
 def load_study_config(
     files: Sequence[Path], overrides: Mapping[str, Any], given: Mapping[str, Any], module: bool
 ) -> Config:
-    """The config of the study in this folder. A file or module with its own snapshots stands alone.
+    """Load the config of the study in this folder, as Snakemake was asked to run it.
 
-    `given` is Snakemake's `config`, in which a Snakefile may have changed what `files` and
-    `overrides` say. Where it has not, their own text counts: Snakemake reads 2019.10 as 2019.1.
+    A file or module that has its own snapshots replaces the study's config file. `given` is
+    Snakemake's `config`, in which a Snakefile may have changed what `files` and `overrides` say.
+    Values that it left alone are read again from their text, because Snakemake reads 2019.10 as
+    2019.1.
     """
     own = [file for file in files if file.resolve() != CONFIG_FILE.resolve()]
     if not any(_read(file).keys() & _SOURCES for file in own) and (
@@ -109,6 +111,7 @@ def load_study_config(
 
 
 def _as_typed(value: Any) -> Any:
+    """Turn the dates and paths in a value back into text, as a config file has them."""
     if isinstance(value, Mapping):
         return {str(key): _as_typed(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -18,7 +18,7 @@ LEAST_MEMORY = 500 * 10**6
 
 
 def _stage_keys() -> Iterator[type[Section]]:
-    """A stage with keys of its own declares them in `settings`, as a class such as `GraphKeys`."""
+    """Yield each stage's config keys, which its `settings` declares in a class like `GraphKeys`."""
     for stage in reversed(STAGES):
         if (PACKAGE / stage / "settings.py").is_file():
             settings = importlib.import_module(f"webstemma.{stage}.settings")
@@ -84,7 +84,10 @@ class Config(*_stage_keys()):  # type: ignore[misc]
 
     @property
     def screening(self) -> Placeholders:
-        """The paper takes every answer with status 200 for a page."""
+        """The placeholder settings.
+
+        The paper's method keeps every answer with status 200 by default.
+        """
         given = self.placeholders
         keep = self.genealogy.method == "paper" if given.keep is None else given.keep
         return Placeholders(keep=keep, signs=given.signs)
@@ -96,7 +99,8 @@ class Config(*_stage_keys()):  # type: ignore[misc]
         return self.up_to(snapshot)[-2]
 
     def known_by(self, old: str) -> list[str]:
-        """The snapshots whose URLs are not new in one that is compared with `old`."""
+        """Return the snapshots whose URLs do not count as new when a later one is compared with
+        `old`."""
         return self.up_to(old) if self.genealogy.look_back else [old]
 
     @property

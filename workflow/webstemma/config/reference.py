@@ -23,8 +23,8 @@ run; a file that has its own `snapshots` replaces the config altogether.
 
 
 def _inside(annotation: Any, path: str) -> Iterator[tuple[str, type[BaseModel]]]:
-    """The sections that a key may hold, with the path of their keys."""
-    if annotation is Variant:  # its keys are the study's own
+    """Yield the sections that a key may hold, each with the path of its keys."""
+    if annotation is Variant:  # A variant's keys are the study's own, which are listed already.
         return
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         yield path, annotation

@@ -31,12 +31,16 @@ class Variant(Section):
 
     @model_serializer
     def _without_defaults(self) -> dict[str, Any]:
-        """The defaults above are not the study's settings, which hold wherever none is given."""
+        """Serialize only the given keys.
+
+        For the others the study's settings hold, not the defaults.
+        """
         return {"description": self.description, **self.changed}
 
 
 def laid_over(study: Mapping[str, Any], name: str, given: Any) -> Any:
-    """A variant as it was typed, with the study's own values beside its keys in each section."""
+    """Complete a variant as it was typed, by filling each of its sections with the study's
+    values."""
     if isinstance(given, Variant):
         return given
     if not isinstance(given, dict) or not given.keys() - {"description"}:
@@ -55,6 +59,7 @@ def laid_over(study: Mapping[str, Any], name: str, given: Any) -> Any:
 
 
 def _spelled(given: Mapping[str, Any], path: str = "") -> Iterator[str]:
+    """Describe each setting of a variant as `section.key: value`."""
     for key, value in given.items():
         if isinstance(value, dict):
             yield from _spelled(value, f"{path}{key}.")

@@ -12,13 +12,14 @@ from webstemma.core.text.words import words_in
 from webstemma.demo.web import SEED, Snapshot, grow_web
 
 PLANTED_FACTOR = 6
-"""How many times as many visitors an inter-site parent has."""
+"""A page that another site will copy gets this many times as many visitors."""
 VISITORS = 40
 ELSEWHERE = "https://elsewhere.example/"
 
 
 def synthetic_log(snapshot: Snapshot, following: list[Snapshot], seed: int = SEED) -> pl.DataFrame:
-    """Each visitor types a few of a page's most telling words, and may click it."""
+    """Make a log in which each visitor types a few of a page's most telling words, and may
+    click."""
     rng = random.Random(seed)
     relations = [relation for later in following[:1] for relation in later.relations]
     sought = {r.parent.number for r in relations if r.scope == "inter" and not r.mirror}

@@ -34,7 +34,7 @@ def _article(topic: str, title: str, paragraphs: Iterable[str], urls: Iterable[s
 
 
 def render(snapshot: Snapshot, side_pages: list[SidePage]) -> Iterator[tuple[str, str]]:
-    """The URL and HTML of every page. Home and about pages have no prose, so no relatives."""
+    """Yield the URL and HTML of every page. Home and about pages have no prose, so no relatives."""
     pages = list(snapshot.pages.values())
     for site in sorted({site for page in pages for site in page.sites}):
         topic = MIRRORED if site == MIRROR else site

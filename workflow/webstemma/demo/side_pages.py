@@ -34,7 +34,7 @@ class SidePage:
     title: str
     paragraphs: tuple[str, ...]
     taken: tuple[Taken, ...]
-    """Those of its paragraphs that it took this year."""
+    """The paragraphs that the page copied from others in this snapshot."""
 
     @property
     def url(self) -> str:
@@ -42,7 +42,7 @@ class SidePage:
 
 
 def _listing(earlier: list[Snapshot], snapshot: Snapshot) -> SidePage:
-    """The opening of each of the site's newest pages."""
+    """Make a news page that quotes the opening of each of the site's newest pages."""
     known = {text for old in earlier for page in old.pages.values() for text in page.paragraphs}
     newest = [
         Taken(page.paragraphs[0], snapshot.year, page.url, "listing")
@@ -60,7 +60,7 @@ def _notices(earlier: list[Snapshot], snapshot: Snapshot) -> list[SidePage]:
 
 
 def _clipping(old: Snapshot, new: Snapshot) -> Taken:
-    """A paragraph that one page had, and that a third site has just copied too."""
+    """Pick a paragraph that only one page had, and that a third site has just copied too."""
     page_frequency = Counter(text for page in old.pages.values() for text in page.paragraphs)
     return next(
         Taken(text, old.year, r.parent.url, "reuse")
@@ -73,7 +73,10 @@ def _clipping(old: Snapshot, new: Snapshot) -> Taken:
 
 
 def side_pages(web: list[Snapshot]) -> list[list[SidePage]]:
-    """Those of each snapshot. The scrapbook is an existing page that takes text each year."""
+    """Return each snapshot's side pages.
+
+    The scrapbook is an existing page that gains text each year.
+    """
     prose, pages = Prose(random.Random(SEED + 1)), []
     texts = tuple(prose.paragraph(SCRAPBOOK_SITE) for _ in range(3))
     for place, snapshot in enumerate(web):

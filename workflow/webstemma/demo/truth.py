@@ -10,7 +10,7 @@ from webstemma.demo.side_pages import Taken, side_pages
 from webstemma.demo.web import MIRROR, MIRRORED, Page, Snapshot, home
 
 _SENTENCE_WORDS = 25
-"""Less than this is a lone sentence, and no passage."""
+"""Shared text of fewer words than this is a lone sentence, and no passage."""
 
 
 def planted_relations(web: list[Snapshot]) -> pl.DataFrame:
@@ -24,7 +24,7 @@ def planted_relations(web: list[Snapshot]) -> pl.DataFrame:
 
 
 def planted_components(web: list[Snapshot]) -> pl.DataFrame:
-    """Every instance that has a relation. All others are in the component `none`."""
+    """List the component of every instance that has a relation. All others are in `none`."""
     rows = []
     for scope, (place, snapshot) in itertools.product(("intra", "inter"), enumerate(web)):
         made, making = (
@@ -44,12 +44,12 @@ def planted_components(web: list[Snapshot]) -> pl.DataFrame:
 
 
 def _first_url(page: Page, site: str) -> str:
-    """The page's address on this site, if it has one there."""
+    """Return the page's address on this site or, if it has none there, its main URL."""
     return home(site) + page.path if site in page.sites else page.url
 
 
 def _taken(page: Page, url: str, old: Snapshot | None, new: Snapshot) -> Iterator[Taken]:
-    """The paragraphs that one of a page's URLs gained from another."""
+    """Yield the paragraphs that one of a page's URLs gained from another URL."""
     site = next(site for site in page.sites if url.startswith(home(site)))
     before = old.pages[page.number].paragraphs if old and page.number in old.pages else ()
     planted = next((r for r in new.relations if r.child.number == page.number), None)
@@ -65,7 +65,7 @@ def _taken(page: Page, url: str, old: Snapshot | None, new: Snapshot) -> Iterato
 
 
 def planted_passages(web: list[Snapshot]) -> pl.DataFrame:
-    """Each pair of pages that shares paragraphs, with the words in those."""
+    """List each pair of pages that shares paragraphs, with the number of words in those."""
     rows = []
     for old, new, sides in zip([None, *web], web, side_pages(web), strict=False):
         taken = {side.url: list(side.taken) for side in sides} | {

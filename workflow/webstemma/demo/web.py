@@ -1,4 +1,4 @@
-"""A small web that grows, copies itself and forgets, one snapshot after another.
+"""A small web whose pages are added, copied, moved and deleted, one snapshot after another.
 
 Every copy takes a paragraph that only its parent has, so that its best parent is beyond doubt
 under any method.
@@ -23,7 +23,7 @@ BIRTHS, DEATHS, EDITS, MOVES, COPIES = 40, 10, 20, 5, 26
 @dataclass(frozen=True)
 class Page:
     number: int
-    """Stays with a URL through time."""
+    """Identifies the page across snapshots, for as long as it keeps its URL."""
     topic: str
     path: str
     title: str
@@ -99,7 +99,8 @@ class _Grower:
         # The mirror lacks a few pages, and earlier pages gather more links.
         mirrored = topic == MIRRORED and self.count % 10 != 0
         near = [page for page in others if page.topic == topic]
-        # The last two sites link only out and only in, which gives the bow-tie its wings.
+        # One site gets no links from the others and one gives none, so the bow-tie has an IN and an
+        # OUT.
         far = [page for page in others if page.topic != self.topics[-1]]
         pools = [near, near, near if topic == self.topics[-2] else far]
         return Page(
@@ -142,7 +143,7 @@ class _Grower:
             new.redirects |= dict(zip(page.urls, moved.urls, strict=True))
             new.relations.append(Planted(page, moved, "moved"))
 
-        # As in the paper, pages that already have relatives are the most fertile.
+        # As in the paper, pages that already have relatives are the likeliest to be copied.
         related = {page.number for r in old.relations for page in (r.parent, r.child)}
         staying = [page for page in fertile if page.number in new.pages]
         weights = [6 if page.number in related else 1 for page in staying]

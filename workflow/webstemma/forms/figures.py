@@ -1,4 +1,4 @@
-"""The URLs that surfacing emits, against the two ways of trying everything."""
+"""Chart the number of URLs that surfacing emits, beside two ways of trying every submission."""
 
 from typing import cast
 

@@ -43,33 +43,35 @@ class Input:
         return (None,) * optional + tuple(dict.fromkeys(self.options))
 
     def shown(self, value: Value) -> str:
-        """A value as a page might repeat it."""
+        """Return a value with its option's label, either of which a result page might repeat."""
         labels = zip(self.options, self.option_labels, strict=True)
         return " ".join([value or "", *(label for option, label in labels if option == value)])
 
     @property
     def open_by_default(self) -> bool:
-        """Left alone, the input narrows nothing."""
+        """Whether the input's default is empty or means "any", and so narrows no search."""
         return all(_ANY.match(v) or _ANY.match(self.shown(v)[len(v) :]) for v in self.default)
 
 
 @dataclass(frozen=True)
 class Form:
     action: str | None
-    """As written until `on_page`, and then absolute, or None if it is no http(s) URL."""
+    """As written in the page. `on_page` makes it absolute, or None if it is no http(s) URL."""
     method: str
     charset: str
     title: str
-    """Its id, name and class."""
+    """The form's id, name and class, joined by spaces."""
     inputs: tuple[Input, ...]
 
     @property
     def fields(self) -> dict[int, Input]:
-        """The inputs that a visitor fills in, by their place."""
+        """The inputs that a visitor fills in, by their position in `inputs`."""
         numbered = enumerate(self.inputs)
         return {n: i for n, i in numbered if i.name and (i.is_box or i.options)}
 
     def on_page(self, address: str, base: str | None, charset: str | None) -> "Form":
+        """Return the form as it works on one page, with its action resolved and its charset
+        settled."""
         base = (base and resolve(base, address)) or address
         action = resolve(self.action, base) if self.action else address
         charset = self.charset or charset or "UTF-8"
@@ -78,7 +80,7 @@ class Form:
 
     @property
     def endpoint(self) -> str:
-        """A GET submission replaces the action's own query."""
+        """The action without its query string, which a GET submission replaces."""
         return (self.action or "").partition("?")[0]
 
     @property
@@ -86,7 +88,8 @@ class Form:
         return codec_name(self.charset)
 
     def submission(self, bound: Mapping[int, Value]) -> str:
-        """The URL with some inputs set and the rest at their defaults, sent by the Enter key."""
+        """Return the URL that the Enter key submits, with some inputs set and the rest at
+        defaults."""
         pressed = next((i for i in self.inputs if i.kind in BUTTONS), None)
         entries: list[tuple[str, Value]] = []
         for place, field in enumerate(self.inputs):
@@ -106,12 +109,13 @@ class Form:
 
 
 def cartesian(sizes: Iterable[int]) -> float:
-    """A float, as a form with a hundred checkboxes outgrows every integer type."""
+    """Count all combinations of values, as a float, since a hundred checkboxes overflow any
+    integer."""
     return min(math.prod(float(size) for size in sizes if size), 1e300)
 
 
 def all_triples(sizes: Iterable[int]) -> float:
-    """The URLs of all templates of three inputs, or of the one template of a smaller form."""
+    """Count the URLs of all templates of three inputs, or of the one template of a smaller form."""
     urls = [1.0, 0.0, 0.0, 0.0]  # by the number of inputs in the template
     for size in sizes:
         for count in (3, 2, 1):
@@ -125,7 +129,7 @@ def page_forms(document: turbohtml.Document, address: str) -> list[Form]:
 
 
 def read_form(source: str) -> Form:
-    """From one of `form_sources`."""
+    """Parse the markup of one form, as `form_sources` gives it."""
     form = next(turbohtml.parse(source, positions=False).iter_elements("form"))
     labels = {label.attr("for"): label.text for label in form.select("label[for]")}
     inputs: list[Input] = []
@@ -179,7 +183,8 @@ def _read_input(element: Element, label: str) -> Input:
         values = tuple(o.attr("value", text) or "" for o, text in zip(options, texts, strict=True))
         chosen = [v for o, v in zip(options, values, strict=True) if o.attr("selected") is not None]
         if element.attr("multiple") is None:
-            # A disabled prompt that is selected sends nothing, and so does a list box.
+            # A selected but disabled prompt sends no value, and nor does a list box with no
+            # selection.
             unset = element.select_one("option[selected]") or element.field_value is None
             chosen = chosen[-1:] or ([] if unset else list(values[:1]))
         return replace(field, default=tuple(chosen), options=values, option_labels=texts)
@@ -187,6 +192,7 @@ def _read_input(element: Element, label: str) -> Input:
 
 
 def _joined(group: Input, one: Input) -> Input:
+    """Merge one more radio button or checkbox into the input that stands for its group."""
     default = (one.default or group.default) if one.kind == "radio" else group.default + one.default
     return replace(
         group,

@@ -1,4 +1,7 @@
-"""What a form, an input or a link is for, told from its words. In doubt, it is left alone."""
+"""Tell from its words what a form, an input or a link is for. In doubt, it is not used.
+
+Something "acts" if using it may change the site's state, as by deleting, buying or logging out.
+"""
 
 import functools
 import re
@@ -24,30 +27,40 @@ def _phrases() -> dict[str, re.Pattern[str]]:
     }
 
 
-def plain(*texts: str) -> str:
-    """Names as words: `billingZip_2` is `billing zip 2`."""
+def as_words(*texts: str) -> str:
+    """Split names into lower-case words, so that `billingZip_2` becomes `billing zip 2`."""
     split = re.sub(r"(?<=[a-z])(?=[A-Z])|_|(\d+)", r" \1 ", " ".join(texts))
     return " ".join(words_in(split))
 
 
 def says(topic: str, *texts: str) -> bool:
-    return any(_phrases()[topic].search(plain(text)) for text in texts)
+    """Tell whether any of the texts contains a phrase that `purposes.yaml` lists for the topic."""
+    return any(_phrases()[topic].search(as_words(text)) for text in texts)
 
 
 def is_just(topic: str, text: str) -> bool:
-    return bool(_phrases()[topic].fullmatch(plain(text)))
+    """Tell whether the whole text is a phrase that `purposes.yaml` lists for the topic."""
+    return bool(_phrases()[topic].fullmatch(as_words(text)))
 
 
 def link_acts(url: str) -> bool:
-    """Whole steps of a path count, and so do their first words, but not all of a title's."""
+    """Tell whether a URL names an action.
+
+    Only the first three words of each path segment or parameter count, since a longer one is a
+    title.
+    """
     parts = urlsplit(url)
     steps = re.split(r"[/&=;]", f"{parts.path}/{parts.query}")
-    heads = (" ".join(plain(unquote_plus(step)).split()[:3]) for step in steps)
+    heads = (" ".join(as_words(unquote_plus(step)).split()[:3]) for step in steps)
     return says("acts", *heads)
 
 
 def label_acts(link: Element) -> bool:
-    """A longer label is a title. Scripts send a link with one of these attributes as no GET."""
+    """Tell whether a link's label names an action, or its attributes make a script send or confirm
+    it.
+
+    A label of more than three words is taken for a title.
+    """
     labels = (link.text, link.attr("title") or "", link.attr("aria-label") or "")
     marked = any(link.attr(name) for name in ("data-method", "data-turbo-method", "data-confirm"))
     return marked or says("acts", *(label for label in labels if 0 < len(label.split()) <= 3))
@@ -73,7 +86,7 @@ def classify(form: Form) -> str:
 
 
 def _is_switch(field: Input) -> bool:
-    """Radio buttons that all send the same value can only be meant for a script or a style."""
+    """Detect radio buttons that all send the same value, which only a script or a style can use."""
     return field.kind == "radio" and len(field.options) > len(set(field.options)) == 1
 
 
@@ -102,7 +115,8 @@ def _acts(form: Form) -> bool:
 
 
 def is_presentation(field: Input) -> bool:
-    """Sort order, page size, theme and the like."""
+    """Tell from its words whether an input only sets the sort order, page size, theme or the
+    like."""
     if is_just("presentation_name", field.name) or says("presentation", field.name):
         return True
     if field.is_box:

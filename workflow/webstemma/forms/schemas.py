@@ -21,7 +21,7 @@ FORMS = Table(
     {
         "snapshot": pl.String,
         "site": pl.String,
-        "url": pl.String,  # the shortest of its pages
+        "url": pl.String,  # the shortest URL of a page that has the form
         "pages": pl.Int64,
         "action": pl.String,
         "method": pl.String,
@@ -29,7 +29,7 @@ FORMS = Table(
         "class": pl.String,
         "inputs": pl.List(INPUT),
         "text_boxes": pl.Int64,
-        "cartesian": pl.Float64,  # of its menus, radio buttons and checkboxes
+        "cartesian": pl.Float64,  # the combinations of its menus, radio buttons and checkboxes
     },
 )
 

@@ -20,11 +20,11 @@ class Surfacing(Politeness):
     types: str | None = None
     """A YAML file with more types of text box, or more values for the known ones."""
     max_requests: int = Field(5000, ge=1)
-    """For each host, over all runs."""
+    """The most requests to each host, over all runs."""
     max_bytes: ByteSize = ByteSize(500 * 10**6)
-    """For each host, over all runs."""
+    """The most to download from each host, over all runs."""
     max_hours: float = Field(4, gt=0)
-    """For each host, in one run."""
+    """The most hours to spend on each host, in one run."""
     threshold: float = Field(0.2, gt=0, le=1)
     """The share of distinct result pages that makes a template informative."""
     seed: int = 0

@@ -1,4 +1,4 @@
-"""A snapshot's distinct forms, each with the page that speaks for all that have it."""
+"""A snapshot's distinct forms, each with one page that represents all pages that have it."""
 
 import functools
 from collections.abc import Iterator
@@ -25,22 +25,22 @@ class Sighting(NamedTuple):
 
 
 @functools.lru_cache(4096)
-def _shared(field: Input) -> Input:
-    """The first equal input. Each page may have a form of its own, with the same long menus."""
+def _interned(field: Input) -> Input:
+    """Intern an input, to save memory where each page has its own form with the same long menus."""
     return field
 
 
 @functools.lru_cache(4096)
 def _read(source: str) -> tuple[Form, int]:
-    """A form, and what it shares with its copies on other pages: not tokens, nor filled values."""
+    """Parse a form, and hash its shape. The shape leaves out hidden inputs and filled-in values."""
     form = read_form(source)
-    form = replace(form, inputs=tuple(map(_shared, form.inputs)))
+    form = replace(form, inputs=tuple(map(_interned, form.inputs)))
     shape = [(i.name, i.kind, i.options) for i in form.inputs if i.kind != "hidden"]
     return form, xxhash.xxh3_64_intdigest(repr((form.method, shape)).encode())
 
 
 def sighted(pages: pl.DataFrame) -> pl.DataFrame:
-    """A row for each distinct form, and one that `is_search` for each target of a GET form.
+    """Return a row for each distinct form, and one with `is_search` for each target of a GET form.
 
     A form with no action is one form on all pages that repeat it, but submits to each of them.
     """
@@ -63,7 +63,7 @@ def sighted(pages: pl.DataFrame) -> pl.DataFrame:
 
 
 def merged(rows: pl.DataFrame) -> pl.DataFrame:
-    """The page with the shortest URL speaks for all."""
+    """Merge the rows of each form. The page with the shortest URL represents them."""
     rows = rows.sort(*_KEY, pl.col("url").str.len_chars(), "url", maintain_order=True)
     return rows.group_by(*_KEY, maintain_order=True).agg(
         pl.first(*_PAGE, "source"), pl.sum("pages")

@@ -1,4 +1,4 @@
-"""Which parents a child links to (section 6.3)."""
+"""Find the parents that a child links to (section 6.3 of the genealogy paper)."""
 
 import polars as pl
 
@@ -12,7 +12,7 @@ from webstemma.genealogy.schemas import ACKNOWLEDGED, COUNTED, RELATIONS
 from webstemma.meaning.owned_pages import members
 
 _BYTES_PER_CHILD = 30_000
-"""For about a hundred links."""
+"""The memory allowed for one child's links, of which there may be about a hundred."""
 
 
 def write_acknowledged(study: Study, pairs: list[tuple[str, str]], identity: Identity) -> None:
@@ -29,7 +29,7 @@ def write_acknowledged(study: Study, pairs: list[tuple[str, str]], identity: Ide
             links = study.scan(LINKS, new).join(children.lazy(), on="url").drop("snapshot", "url")
             resolver = RedirectResolver(study.scan(CAPTURES, old), identity)
             count = study.partition_count(_BYTES_PER_CHILD * len(children))
-            # By target, since one parent may have any number of children.
+            # Partition by target, not by parent, since one parent may have any number of children.
             found = [
                 partition.hstack(resolver(partition["target"]))
                 .lazy()

@@ -17,7 +17,7 @@ def clusters(documents: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def mirrors(documents: pl.LazyFrame, mirroring: Mirroring) -> pl.LazyFrame:
-    """Pairs of sites, each of which has most of its documents clustered with the other's."""
+    """Find the pairs of sites in which most documents of each have a duplicate on the other."""
     total, share = pl.col("total"), mirroring.mirror_share - 1e-9
     held = (
         documents.group_by("owner", "instance")
@@ -26,8 +26,9 @@ def mirrors(documents: pl.LazyFrame, mirroring: Mirroring) -> pl.LazyFrame:
         .filter(total >= mirroring.mirror_documents)
         .with_columns(owners=pl.len().over("instance"))
     )
-    # A mirror must have one of a site's rarest quarter. That spares us all the pairs of sites
-    # that merely share a stock page.
+    # A site's mirror must have one of its rarest documents: more of them than `mirror_share` allows
+    # it to lack. Joining only on those avoids all the pairs of sites that merely share a stock
+    # page.
     rarer = pl.col("documents").cum_sum().over("owner") - pl.col("documents")
     rarest = held.sort("owners", "instance").filter(total - rarer >= share * total)
     others = held.select("instance", other="owner")

@@ -22,12 +22,13 @@ from webstemma.meaning.owned_pages import instances_among, live_pages, members
 
 
 def write_coexistence(study: Study, snapshots: list[str], identity: Identity) -> None:
-    """For every pair, whether or not it is searched for relations.
+    """Count the coexistent instances of every pair of snapshots, even those not compared.
 
     Each page is looked up once, for the set of snapshots that have it.
     """
     everywhere = live_pages(study, snapshots, identity)
-    # As in `common_key`, a spelling matches itself, and the others unless its key is ambiguous.
+    # As in `common_key`, a URL matches itself, and also its other spellings unless its key is
+    # ambiguous.
     spelled = common_key(everywhere).hash(seed=1)
     keys = {
         "spelled": spelled,
@@ -35,7 +36,8 @@ def write_coexistence(study: Study, snapshots: list[str], identity: Identity) ->
     }
     live = [live_pages(study, [s], identity).select("stays", **keys).collect() for s in snapshots]
     pages = Factorization(np.concatenate([own[name] for own in live for name in keys]))
-    # A bit for each snapshot: of the pages that are there, and of those that stay.
+    # Each page gets two sets of bits, with one bit for each snapshot: whether it is there, and
+    # whether it `stays`.
     held = np.zeros((len(pages) + 1, 2, len(snapshots) // 8 + 1), np.uint8)
     for number, own in enumerate(live):
         for name, (kind, some) in itertools.product(keys, enumerate([own, own.filter("stays")])):
@@ -57,7 +59,10 @@ def write_coexistence(study: Study, snapshots: list[str], identity: Identity) ->
 
 
 def component(is_parent: pl.Expr, is_child: pl.Expr, last: bool) -> pl.Expr:
-    """Equations 1 to 4. Nobody knows yet whether the last snapshot's children are sterile."""
+    """Name the component by the paper's equations 1 to 4.
+
+    A child in the last snapshot is just `child`, since it may yet become a parent.
+    """
     return (
         pl.when(is_parent & is_child)
         .then(pl.lit("CnP"))

@@ -16,7 +16,8 @@ def _shingles(study: Study, snapshot: str, instances: pl.Series) -> pl.LazyFrame
 
 
 def dropped(study: Study, relations: pl.DataFrame, old: str, new: str, method: Method) -> pl.Series:
-    """For each relation within a site, whether the parent's page now lacks most of the share."""
+    """Tell for each relation within a site whether the parent's page has lost most of the shared
+    text."""
     before, after = (
         study.scan(DOCUMENTS, name).select("url", "instance", "truncated", **identified(method))
         for name in (old, new)
@@ -42,7 +43,7 @@ def dropped(study: Study, relations: pl.DataFrame, old: str, new: str, method: M
         .agg(shared=pl.len(), kept=pl.count("has"))
         for child, parent, now in zip(*pieces, strict=True)
     )
-    # Several URLs may spell the parent's page, and none of them may keep the text.
+    # The parent's page may have several URLs, and the text is lost only if all of them lost it.
     lost = (
         pl.concat(counts)
         .group_by("child", "now")

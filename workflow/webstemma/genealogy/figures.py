@@ -15,7 +15,7 @@ from webstemma.core.storage.store import Study
 from webstemma.genealogy.schemas import SCOPES
 
 MOST_BARS = 10
-"""Pairs of snapshots. More are drawn as lines."""
+"""With more pairs of snapshots than this, lines are drawn in place of bars."""
 _ONE_SNAPSHOT = "One snapshot has no pairs to compare."
 
 

@@ -1,4 +1,4 @@
-"""Each new instance's best parent: exactly, and without listing all pairs that share text.
+"""Find each new instance's best parent exactly, without listing all pairs that share text.
 
 Two things keep it small. Shingles that the same old instances hold become one weighted term, so
 a template of a hundred shingles is scored once. And a child's terms are taken rarest first, so
@@ -26,14 +26,17 @@ _Terms = tuple[pl.DataFrame, pl.DataFrame]
 
 
 class Shingles(NamedTuple):
-    """Frames of `instance` and `shingle`, of which there is at least one."""
+    """One side's shingles, as at least one frame of `instance` and `shingle`."""
 
     frames: Iterable[pl.DataFrame]
     most_rows: int
 
 
 class Overlap(NamedTuple):
-    """All that the search needs of the shingles. Each part of them can be reduced alone."""
+    """All that the search needs to know of the shingles.
+
+    It can be computed partition by partition.
+    """
 
     postings: pl.DataFrame
     """The old instances that hold each `term`."""
@@ -56,13 +59,13 @@ def overlap(study: Study, old: Shingles, new: Shingles) -> Overlap:
 
 
 def joined(parts: Mapping[str, Iterable[pl.DataFrame]]) -> Overlap:
-    """The overlap of all shingles. `parts` has each field of the overlaps of their parts."""
+    """Merge the overlaps of several sets of shingles. `parts` lists their frames by field name."""
     postings, weights = _merged(zip(parts["postings"], parts["weights"], strict=True))
     return Overlap(postings, weights, _total(parts["old_sizes"]), _total(parts["new_sizes"]))
 
 
 def best_parents(found: Overlap, order: pl.Series, method: Method) -> pl.DataFrame:
-    """Each child, its parent, how many shingles they have `shared`, and how many each has.
+    """Return each child with its parent, their `shared` shingles, and how many each has.
 
     Of equally good parents, the one that comes first in `order` wins.
     """
@@ -97,24 +100,25 @@ def best_parents(found: Overlap, order: pl.Series, method: Method) -> pl.DataFra
 
 
 def _counted(frames: Iterable[pl.DataFrame], sizes: list[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Pass the frames through, and append to `sizes` the number of shingles of each instance."""
     for frame in frames:
         sizes.append(frame["instance"].rle().struct.unnest().rename({"value": "instance"}))
         yield frame
 
 
 def _total(sizes: Iterable[pl.DataFrame]) -> pl.DataFrame:
-    """A few at a time, since each part of the shingles may list all instances."""
+    """Add up the instances' sizes, a few frames at a time, since each may list all instances."""
     sums = (own.group_by("instance").sum() for own in gathered(sizes))
     return functools.reduce(lambda *both: pl.concat(both).group_by("instance").sum(), sums)
 
 
 def _reduce(old: pl.DataFrame, new: pl.DataFrame) -> _Terms:
-    """Who holds each term, and how many of its shingles each child has."""
+    """Return the old instances that hold each term, and each child's number of shingles in it."""
     wanted = Factorization(new["shingle"])
     held = wanted.find(old["shingle"])
     rows = np.flatnonzero(held >= 0)
     postings, held = old["instance"].to_numpy()[rows], held[rows]
-    # Instances are hashes, so their sum, which wraps around, names a set of them.
+    # Instance ids are hashes, so their sum, which wraps around, identifies a set of them.
     terms = np.zeros(len(wanted), np.uint64)
     np.add.at(terms, held, postings)
     stands_for_term = np.zeros(len(wanted), bool)
@@ -130,7 +134,7 @@ def _reduce(old: pl.DataFrame, new: pl.DataFrame) -> _Terms:
 
 
 def _merged(reduced: Iterator[_Terms]) -> _Terms:
-    """A term comes again in partition after partition, so they are merged as they come."""
+    """Merge the partitions' terms as they come, since the same terms recur in many partitions."""
     merged = next(reduced)
     while more := list(itertools.islice(reduced, _PARTITIONS_A_MERGE)):
         postings, weights = (pl.concat(frames) for frames in zip(merged, *more, strict=True))
@@ -152,7 +156,11 @@ def _search(
     postings: Integers,
     nobody: int,
 ) -> tuple[Integers, Integers]:
-    """Child c has terms bounds[c] to bounds[c + 1]; term t is held by postings[first[t]:]."""
+    """Return each child's best parent, or `nobody`, and the number of shingles that they share.
+
+    Child c has the terms from `bounds[c]` up to `bounds[c + 1]`. Term t is held by the `length[t]`
+    instances from `postings[first[t]]` on.
+    """
     best, shared = np.full(len(needed), nobody, np.int64), needed.copy()
     score, seen = np.zeros(nobody, np.int64), np.empty(nobody, np.int64)
 
@@ -171,7 +179,9 @@ def _search(
         left = weight[term:end].sum()
         while term < end:
             head = postings[first[term]]
-            if length[term] > end - term:  # two look-ups cost less than walking this list
+            # Scoring two likely candidates in full costs less than walking this list, and may end
+            # the search.
+            if length[term] > end - term:
                 consider(child, head, term)
                 consider(child, max(leader, 0), term)
             # An unseen instance scores at most `left`, and only if this list has it.

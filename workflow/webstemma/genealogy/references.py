@@ -17,7 +17,7 @@ from webstemma.meaning.owned_pages import instances_among, live_pages, members
 def write_reference_relations(
     study: Study, snapshot: str, previous: str, references: list[str], method: Method
 ) -> None:
-    """Each new instance's best parent in each reference."""
+    """Write each new instance's best parent in each reference collection."""
     outside = replace(study, results=study.results / "references")
     crawl_end = study.scan(DOCUMENTS, snapshot).select(pl.max("captured_at")).collect().item()
     new_pages = study.scan(CLASSES, pair_name(previous, snapshot)).filter(IS_NEW)

@@ -54,7 +54,7 @@ PARENT_COMPONENTS = ("OrP", "OlP", "CnP")
 TREE_COMPONENTS = (*PARENT_COMPONENTS, "StC")
 
 COUNTED = ~pl.col("mirror")
-"""The relations that enter statistics."""
+"""Selects the relations that enter statistics."""
 
 REFERENCE_RELATIONS = Table(
     "reference_relations",
@@ -71,7 +71,8 @@ CLASSES = Table(
         **_INSTANCE,
         "url": pl.String,
         "size": pl.UInt32,
-        # Old: coexistent, parent, coexistent parent, sterile. New: coexistent, child, orphan.
+        # An old instance is coexistent, parent, coexistent parent or sterile. A new one is
+        # coexistent, child or orphan.
         "class": pl.String,
     },
 )
@@ -106,4 +107,4 @@ ACKNOWLEDGED = Table(
 
 
 IS_NEW = pl.col("class").is_in(["child", "orphan"])
-"""The rows of `classes` that are new instances."""
+"""Selects the rows of `classes` that are new instances."""

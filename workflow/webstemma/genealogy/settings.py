@@ -49,7 +49,8 @@ class Method(Shingling, Mirroring):
 
     @property
     def as_published(self) -> bool:
-        """Whether a share that it gives may stand beside the paper's."""
+        """Whether these are the paper's settings, so that the results may be compared with its
+        own."""
         return self == Method(method="paper", pairs=self.pairs)
 
 

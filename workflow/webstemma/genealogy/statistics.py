@@ -1,4 +1,4 @@
-"""The paper's numbers, from our tables. Mirror relations are in none of them."""
+"""Compute the genealogy paper's statistics. Relations between mirrors count in none of them."""
 
 import polars as pl
 
@@ -11,7 +11,7 @@ def _by_scope(frame: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def collections(snapshots: list[str], documents: pl.LazyFrame) -> pl.LazyFrame:
-    """Table 1."""
+    """Summarise each snapshot's size and dates, as in the paper's Table 1."""
     counts = documents.group_by("snapshot").agg(
         first_capture=pl.min("captured_at").dt.date(),
         last_capture=pl.max("captured_at").dt.date(),
@@ -25,7 +25,7 @@ def collections(snapshots: list[str], documents: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def populations(pairs: list[tuple[str, str]], classes: pl.LazyFrame) -> pl.LazyFrame:
-    """For each pair, the numbers that shares are taken of."""
+    """Count, for each pair of snapshots, the instances and documents that shares are taken of."""
     counts = classes.group_by(PAIR).agg(
         old_instances=(pl.col("snapshot") == pl.col("old")).sum(),
         instances=(pl.col("snapshot") == pl.col("new")).sum(),
@@ -36,7 +36,8 @@ def populations(pairs: list[tuple[str, str]], classes: pl.LazyFrame) -> pl.LazyF
 
 
 def headline(populations: pl.LazyFrame, relations: pl.LazyFrame) -> pl.LazyFrame:
-    """How much of what is new came from what was there, for each pair and for all together."""
+    """Count the new instances that have a parent, for each pair of snapshots and for all
+    together."""
     counts = (
         relations.filter(COUNTED)
         .group_by(PAIR)
@@ -59,7 +60,7 @@ def headline(populations: pl.LazyFrame, relations: pl.LazyFrame) -> pl.LazyFrame
 
 
 def families(populations: pl.LazyFrame, relations: pl.LazyFrame) -> pl.LazyFrame:
-    """Table 2 and Figure 5."""
+    """Count parents and children in each scope, for the paper's Table 2 and Figure 5."""
     counts = (
         relations.filter(COUNTED)
         .group_by(*PAIR, "scope")
@@ -77,7 +78,7 @@ def families(populations: pl.LazyFrame, relations: pl.LazyFrame) -> pl.LazyFrame
 
 
 def linkage(families: pl.LazyFrame, acknowledged: pl.LazyFrame) -> pl.LazyFrame:
-    """Table 3."""
+    """Count the parents that a child links to, as in the paper's Table 3."""
     keys = ["scope", *PAIR]
     counts = acknowledged.group_by(keys).agg(acknowledged=pl.len())
     return fill(families.select(*keys, "parents"), counts, keys).with_columns(
@@ -86,13 +87,13 @@ def linkage(families: pl.LazyFrame, acknowledged: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def with_means(frame: pl.LazyFrame, *columns: str) -> pl.LazyFrame:
-    """Adds each scope's mean of the pairs' ratios, as the paper does (not a ratio of sums)."""
+    """Add each scope's mean of the pairs' ratios. As in the paper, it is not a ratio of sums."""
     means = frame.group_by("scope", maintain_order=True).agg(pl.mean(*columns))
     return pl.concat([frame, means.with_columns(old=pl.lit("mean"))], how="diagonal")
 
 
 def component_sizes(snapshots: list[str], components: pl.LazyFrame) -> pl.LazyFrame:
-    """Only the snapshots with one before and one after have all components."""
+    """Count the components of each snapshot but the first and last, which cannot have them all."""
     counts = components.group_by("scope", "snapshot").agg(
         instances=pl.len(),
         EPP=pl.sum("was_parent"),
@@ -103,7 +104,7 @@ def component_sizes(snapshots: list[str], components: pl.LazyFrame) -> pl.LazyFr
 
 
 def parent_shares(sizes: pl.LazyFrame) -> pl.LazyFrame:
-    """Table 4."""
+    """Divide the parents among their three components, as in the paper's Table 4."""
     parents = pl.sum_horizontal(PARENT_COMPONENTS)
     return sizes.select(
         "scope",
@@ -114,7 +115,8 @@ def parent_shares(sizes: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def fertility(sizes: pl.LazyFrame) -> pl.LazyFrame:
-    """Table 5: the chance of becoming a parent, for an earlier parent, a child and the rest."""
+    """Give the chance that an earlier parent, a child or another instance becomes a parent (Table
+    5)."""
     children = pl.col("CnP") + pl.col("StC")
     return sizes.select(
         *("scope", "snapshot", "EPP"),
@@ -127,7 +129,10 @@ def fertility(sizes: pl.LazyFrame) -> pl.LazyFrame:
 def beyond(
     populations: pl.LazyFrame, relations: pl.LazyFrame, outside: pl.LazyFrame, share: float | None
 ) -> pl.LazyFrame:
-    """Section 6.5: children of the references, and of the web that they are `share` of."""
+    """Count the children of the references, and extrapolate to the whole web (section 6.5).
+
+    `share` is the part of the outside web that the references are.
+    """
     inside = relations.filter(COUNTED).select("new", "child", inside=True)
     counts = (
         outside.select("new", "child")

@@ -23,7 +23,7 @@ from webstemma.genealogy.statistics import with_means
 
 
 def _between(study: Study, pairs: list[tuple[str, str]]) -> tuple[pl.LazyFrame, pl.LazyFrame]:
-    """The populations and the relations of some pairs of snapshots."""
+    """Return the populations and the relations of some pairs of snapshots."""
     parts = [pair_name(*pair) for pair in pairs]
     classes, relations = (
         study.scan(table, *parts) if parts else table.empty().lazy()
@@ -33,7 +33,7 @@ def _between(study: Study, pairs: list[tuple[str, str]]) -> tuple[pl.LazyFrame, 
 
 
 def _with_papers_mean(shares: pl.LazyFrame, snapshots: list[str]) -> pl.LazyFrame:
-    """The paper's shares are means over adjacent pairs, of both scopes together."""
+    """Add a row like the paper's: the mean over adjacent pairs, of both scopes together."""
     adjacent = shares.join(pair_frame(itertools.pairwise(snapshots)), on=PAIR)
     both = adjacent.group_by(PAIR).agg(pl.col("^percent_.*$").sum()).sort(PAIR)
     mean = both.group_by(scope=pl.lit("both"), old=pl.lit("mean")).agg(pl.exclude(PAIR).mean())
@@ -68,7 +68,7 @@ def write_tables(
     }
     if as_published:
         tables["relation_shares"] = _with_papers_mean(tables["relation_shares"], snapshots)
-    else:  # another method finds other children, so its share of them is another measure
+    else:  # Another method finds other children, so its share is not comparable with the paper's.
         del paper["relation_shares"]
     for name, table in tables.items():
         writer.write(name, beside_paper(table, paper.get(name, [])))

@@ -13,13 +13,13 @@ from webstemma.core.errors import UserError
 from webstemma.core.paths import RESOURCES
 from webstemma.core.settings import Section, Strings
 from webstemma.core.text.words import character_pairs, words_in
-from webstemma.forms.purpose import plain
+from webstemma.forms.purpose import as_words
 from webstemma.forms.surfacing.prober import DEFAULTS, Binding, Prober
 from webstemma.forms.surfacing.signature import Line, signature
 
 SEEDS = 50
 GUESSES = 6
-"""Values of each type for a box whose name tells nothing."""
+"""A box whose name suggests no type is tried with this many values of each type."""
 ROUNDS = 15
 ROUND_SIZE = 100
 
@@ -34,7 +34,7 @@ class BoxType(Section):
 
 
 def load_types(extra: str | None = None) -> dict[str, BoxType]:
-    """The user's types and values come before the shipped ones."""
+    """Load the types of text box. The user's types and values come before the shipped ones."""
     types: dict[str, BoxType] = {}
     for file in [*([Path(extra).expanduser()] if extra else []), RESOURCES / "forms/types.yaml"]:
         try:
@@ -56,7 +56,7 @@ def load_types(extra: str | None = None) -> dict[str, BoxType]:
 
 
 def keywords(text: str) -> list[str]:
-    """Where each character is a word, two neighbours make a keyword."""
+    """Return a text's words that are worth searching for. In unspaced scripts, character pairs."""
     long = [word for word in words_in(text) if 2 < len(word) < 30 and not word.isdigit()]
     return long + character_pairs(text)
 
@@ -75,7 +75,8 @@ class Box:
         site_text: Callable[[bool], list[str]],
         rng: random.Random,
     ) -> None:
-        """`site_text(wide)` gives the form's page or, if wide, the pages around it too."""
+        """`site_text(wide)` gives the text of the form's page or, if wide, of the pages around
+        it."""
         self.prober, self.place, self.types = prober, place, types
         self.site_text, self.rng = site_text, rng
         self.kind: str | None = None
@@ -83,13 +84,13 @@ class Box:
         self.seen: set[Line] = set()
 
     def first_guesses(self) -> list[str]:
-        """For a box that gives nothing on its own."""
+        """Return some values to try in a box that gave no results on its own."""
         return next((seeds for _, seeds in self._openings() if seeds), [])[:SEEDS]
 
     def probe(self, context: Binding = DEFAULTS) -> Iterator[list[Binding]]:
-        """Rounds of submissions, under the first type whose values the box responds to."""
+        """Yield rounds of submissions, with the first type of value that the box responds to."""
         nonsense = self._bindings(["zqxjkv", "99999999"], context)
-        self.prober.contents([context, *nonsense])  # their pages give the first words
+        self.prober.contents([context, *nonsense])  # These pages supply the first candidate words.
         self.tried = {}
         for kind, seeds in self._openings():
             batch = self._bindings([s for s in seeds if s not in self.tried], context)
@@ -106,8 +107,9 @@ class Box:
         yield self._bindings(list(self.tried)[:SEEDS], context)
 
     def _openings(self) -> Iterator[tuple[str | None, list[str]]]:
+        """Yield each type to try (None for keywords) with its first values, the likeliest first."""
         field = self.prober.form.inputs[self.place]
-        name = plain(field.name, field.label, field.kind)
+        name = as_words(field.name, field.label, field.kind)
         named = [n for n, kind in self.types.items() if kind.names and kind.names.search(name)]
         seen = [*self.site_text(False), *(line.text for line in self.prober.known())]
         for kind in named:
@@ -135,8 +137,8 @@ class Box:
             self.seen |= new
             counts.update(value for line in new for value in set(find(line.text)))
             idle_rounds = 0 if new else idle_rounds + 1
-            # A value of one record may be its own name, and a common one only fills a page with
-            # the records that came first before. So the best are those of two.
+            # A value seen in one record may find only that record, and a common one fills a page
+            # with records already seen. So values seen in two records are tried first.
             waiting = self._some(sorted(counts.keys() - self.tried.keys()), len(counts))
             waiting.sort(key=lambda value: (counts[value] == 1, counts[value]))
             if kind:
@@ -156,7 +158,7 @@ class Box:
 
 
 def _neighbours(value: str) -> list[str]:
-    """Postcodes and years come in runs."""
+    """Return the numbers next to a value, since postcodes and years come in runs."""
     if not value.isdecimal() or len(value) > 9:
         return []
     steps = (1, -1, 100, -100) if len(value) > 4 else (1, -1)

@@ -3,7 +3,7 @@
 import heapq
 from collections import Counter
 
-from webstemma.forms.surfacing.signature import Line, Noise, Result, shared
+from webstemma.forms.surfacing.signature import Line, Noise, Result, common_lines
 
 LARGE_SPACE = 10_000
 SHARE_OF_SPACE = 0.01
@@ -12,10 +12,10 @@ SHORTEST_LIST = 3
 
 
 def own_lines(results: list[Result], noise: Noise) -> dict[Result, frozenset[Line]]:
-    """The pages that show records, each without the lines that frame every page."""
+    """Return the pages that show records, each without the lines that frame every page."""
     pages = {result: noise.content(result) for result in results if result.places}
-    frame, repeats = shared(pages.values()), Counter(pages.values())
-    # The shortest page says that nothing was found, if it repeats and links to nothing new.
+    frame, repeats = common_lines(pages.values()), Counter(pages.values())
+    # The shortest page is the "nothing found" page, if it repeats and links to nothing new.
     blank = min(repeats, key=lambda lines: (len(lines), -repeats[lines]), default=frame)
     if repeats[blank] > 1 and not any(line.links for line in blank - frame):
         frame |= blank
@@ -25,7 +25,10 @@ def own_lines(results: list[Result], noise: Noise) -> dict[Result, frozenset[Lin
 
 
 def _captions(pages: dict[Result, frozenset[Line]]) -> set[Line]:
-    """Where records come in lists, a line that empty pages have in the same place is no record."""
+    """Return the lines that are captions, not records.
+
+    Where records come in lists, those are the lines at paths that pages without a list also have.
+    """
     counts = [
         {path: count for path, lines in result.places.items() if (count := len(own & set(lines)))}
         for result, own in pages.items()
@@ -39,7 +42,10 @@ def _captions(pages: dict[Result, frozenset[Line]]) -> set[Line]:
 
 
 def cover(pages: dict[Result, frozenset[Line]], space: float) -> list[Result]:
-    """Greedy set cover. In a large space it ends at a hundredth, if that leaves out little."""
+    """Choose pages that together show all lines, by greedy set cover.
+
+    In a large `space` of submissions, it stops at a hundredth of them if that leaves out few lines.
+    """
     total = len(frozenset().union(*pages.values()))
     most = int(space * SHARE_OF_SPACE) if space > LARGE_SPACE else len(pages)
     queue = [(-len(lines), result.url, result) for result, lines in pages.items()]

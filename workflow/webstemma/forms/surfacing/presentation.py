@@ -1,4 +1,4 @@
-"""Tell a sort order or a page size by what it does, when its name does not say."""
+"""Recognise a sort order or a page size by its effect, when its name does not give it away."""
 
 import itertools
 
@@ -10,13 +10,16 @@ COMPARED = 3
 
 
 def only_presents(prober: Prober, place: int, whole: set[Binding]) -> bool | None:
-    """None if it is too early to tell. `whole` are the submissions whose pages are not capped."""
+    """Tell whether an input only sets the order or page size, or return None if it is too early.
+
+    `whole` has the submissions whose pages show all their matches.
+    """
     short = 1 < len(prober.form.inputs[place].choices) <= LONGEST_MENU
     return short and (_sets_page_size(prober, place) or _sets_order(prober, place, whole))
 
 
 def _sets_page_size(prober: Prober, place: int) -> bool:
-    """Each larger number shows the same records, and just that many more."""
+    """Tell whether each larger number shows the same records, and just that many more."""
     choices = prober.form.inputs[place].choices
     numbers = sorted({int(v): v for v in choices if v and v.isdecimal() and len(v) < 6}.items())
     if len(numbers) < len(choices):
@@ -27,11 +30,12 @@ def _sets_page_size(prober: Prober, place: int) -> bool:
 
 
 def _sets_order(prober: Prober, place: int, whole: set[Binding]) -> bool | None:
-    """On the longest pages that are not capped, no option changes the records."""
+    """Tell whether no option changes the records, on the longest pages that show all their
+    matches."""
     others = [binding for binding in whole if place not in dict(binding)]
     others.sort(key=lambda binding: prober.submit(binding).url)
     sizes = dict(zip(others, map(len, prober.contents(others)), strict=True))
-    # The shortest page is most likely empty, and a filter leaves an empty page as it is too.
+    # The shortest page is most likely empty, and would not change under a real filter either.
     least = min(map(len, prober.contents([DEFAULTS, *others])))
     compared = sorted((b for b in others if sizes[b] > least), key=lambda b: -sizes[b])
     choices = prober.form.inputs[place].choices

@@ -16,7 +16,7 @@ from webstemma.forms.surfacing.signature import Line, Noise, Result, read_result
 from webstemma.forms.surfacing.tracking import Tracking
 
 Binding = frozenset[tuple[int, Value]]
-"""Values for some of a form's inputs, by their place."""
+"""Values for some of a form's inputs, as pairs of the input's position and its value."""
 
 DEFAULTS: Binding = frozenset()
 MOST_REPEATS = 3
@@ -24,14 +24,15 @@ MOST_REPEATS = 3
 
 @dataclass
 class Visitor:
-    """Follows redirects, but never to a page that does something."""
+    """Fetches pages. It follows redirects, but never to a URL that deletes, buys or logs out."""
 
     client: Client
     problems: Counter[str] = field(default_factory=Counter)
 
     def open(self, url: str) -> Response:
         def fetch(step: str) -> Response:
-            # A submission's own query holds words from the site, and a redirect may keep them.
+            # A submission's own parameters hold words from the site, and a redirect may repeat
+            # them, so they are not checked.
             said = set(url.partition("?")[2].split("&"))
             address, _, query = step.partition("?")
             if step != url and link_acts("&".join([address, *set(query.split("&")) - said])):
@@ -41,7 +42,7 @@ class Visitor:
         return self.client.follow(url, fetch)
 
     def read(self, url: str) -> tuple[Document, str] | None:
-        """A page and the base of its links. What gives none is counted."""
+        """Return a page and the base URL of its links. A failure is counted, and gives None."""
         try:
             response = self.open(url)
         except (Refused, Failed) as error:
@@ -70,9 +71,10 @@ class Prober:
         return self.results[url]
 
     def calibrate(self, binding: Binding) -> None:
-        """Ask the same thing again, to see which parts of the page change by themselves.
+        """Repeat a submission, to learn which parts of the page change by themselves.
 
-        Servers ignore an `&` at the end, and it keeps each URL to one request and one capture.
+        Each repeat adds an `&` to the URL. Servers ignore that, and each URL is still requested
+        only once.
         """
         result = self.submit(binding)
         if result.places and result.url not in self._repeated:
@@ -82,11 +84,14 @@ class Prober:
                 self._read(again := result.url + "&" * repeat, binding)
                 agreed += not self._compare(result.url, again)
                 self._compared.append((result.url, again))
-                if agreed > (binding == DEFAULTS):  # a small pool of adverts may agree by chance
+                # The default page must agree twice, since adverts from a small pool may agree by
+                # chance.
+                if agreed > (binding == DEFAULTS):
                     break
 
     def contents(self, bindings: Iterable[Binding]) -> list[frozenset[Line]]:
-        urls = [self.submit(binding).url for binding in bindings]  # all first, as each teaches
+        # All are submitted first, since each page teaches `noise` what to leave out of the others.
+        urls = [self.submit(binding).url for binding in bindings]
         return [self.noise.content(self.results[url]) for url in urls]
 
     def fullest(self, bindings: list[Binding]) -> Binding:
@@ -114,7 +119,8 @@ class Prober:
         if not self._tracking.learn(result):
             self._take(result)
             return
-        self.noise = Noise()  # it took the records for adverts, since their links kept changing
+        # Start again: while their links kept changing, records were mistaken for adverts.
+        self.noise = Noise()
         for earlier in self._as_read.values():
             self._take(earlier)
         for pair in self._compared:

@@ -10,7 +10,7 @@ from webstemma.forms.purpose import is_presentation
 from webstemma.forms.surfacing.boxes import Box, BoxType
 from webstemma.forms.surfacing.presentation import only_presents
 from webstemma.forms.surfacing.prober import DEFAULTS, Binding, Prober
-from webstemma.forms.surfacing.signature import Result, shared, signature
+from webstemma.forms.surfacing.signature import Result, common_lines, signature
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ MOST_KEYWORDS = 500
 MOST_CONTEXTS = 10
 SAMPLE, STEP = 200, 40
 FULL = 0.7
-"""A page with this share of the lines of its template's longest may have been cut short."""
+"""A page with at least this share of the lines of its template's longest page may be cut short."""
 
 INFORMATIVE, SPARSE = "informative", "sparse"
 PRESENTATION, REDUNDANT = "presentation", "adds nothing"
@@ -45,7 +45,7 @@ class QueryTemplate:
 
 
 def is_informative(distinct: int, sampled: int, threshold: float) -> bool:
-    """The share alone would pass a menu of four options that all give one page."""
+    """Apply the informativeness test. It needs two distinct pages, or one in four would pass."""
     return distinct >= max(2, threshold * sampled)
 
 
@@ -70,7 +70,7 @@ class Search:
         self.presentation = {p for p, field in self.fields.items() if is_presentation(field)}
         self.filters: set[int] = set()
         self.whole: set[Binding] = set()
-        """Submissions that show all they match, so that narrowing them finds nothing new."""
+        """The submissions that show all their matches, so that narrowing them finds nothing new."""
 
     def run(self) -> None:
         for place in self.presentation:
@@ -87,7 +87,8 @@ class Search:
                 self._unmask_presentation()
 
     def _next_templates(self, size: int) -> list[tuple[int, ...]]:
-        """Those that extend a useful one, or all of them while no records have shown."""
+        """Return the templates that extend a useful one, or all of this size until records are
+        found."""
         useful = {frozenset(t.places) for t in self.templates.values() if t.useful}
         found = [
             places
@@ -127,7 +128,10 @@ class Search:
                     self._probe_within(template, box)
 
     def _widens(self, template: QueryTemplate) -> bool:
-        """A menu with no "any" shows a box other records, whose words it has not met."""
+        """Tell whether the template pairs a box with a menu that has no "any" option.
+
+        Each option then shows other records, whose words the box has not been tried with.
+        """
         menus = [self.fields[place] for place in template.places if place not in self.boxes]
         return len(template.places) == 2 and any(not menu.open_by_default for menu in menus)
 
@@ -159,7 +163,7 @@ class Search:
             sample = self.rng.sample(template.fetched, min(SAMPLE, len(template.fetched)))
             informative = is_informative(*self._measure(template, sample), self.threshold)
             template.verdict = INFORMATIVE if informative else SPARSE
-        # One value for each distinct page, the fullest first.
+        # Keep one value for each distinct page, the fullest pages first.
         pages = dict(zip(self.prober.contents(template.fetched), template.fetched, strict=True))
         best = sorted(pages, key=len, reverse=True)[:MOST_KEYWORDS]
         self.values[box.place] = list(dict.fromkeys(dict(pages[page])[box.place] for page in best))
@@ -187,7 +191,10 @@ class Search:
         return any(signature(narrow) != signature(wide) for narrow, wide in pairs)
 
     def _candidates(self, places: tuple[int, ...]) -> list[Binding] | None:
-        """A template's submissions but those inside a whole page, or None if there are too many."""
+        """Return a template's submissions, or None if there are too many.
+
+        A submission is left out if it only narrows one that already shows all its matches.
+        """
         bindings = [DEFAULTS]
         for place in places:
             field, values = self.fields[place], self.values[place]
@@ -211,7 +218,7 @@ class Search:
         """Fetch the rest of a useful template, until it stops finding new lines."""
         done, known = set(template.fetched), self.prober.known()
         waiting = [binding for binding in template.candidates if binding not in done]
-        # The fewer of its pages differ, the longer a template may go without news.
+        # The fewer of a template's pages differ, the longer it may go on without finding new lines.
         patience = STEP * max(1, template.sampled / template.distinct)
         idle = 0
         for binding in waiting:
@@ -224,10 +231,13 @@ class Search:
         self._note_whole(template)
 
     def _note_whole(self, template: QueryTemplate) -> None:
+        """Add to `whole` the template's submissions whose pages are too short to have been cut
+        off."""
         pages = self.prober.contents(template.fetched)
-        frame = shared(pages)
+        frame = common_lines(pages)
         sizes = [len(lines - frame) for lines in pages]
-        # A site may show nothing for a query that is too wide, so one input's blanks do not count.
+        # A site may show nothing for a query that is too wide, so an empty page for a single input
+        # proves nothing.
         blank = min(sizes) if len(template.places) == 1 else -1
         full = FULL * max(sizes)
         self.whole |= {
@@ -237,7 +247,10 @@ class Search:
         }
 
     def _unmask_presentation(self) -> None:
-        """With capped pages, an order or a page size shows other records, as a filter does."""
+        """Find the menus that passed for filters, but only set the order or the page size.
+
+        Where result pages are cut short, those too make other records appear.
+        """
         for place in sorted(self.fields.keys() - self.boxes.keys() - self.filters):
             if not ((single := self.templates.get((place,))) and single.useful):
                 continue
@@ -247,17 +260,24 @@ class Search:
                 for template in self.templates.values():
                     if place in template.places:
                         template.verdict = PRESENTATION
-                self.filters.clear()  # its pages may have misled the other tests
+                # Test the other menus again, since this one's pages may have misled those tests.
+                self.filters.clear()
             elif presents is not None:
                 self.filters.add(place)
 
     @property
     def _has_records(self) -> bool:
-        """Two kinds of page may be no more than two ways of asking for another input."""
+        """Whether a template gave over two kinds of page.
+
+        Two may both just ask for another input.
+        """
         return any(t.useful and t.distinct > 2 for t in self.templates.values())
 
     def useful_results(self) -> list[Result]:
-        """Fetches nothing, so it also serves a search that was stopped."""
+        """Return the useful templates' results.
+
+        This fetches nothing, so it works after a stop too.
+        """
         bindings = [binding for t in self.templates.values() if t.useful for binding in t.fetched]
         urls = (self.prober.form.submission(dict(b)) for b in bindings and [DEFAULTS, *bindings])
         results = self.prober.results

@@ -1,4 +1,7 @@
-"""What a result page says, without its layout, order, adverts, time stamps and echo."""
+"""Reduce a result page to its records, without layout, order, adverts, time stamps and echoes.
+
+An echo is a line that only repeats the query.
+"""
 
 import functools
 import re
@@ -15,7 +18,7 @@ from turbohtml import Document, Element, Text
 from webstemma.core.text.words import words_in
 from webstemma.core.urls import resolve
 from webstemma.forms.form import Form
-from webstemma.forms.purpose import label_acts, plain
+from webstemma.forms.purpose import as_words, label_acts
 
 _UNREAD = "head, script, style, template, iframe, select, textarea, button, label, aside, nav"
 _ADVERT = re.compile(r"\b(ads?|advert\w*|adsbygoogle|banner|sponsor\w*|promo\w*)\b")
@@ -28,7 +31,7 @@ _STAMP = re.compile(
     r"|\b[\d.]+ ?(ms|sec(ond)?s?)\b|\b\d+\.\d+ ?s\b"
     r"|\b(generated|rendered|served|as of) (at |on )?\d[\d\s:./T-]*"
     r"|\b\d+ (minute|min|hour)s? ago\b"
-    # A distance is from the place that was asked for, so it is an echo and no part of the record.
+    # A distance is measured from the place in the query, so it is no part of the record.
     r"|\b[\d.,]+ ?(mi|miles?|km) away\b|\b\d+\.\d\d? ?(mi|miles?|km)\b"
 )
 _COUNT = re.compile(
@@ -39,7 +42,7 @@ _PAGING = re.compile(r"(?i)_*(page|pg|start|offset|next|sort\w*|order\w*)")
 _SESSION = re.compile(r"(?i)\w*sess(ion)?_?id\w*|utm_\w+")
 DEEPEST = 200
 
-_plain = functools.lru_cache(4096)(plain)
+_plain = functools.lru_cache(4096)(as_words)
 
 
 class Line(NamedTuple):
@@ -113,7 +116,10 @@ class _Reader:
             self.text, self.links = [], {}
 
     def _turns_page(self, element: Element) -> bool:
-        """Is it a link to another page or order of these results? Any other link is noted."""
+        """Tell whether an element links to another page or order of these results.
+
+        Record other links.
+        """
         href = element.attr("href") if element.tag == "a" else None
         if not href or not (target := resolve(href, self.base)):
             return False
@@ -130,7 +136,8 @@ class _Reader:
         return False
 
     def _is_state(self, pair: str, own: bool) -> bool:
-        """A parameter that carries the query or the session along, and names no record."""
+        """Tell whether a link's parameter only carries the query or the session, and names no
+        record."""
         name, _, value = map(unquote_plus, pair.partition("="))
         if name in self.names:
             return own or self.result.query.issuperset(words_in(value))
@@ -150,7 +157,10 @@ def _marks(element: Element) -> str:
 
 
 def _is_advert(element: Element) -> bool:
-    """On a site of classified ads, the records and their container are marked the same way."""
+    """Tell an advert by its class or id.
+
+    On a site of classified ads the records are marked the same way, so long lists are exempt.
+    """
     if not _ADVERT.search(_marks(element)) or element.tag in ("body", "main"):
         return False
     parent, kind = element.parent, element.attr("class")
@@ -164,19 +174,19 @@ class Noise:
 
     def __init__(self) -> None:
         self._slots: dict[str, set[int | None]] = defaultdict(set)
-        """Where the lines that change by themselves stand. None is all of a path."""
+        """For each path, the positions of the lines that change by themselves. None means all."""
         self._suspects: set[tuple[str, int | None]] = set()
         self._steady: dict[Line, set[tuple[str, int | None]]] = defaultdict(set)
         self._passing: set[Line] = set()
         self._adverts: set[tuple[str, str]] = set()
-        """Where the links lead, on a path, that only its changing lines have."""
+        """Pairs of a path and a link destination that only the path's changing lines have."""
         self._leads: dict[tuple[str, str], set[Line]] = defaultdict(set)
         self._patterns: dict[tuple[str, ...], set[Line]] = defaultdict(set)
         self._unasked: dict[Line, tuple[str, ...]] = {}
         self._echoes: set[Line] = set()
 
     def see(self, result: Result) -> None:
-        """An echo is a line that other pages have too, each with its own query in it."""
+        """Learn echoes from a result: lines that other pages have too, each with its own query."""
         for line in result.lines:
             said = words_in(" ".join([line.text, *map(unquote_plus, line.links)]))
             counts = len(said) < 25 and not line.links and _COUNT.search(line.text)
@@ -200,12 +210,12 @@ class Noise:
                 self._suspects.add((path, None))
             for place, line in enumerate(lines):
                 if line.links:
-                    self._leads[path, _lead(line)].add(line)
+                    self._leads[path, _destination(line)].add(line)
                 from_start, from_end = (path, place), (path, place - len(lines))
                 if line not in changed:
                     self._steady[line] |= {from_start, from_end, (path, None)}
                     continue
-                # Records push what follows them, so that is counted from the end.
+                # The number of records varies, so positions after them are counted from the end.
                 first, last = all(moving[:place]), all(moving[place:])
                 self._suspects |= {from_start} if first or not last else set()
                 self._suspects |= {from_end} if last or not first else set()
@@ -227,28 +237,29 @@ class Noise:
             for place, line in enumerate(lines)
             if not (slots and (place in slots or place - len(lines) in slots))
             and line not in self._passing
-            and not (self._adverts and line.links and (path, _lead(line)) in self._adverts)
+            and not (self._adverts and line.links and (path, _destination(line)) in self._adverts)
             and not self._is_echo(line)
         )
 
     def _is_echo(self, line: Line) -> bool:
-        if said := self._unasked.get(line):  # it may still be the echo of an empty query
+        # A line without the query's words may still be the echo of an empty query.
+        if said := self._unasked.get(line):
             return len(self._patterns.get(said, ())) > 1 and not line.links
         return line in self._echoes
 
 
-def _lead(line: Line) -> str:
-    """The host and first folder of a line's first link."""
+def _destination(line: Line) -> str:
+    """Return the host and first folder of a line's first link."""
     return "/".join(line.links[0].partition("?")[0].split("/")[:-1][:4])
 
 
 def signature(lines: Iterable[Line]) -> int:
-    """Of the set of words and links, which neither layout nor order changes."""
+    """Hash the set of the lines' words and links, which neither layout nor order changes."""
     said = {part for line in lines for part in (*words_in(line.text), *line.links)}
     return xxhash.xxh3_64_intdigest("\n".join(sorted(said)).encode())
 
 
-def shared(pages: Iterable[frozenset[Line]]) -> frozenset[Line]:
-    """The frame that all of some pages have around their results."""
+def common_lines(pages: Iterable[frozenset[Line]]) -> frozenset[Line]:
+    """Return the lines that all non-empty pages have, which are the frame around their results."""
     answered = [lines for lines in pages if lines]
     return frozenset.intersection(*answered) if answered else frozenset()

@@ -35,14 +35,14 @@ NEARBY_PAGES = 8
 class Surfaced:
     urls: list[str] = field(default_factory=list)
     records: list[str] = field(default_factory=list)
-    """Where the results link to."""
+    """The URLs that the results link to."""
     forms: list[dict[str, object]] = field(default_factory=list)
     templates: list[dict[str, object]] = field(default_factory=list)
     problems: Counter[str] = field(default_factory=Counter)
     requests: int = 0
     stopped: str | None = None
     failed: bool = False
-    """Stopped by the site, and not by the budget."""
+    """Whether the site, and not the budget, stopped the run."""
 
     def tables(self) -> tuple[pl.DataFrame, pl.DataFrame]:
         return pl.DataFrame(self.forms, SURFACED_FORMS), pl.DataFrame(
@@ -56,7 +56,7 @@ class Surfaced:
 
 
 def surface(pages: list[str], folder: Path, settings: Surfacing) -> Surfaced:
-    """A run is repeatable, so a later one replays the folder's archive and carries on."""
+    """Surface the forms of these pages. A later run replays the folder's archive and carries on."""
     budget = Budget(settings.max_requests, settings.max_bytes, settings.max_hours * 3600)
     log.info(
         "Budget: %s requests, %s and %g hours, with %g s between requests.",
@@ -64,7 +64,8 @@ def surface(pages: list[str], folder: Path, settings: Surfacing) -> Surfaced:
         *(settings.max_hours, settings.delay),
     )
     hosts = map(authority, settings.hosts)
-    load_types(settings.types)  # a mistake in them is told before the first request
+    # Loading the types now reports a mistake in them before the first request.
+    load_types(settings.types)
     with (
         closing(Journal(folder / ARCHIVE)) as journal,
         closing(Journal(folder / LOOKUPS)) as lookups,
@@ -154,7 +155,7 @@ class _Run:
         pages = own_lines(search.useful_results(), search.prober.noise)
         chosen = cover(pages, cartesian(map(len, search.values.values())))
         self.found.urls += [result.url for result in chosen]
-        # One URL for each record, however many sessions its links carried.
+        # Keep one URL for each record, however many session ids its links carried.
         targets = {link: r.targets[link] for r in pages for line in pages[r] for link in line.links}
         harmless = set(targets.values()).difference(*(result.acting for result in pages))
         self.found.records += sorted(t for t in harmless if _may_follow(t, form.endpoint))
@@ -165,7 +166,8 @@ class _Run:
             own = emitted & fetched.keys()
             emitted -= own
             for place, value in (pair for url in own for pair in fetched[url]):
-                values[place].add(value)  # a box keeps only its best values for further templates
+                # A box kept only its best values, which may not include this one.
+                values[place].add(value)
             self.found.templates.append(
                 {
                     "action": form.endpoint,

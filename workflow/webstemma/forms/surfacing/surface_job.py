@@ -23,13 +23,14 @@ MOST_PAGES = 20
 
 
 def start_pages(study: Study, snapshot: str, named: list[str]) -> list[str]:
-    """The named pages of a host, and those on which the snapshot saw its forms."""
+    """Return a host's pages that the config names, and those on which the snapshot saw its
+    forms."""
     forms = study.scan(FORMS, snapshot).filter(pl.col("class") == SURFACEABLE)
     seen = map(resolve, forms.sort("pages", "url", descending=[True, False]).collect()["url"])
     own = list(dict.fromkeys(url for url in seen if url and authority(url) == authority(named[0])))
     if len(own) > MOST_PAGES:
         log.info("Of %d archived pages with forms, the first %d are used.", len(own), MOST_PAGES)
-    # A bare host says nothing of its scheme, but the archive does.
+    # For a bare host the scheme is only a guess, so archived pages replace it.
     pages = [url for url in named if not own or url != f"https://{authority(url)}/"]
     return list(dict.fromkeys(pages + own[:MOST_PAGES]))
 

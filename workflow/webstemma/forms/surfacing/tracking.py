@@ -10,7 +10,7 @@ MIN_SIGHTINGS = 3
 
 
 def _parts(link: str) -> tuple[str, frozenset[str]]:
-    """Without cookies, Java servers write the session into the path, after a semicolon."""
+    """Split a link into address and parameters, which include a `;jsessionid` in the path."""
     address, *pairs = re.split(r"[?&;]", link)
     return address, frozenset(pairs)
 
@@ -20,21 +20,23 @@ def _name(pair: str) -> str:
 
 
 class Tracking:
-    """A parameter tracks if it changes while the line and the rest of its link stay the same."""
+    """Learns the tracking parameters: those that change while the line and its link otherwise do
+    not."""
 
     def __init__(self) -> None:
         self.names: set[str] = set()
         self._first: dict[tuple[str, int, str], frozenset[str]] = {}
         self._sightings: dict[str, set[tuple[str, frozenset[str]]]] = defaultdict(set)
         self._needed: set[str] = set()
-        """Those that alone tell two links of one page apart."""
+        """The parameters that alone tell two links of one page apart, and so must be kept."""
         self._texts: dict[tuple[str, str], set[str]] = {}
         self._loyalty: Counter[str] = Counter()
-        """How much more often a value came back with the same lines than with others. Records may
-        share a title, but an id always comes back with its own."""
+        """For each parameter, how much more often a value came back with the same lines than with
+        others. Records may share a title, but a record's id always comes back with its own lines.
+        """
 
     def learn(self, result: Result) -> bool:
-        """Say whether `names` has changed."""
+        """Learn from a result page, and return whether the set of tracking `names` has changed."""
         on_page: dict[tuple[str, frozenset[str], str], str] = {}
         texts: dict[tuple[str, str], set[str]] = defaultdict(set)
         for line in result.lines:
