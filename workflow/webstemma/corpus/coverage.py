@@ -11,9 +11,11 @@ from webstemma.corpus.schemas import CAPTURES
 from webstemma.corpus.settings import Identity
 
 LEAST_SHARE = 0.5
-"""Of the old pages that were crawled again, and of the new ones that are on known sites."""
+"""Two crawls are comparable only if this share of the old pages was crawled again, and this share
+of the new pages is on known sites."""
 LEAST_KNOWN_SHARE = 0.1
-"""Of the new pages that the old crawl asked for. Below it, that crawl was likely just shallow."""
+"""The old crawl must also have asked for this share of the new pages, or it was likely too
+shallow."""
 
 
 def _pages(study: Study, snapshot: str) -> pl.DataFrame:
@@ -24,7 +26,7 @@ def _pages(study: Study, snapshot: str) -> pl.DataFrame:
 def _seen_from(
     study: Study, pairs: list[tuple[str, str]], identity: Identity
 ) -> Iterator[tuple[tuple[str, str], dict[str, int]]]:
-    """For each (a, b): what the crawl b knows of the pages of a."""
+    """For each pair (a, b), count what crawl b found at the addresses of crawl a's pages."""
     status = pl.col("status")
     for other in dict.fromkeys(other for _, other in pairs):
         resolver = RedirectResolver(study.scan(CAPTURES, other), identity)

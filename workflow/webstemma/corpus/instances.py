@@ -6,13 +6,13 @@ from webstemma.core.hashing import stable_hash
 from webstemma.corpus.settings import Comparison
 
 SENTENCE = r"[^ .][^.]{0,148}.?"
-"""Ends at a period, or at its 150th character."""
+"""A sentence ends at a period, or at its 150th character."""
 
 FEWEST_SHINGLES = 3
 
 
 def instance(text: pl.Expr, comparison: Comparison) -> pl.Expr:
-    """The hash of a compared text, or null if it is too short to compare."""
+    """Return the hash of a compared text, or null if the text is too short to compare."""
     floor = comparison.min_characters
     long_enough = text.str.head(floor + 1).str.len_chars() > floor
     if comparison.unit == "sentence":

@@ -19,7 +19,7 @@ class Lookup:
 
     @cached_property
     def documents(self) -> pl.LazyFrame:
-        """With each one's `file` and `row`."""
+        """All documents, each with the number of its `file` and its `row` in that file."""
         return pl.concat(
             pl.scan_parquet(file, glob=False, row_index_name="row").with_columns(file=number)
             for number, file in enumerate(self.files)
@@ -30,7 +30,8 @@ class Lookup:
         return self.documents.select(*PAGE, "instance", "captured_at", "file", "row").collect()
 
     def read(self, pages: pl.DataFrame, *columns: str) -> Iterator[pl.DataFrame]:
-        """In one chunk or more: `pages`, which have `snapshot` and `url`, with their `columns`."""
+        """Yield `pages`, given by `snapshot` and `url`, with their `columns`, in at least one
+        chunk."""
         near = self.pages.filter(pl.col("url").is_in(pages["url"].implode()))  # quicker than a join
         places = near.join(pages, on=PAGE, how="semi")
         size = DOCUMENTS.row_group_size or 1
@@ -47,7 +48,7 @@ class Lookup:
             yield pages.join(found.collect(), on=PAGE)
 
     def quoted(self, passages: pl.DataFrame) -> pl.DataFrame:
-        """Adds each side's `_text`, its page's `_title`, and its `_share` of that page."""
+        """Add each side's `_text`, its page's `_title`, and the passage's `_share` of that page."""
         for side, snapshot in (("parent", "old"), ("child", "new")):
             start, end, text = pl.col(f"{side}_start"), pl.col(f"{side}_end"), pl.col("text")
             wanted = passages.select(

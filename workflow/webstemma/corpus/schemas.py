@@ -9,20 +9,20 @@ PAYLOADS = Table(
     "batch",
     {
         "title": pl.String,
-        "language": pl.String,  # as declared
+        "language": pl.String,  # as the page declares it
         "charset": pl.String,
         "base": pl.String,
         "published_at": TIME,
-        "too_large": pl.Boolean,  # its tree outgrew it, so it has no text
-        "bare_source": pl.String,  # the start of a page with next to no text
-        "text": pl.String,  # the offsets below are bytes of it
+        "too_large": pl.Boolean,  # the page's tree grew too large, so no text was read
+        "bare_source": pl.String,  # the start of the markup, if the page has almost no text
+        "text": pl.String,  # the offsets below count bytes of this
         "navigation": pl.List(pl.UInt32),  # start, end, start, end, ...
-        # The elements that structure the text, in document order; see corpus.elements.
+        # The elements that structure the text, in document order; see corpus.html.elements.
         "outline_kinds": pl.List(pl.UInt8),
         "outline_depths": pl.List(pl.UInt16),
         "outline_starts": pl.List(pl.UInt32),
         "outline_ends": pl.List(pl.UInt32),
-        "item_starts": pl.List(pl.UInt32),  # of the items of lists and the rows of tables
+        "item_starts": pl.List(pl.UInt32),  # where list items and table rows start
         "hrefs": pl.List(pl.String),
         "link_starts": pl.List(pl.UInt32),
         "link_ends": pl.List(pl.UInt32),
@@ -37,7 +37,7 @@ PAYLOADS = Table(
 
 _RECORD: Columns = {
     "url": pl.String,
-    "address": pl.String,  # the URL as a browser would write it; null if it tells of no web URL
+    "address": pl.String,  # the URL as a browser would write it; null if it is no web page's
     "captured_at": TIME,
     "record_type": pl.String,
     "status": pl.Int32,
@@ -59,8 +59,8 @@ RECORDS = Table(
     "batch",
     {
         **_RECORD,
-        "span": pl.Int64,  # where the span starts that found it
-        "position": pl.Int64,  # where in the file one has to start reading
+        "span": pl.Int64,  # the start of the file's span in which the record was found
+        "position": pl.Int64,  # the byte at which to start reading the file to reach it
         "filtered": pl.String,  # the outcome that a filter gives it
         "refresh": pl.String,  # a meta refresh's target and the page's <base>, as written
         "base": pl.String,
@@ -70,7 +70,7 @@ RECORDS = Table(
         "refers_to_url": pl.String,
         "refers_to_date": TIME,
         "date_estimated": pl.Boolean,  # null if the file's other records may give it a date
-        "unread": pl.Int64,  # the bytes of the file that are lost with it
+        "unread": pl.Int64,  # how many bytes of the file are lost with this record
         "ends_file": pl.Boolean,  # the file is cut off within it
     },
     public=False,
@@ -98,7 +98,7 @@ LEDGER = Table(
         "outcome": pl.String,
         "records": pl.Int64,
         "file_bytes": pl.Int64,
-        "unread_bytes": pl.Int64,  # of the file, lost with these records
+        "unread_bytes": pl.Int64,  # how many bytes of the file are lost with these records
         "cut_off": pl.Boolean,  # the file ends within one of them
     },
 )
@@ -112,7 +112,7 @@ CAPTURES = Table(
         "site": pl.String,
         "key": pl.String,  # equal for the spellings of one page's URL
         "ambiguous": pl.Boolean,  # another spelling is another page, so `key` tells them apart
-        "date_estimated": pl.Boolean,  # it has no date of its own
+        "date_estimated": pl.Boolean,  # the record has no date of its own
         "original_source": pl.String,  # the record that a revisit repeats
         "original_offset": pl.Int64,
     },
@@ -133,7 +133,7 @@ DOCUMENTS = Table(
         "content_hash": HASH,  # of the text without its navigation, under any method
         "key": pl.String,
         "ambiguous": pl.Boolean,
-        "language": pl.String,  # as declared
+        "language": pl.String,  # as the page declares it
         "bytes": pl.Int64,
         "text_bytes": pl.Int64,
         "truncated": pl.Boolean,
@@ -141,7 +141,7 @@ DOCUMENTS = Table(
         "source": pl.String,
         "offset": pl.Int64,
         "member": pl.String,
-        "published_at": TIME,  # as declared
+        "published_at": TIME,  # as the page declares it
     },
     row_group_size=512,  # so that one page's text is quick to look up
 )
@@ -149,4 +149,4 @@ DOCUMENTS = Table(
 LINKS = Table("links", "snapshot", {"snapshot": pl.String, "url": pl.String, "target": pl.String})
 
 CATEGORIES = ("moved", "site_copy", "version", "listing", "boilerplate", "reuse")
-"""What it can mean that two pages share text; see `categories`."""
+"""The things that it can mean if two pages share text; see docs/provenance.md."""

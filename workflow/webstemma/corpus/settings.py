@@ -27,8 +27,8 @@ def _host(given: str) -> str:
 
 
 def url_pattern(given: str) -> Callable[[str], bool]:
-    """Whether a URL holds a match. Rust's regex engine, which Pydantic has, takes linear time."""
-    # Python's spellings that would mean something else, or nothing, to it.
+    """Compile a test of whether a URL contains a match, with Rust's linear-time regex engine."""
+    # These spellings of Python's are invalid in Rust's syntax, or mean something else.
     respelled = {r"\Z": r"\z", r"\<": "<", r"\>": ">", "{,": "{0,"}
     pattern = re.sub(r"\\.|\{,", lambda found: respelled.get(found[0], found[0]), given)
     schema = core_schema.str_schema(pattern=pattern, regex_engine="rust-regex")
@@ -69,7 +69,7 @@ Patterns = Annotated[tuple[Annotated[str, AfterValidator(_pattern)], ...], _LIST
 
 
 class RecordFilters(Section):
-    """Those that need no page's text, and so apply before the parse."""
+    """The filters that need no page's text, and so apply before the parse."""
 
     hosts: Hosts = ()
     """Keep only these hosts, with or without `www.`, and those of `domains`."""
@@ -95,7 +95,7 @@ class RecordFilters(Section):
         return self
 
     def lie_within(self, wider: "RecordFilters") -> bool:
-        """Whether these surely keep nothing that the others leave out."""
+        """Tell whether these filters are sure to keep nothing that the wider ones leave out."""
 
         def among(own: set[str], others: set[str]) -> bool:
             return not others or (bool(own) and own <= others)
@@ -122,13 +122,14 @@ class Filters(RecordFilters):
 
 
 class Period(NamedTuple):
-    """A snapshot's part of a pile."""
+    """The span of time that one snapshot takes from a pile."""
 
     start: datetime
     end: datetime
     answers_from: datetime
     answers_to: datetime
-    """It also counts the records between it and its neighbours, so that all are counted once."""
+    """The snapshot's ledger counts the records from `answers_from` up to `answers_to`. That covers
+    the gaps between periods, so that every record is counted once."""
     may_miss_pages: bool
 
 

@@ -18,7 +18,7 @@ class Card:
     finding: Finding
     table: Printed | None = None
     file: str = ""
-    """Under the results folder."""
+    """The path of the rows' CSV file, under the results folder."""
 
     @property
     def in_explorer(self) -> str:
@@ -26,7 +26,10 @@ class Card:
 
 
 def card(finding: Finding, folder: Path, synthetic: bool) -> Card:
-    """Also writes its rows into the report's folder. Their headings are the evidence's."""
+    """Make a finding's card, and write its rows as CSV into the report's folder.
+
+    The rows take their headings from the table that the finding names as its evidence.
+    """
     if finding.rows is None:
         return Card(finding)
     exhibit = exhibit_named(finding.evidence) or Exhibit("", "", "tables", "", "")

@@ -26,7 +26,7 @@ class Image:
 class Shown:
     exhibit: Exhibit
     files: dict[str, str]
-    """By label, under the results folder."""
+    """The path of each download under the results folder, by the label of its link."""
     wide: bool
     table: Printed | None = None
     image: Image | None = None
@@ -34,7 +34,8 @@ class Shown:
 
     @property
     def anchor(self) -> str:
-        name = self.exhibit.name  # a query's table has the name of its figure
+        # A query's table and figure have the same name, so the figure's anchor gets a suffix.
+        name = self.exhibit.name
         return f"{name}-figure" if self.image and "/" in name else name
 
 
@@ -50,7 +51,10 @@ def show_figure(results: Path, exhibit: Exhibit, style: FigureStyle) -> Shown:
 
 
 def laid_out(shown: list[Shown], numbers: Counter[str]) -> list[Shown]:
-    """Numbered on from `numbers`. Narrow exhibits go two to a row; one alone takes it all."""
+    """Number the exhibits on from `numbers`, and pair up narrow ones.
+
+    A lone one gets a whole row.
+    """
     rows: list[list[Shown]] = []
     for one in shown:
         numbers[kind := "Table" if one.table else "Figure"] += 1
@@ -63,7 +67,8 @@ def laid_out(shown: list[Shown], numbers: Counter[str]) -> list[Shown]:
 
 
 def _image(stem: Path, formats: Collection[str], dpi: int) -> Image:
-    """From PNG or SVG if there is one, since browsers do not show a PDF as an image."""
+    """Embed a figure's PNG or SVG, or else render its PDF, which browsers do not show as an
+    image."""
     if "png" in formats:
         data, mime = Path(f"{stem}.png").read_bytes(), "png"
         inches = int.from_bytes(data[16:20]) / dpi

@@ -12,7 +12,7 @@ class Bibliography:
         self._numbers: dict[str, int] = {}
 
     def cite(self, text: str) -> str:
-        """With each `[@key]` as its number."""
+        """Replace each `[@key]` with the number of its reference."""
 
         def number(found: re.Match[str]) -> str:
             if found[1] not in references():
@@ -22,7 +22,10 @@ class Bibliography:
         return re.sub(r"\[@(\w+)\]", number, text)
 
     def lines(self) -> list[str]:
-        """The numbers are part of the text, so that they are copied with it."""
+        """List the cited references.
+
+        Their numbers are part of the text, so that copying keeps them.
+        """
         return [f"[{number}] {_text(references()[key])}" for key, number in self._numbers.items()]
 
     def bibtex(self) -> str:

@@ -22,7 +22,10 @@ class Section:
 
 
 def sections(results: Path, style: FigureStyle, more: list[Exhibit]) -> list[Section]:
-    """An exhibit that the config does not ask for has no file: a run starts by removing it."""
+    """Build each section from those of its exhibits that have a file.
+
+    An exhibit that the config does not ask for has none, because a run clears it from the results.
+    """
     found, numbers = [], Counter[str]()
     for name, entry in sorted(catalogue().items(), key=lambda item: item[1].get("rank", math.inf)):
         figures, tables = [], []

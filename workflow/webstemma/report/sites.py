@@ -17,7 +17,7 @@ ROWS = 500
 def site_exhibits(
     results: Results, page: SitePage, style: FigureStyle, folder: Path
 ) -> list[Shown]:
-    """Also writes their files into the report's folder."""
+    """Return the exhibits of a site's page, and write their files into the report's folder."""
     shown = []
     for excerpt in page.excerpts:
         exhibit, rows = excerpt.exhibit, excerpt.rows

@@ -7,7 +7,7 @@ from webstemma.corpus.settings import Identity
 
 # An empty page is mostly the answer to a HEAD request, and a conversion has lost its links.
 MERITS = (pl.col("bytes") > 0, ~pl.col("truncated"), pl.col("record_type") != "conversion")
-"""Of a capture, the weightiest first."""
+"""The qualities that make one capture better than another, the most important first."""
 
 _URL, _KEY, _ADDRESS = pl.col("url"), pl.col("key"), pl.col("address")
 
@@ -15,15 +15,16 @@ _URL, _KEY, _ADDRESS = pl.col("url"), pl.col("key"), pl.col("address")
 def with_keys(captures: pl.DataFrame, identity: Identity) -> pl.DataFrame:
     """Add `ambiguous`, and keep one document for URLs with the same `key` and `content`.
 
-    A key is ambiguous if its spellings differ in content. Each of them is then its own key.
+    A key is ambiguous if its spellings differ in content. Each spelling then becomes a key of its
+    own.
     """
     is_document = pl.col("outcome") == "document"
     rivals = captures.filter(is_document).filter(_KEY.is_duplicated())
     if rivals.is_empty():
         return captures.with_columns(ambiguous=False)
-    # A page's relative links are written for its address with a slash.
+    # Prefer the address with a trailing slash, for which a page's relative links are written.
     preferred = (*MERITS, _ADDRESS.str.contains(r"/(?:\?|$)"), _ADDRESS.str.starts_with("https"))
-    # What a lesser capture lacks does not make it another page.
+    # An empty, truncated or text-only capture differs in content without being another page.
     is_lesser = ~pl.all_horizontal(MERITS) & pl.all_horizontal(MERITS).any().over("key")
     page, spelled = ("key", "content"), urls.spelling(_ADDRESS)
     rivals = (
@@ -49,9 +50,9 @@ def with_keys(captures: pl.DataFrame, identity: Identity) -> pl.DataFrame:
 
 
 def common_key(*frames: pl.LazyFrame) -> pl.Expr:
-    """The `key` by which rows of several snapshots can be matched.
+    """Return the `key` by which rows of several snapshots can be matched.
 
-    Where one snapshot shows /a and /a/ to be two pages, the others' /a/ is not its /a.
+    If any snapshot shows /a and /a/ to be two pages, they are told apart in all of the snapshots.
     """
     rows = pl.concat(frame.select("url", "key", "ambiguous") for frame in frames)
     keys = rows.filter("ambiguous").select(urls.key_of_spelling(_KEY)).collect().to_series()
@@ -66,6 +67,6 @@ def common_key(*frames: pl.LazyFrame) -> pl.Expr:
 
 
 def key_of_page() -> pl.Expr:
-    """Equal for all spellings of a page. Few keys are spellings, and only those are worked on."""
+    """Return a key that is equal for all spellings of a page, even those that are ambiguous."""
     is_spelling = pl.when("ambiguous")
     return is_spelling.then(urls.key_of_spelling(is_spelling.then(_KEY))).otherwise(_KEY)

@@ -6,7 +6,7 @@ NAMED_FILES = 5
 
 
 def damaged_files(ledger: pl.DataFrame) -> pl.DataFrame:
-    """The worst first. Of a file that is cut off, nobody can tell how much is missing."""
+    """List the damaged files, worst first. Cut-off files lead, since their loss cannot be known."""
     unread = pl.col("unread_bytes")
     return (
         ledger.group_by("source")

@@ -20,7 +20,7 @@ class CaptureFilter:
         self.start, self.end = filters.dates
 
     def __call__(self, url: str, address: str, captured_at: datetime | None) -> str | None:
-        """The outcome of a capture that is left out, or None."""
+        """Return the outcome of a capture that the filters leave out, or None if it is kept."""
         if self.by_host and not self._has_wanted_host(address):
             return "filtered_host"
         if self.urls and not _found(self.urls, url, address):
@@ -42,7 +42,7 @@ class CaptureFilter:
 
 
 def refiltered(records: pl.LazyFrame, filters: RecordFilters) -> pl.LazyFrame:
-    """Records that were parsed under wider filters, with these filters' outcomes by URL."""
+    """Apply these host and URL filters to records that were parsed under wider ones."""
     outcome, applies = CaptureFilter(filters), pl.col("outcome") != "damaged"
     urls = records.select("url", "address").drop_nulls().unique().collect()
     found = [outcome(url, address, None) for url, address in urls.iter_rows()]

@@ -58,11 +58,14 @@ def outcome_counts(records: pl.DataFrame) -> pl.DataFrame:
 
 
 def to_ledger(counts: pl.LazyFrame, spans: pl.LazyFrame, with_others: bool) -> pl.DataFrame:
-    """The sums of several `outcome_counts`, and perhaps the files that have no record."""
+    """Add up several `outcome_counts`.
+
+    `with_others` adds the files that are empty or no archive.
+    """
     counts = counts.group_by("source", "outcome").agg(
         pl.sum("hidden", "records", "unread_bytes"), pl.any("cut_off")
     )
-    # A span of a WACZ file may hold nothing but its index.
+    # A file is an archive if any span says so, since a span of a WACZ may hold only its index.
     files = spans.group_by("source").agg(pl.max("file_bytes"), outcome=pl.min("kind"))
     passed_over = files.filter(_OUTCOME != "archive", pl.lit(with_others))
     counts = counts.join(files.drop("outcome"), on="source")
@@ -71,7 +74,8 @@ def to_ledger(counts: pl.LazyFrame, spans: pl.LazyFrame, with_others: bool) -> p
 
 
 def describe(ledger: pl.DataFrame) -> str:
-    """As in 'skipped 13: redirect 12, damaged 1; passed over notes.txt (not an archive)'."""
+    """Summarise a ledger, as in 'skipped 13: redirect 12, damaged 1; passed over a.txt (empty
+    file)'."""
     counts = dict(ledger.group_by("outcome").agg(pl.sum("records")).rows())
     reasons = [f"{words} {counts[name]:,}" for name, words in OUTCOMES.items() if name in counts]
     files = ledger.filter(_OUTCOME.is_in(list(PASSED_OVER)))["source", "outcome"].rows()
@@ -102,7 +106,8 @@ def check_readable(snapshot: str, ledger: pl.DataFrame) -> None:
 
 
 def check_order(old: str, old_records: pl.LazyFrame, new: str, new_records: pl.LazyFrame) -> None:
-    """Crawls may overlap, so go by the middle date of each one's pages."""
+    """Refuse snapshots that are out of order, by their pages' median dates, as crawls may
+    overlap."""
     kept = _OUTCOME.is_in(["page", "revisit"]) & pl.col("filtered").is_null()
     kept &= ~_ESTIMATED.fill_null(False)
     before, after = (

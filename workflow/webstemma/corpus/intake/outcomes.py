@@ -31,12 +31,13 @@ STATUS = (
     .then("status")
     .alias("status")
 )
-"""What an answer means: a placeholder says that the page is gone, and a challenge says nothing."""
+"""The status that an answer amounts to: 404 for a placeholder, and null for a bot challenge."""
 
 IS_REDIRECT_PAGE = (pl.col("outcome") == "redirect") & pl.col("payload").is_not_null()
-"""A page that only sends a browser on."""
+"""Selects the pages that do nothing but redirect a browser."""
 
 
 def document_captures(study: Study, snapshot: str) -> pl.LazyFrame:
-    """The capture behind each document: all that is known of it but its content."""
+    """Scan the capture behind each document, which has all that is known of it except its
+    content."""
     return study.scan(CAPTURES, snapshot).filter(IS_DOCUMENT)

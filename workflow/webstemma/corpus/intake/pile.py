@@ -1,6 +1,6 @@
 """Find the periods of a pile before any job runs, from a sample of each file.
 
-The sample may miss a period. The snapshot next to it then stops the study and names it.
+If the sample misses a period, the job of the neighbouring snapshot stops the study and names it.
 """
 
 import itertools
@@ -23,26 +23,26 @@ from webstemma.corpus.intake.filters import CaptureFilter
 from webstemma.corpus.settings import Filters, Pile
 
 SAMPLED_RECORDS = 20_000
-"""In all, about a second's work, but at least one page of every file is looked for."""
+"""The records sampled from all files, about a second's work. Each file gives at least one page."""
 PLACES = 32
 MOST_WITHOUT_A_PAGE = 2000
 
-MEMO = Path(".snakemake/pile.json")
-"""The Snakefile is loaded often: on a cluster, by every job."""
+CACHE_FILE = Path(".snakemake/pile.json")
+"""The periods are cached here, since the Snakefile is loaded often: on a cluster, by every job."""
 
 
 def find_periods(pile: Pile, filters: Filters) -> list[str]:
     files = find_files(pile.files, "pile.files")
     states = [(file, (status := Path(file).stat()).st_size, status.st_mtime_ns) for file in files]
     key = xxhash.xxh3_64_hexdigest(repr((pile, filters, states)).encode())
-    if MEMO.is_file() and (lines := MEMO.read_text().split("\n"))[::2] == [key, ""]:
+    if CACHE_FILE.is_file() and (lines := CACHE_FILE.read_text().split("\n"))[::2] == [key, ""]:
         return list(json.loads(lines[1]))
     capture_filter, share = CaptureFilter(filters), SAMPLED_RECORDS // len(files)
     sites, found = saved_sites(files, pile.files), set(pile.at)
     for file, size, _ in states:
         site = sites.get(file)
         if site and file.endswith(".html") and pile.name_of(_saved_time(file, site)) in found:
-            continue  # which spares reading nearly all of a mirror
+            continue  # Skipping known periods avoids reading nearly all of a mirror.
         for time, record in _sample(Span(file, 0, size, site), share, capture_filter):
             if (name := pile.name_of(time)) not in found and _has_text(record):
                 found.add(name)
@@ -52,8 +52,8 @@ def find_periods(pile: Pile, filters: Filters) -> list[str]:
             "pile: no dated page was found in a sample of its files. Check pile.files and the "
             "filters, or name the snapshots under pile.periods"
         )
-    if MEMO.parent.is_dir():
-        MEMO.write_text(f"{key}\n{json.dumps(names)}\n")
+    if CACHE_FILE.parent.is_dir():
+        CACHE_FILE.write_text(f"{key}\n{json.dumps(names)}\n")
     return names
 
 
@@ -69,11 +69,15 @@ def _has_text(record: Record) -> bool:
 def _sample(
     whole: Span, share: int, capture_filter: CaptureFilter
 ) -> Iterator[tuple[datetime, Record]]:
-    """Of a table, all rows: they are often sorted by date, and it cannot be entered midway."""
+    """Yield about `share` dated pages from places spread over a file.
+
+    A table is read whole, since its rows are often sorted by date and it cannot be entered midway.
+    """
     file, size, site = whole.path, whole.end or 0, whole.site
     places = 1 if site else max(1, min(PLACES, share // 20, size >> 16))
     for start, end in itertools.pairwise(size * place // places for place in range(places + 1)):
-        # Only the file's start is sure to lead to a record, so do not search far from the others.
+        # Only the file's start is sure to lead to a record, so the search from other places is
+        # limited.
         span = Span(file, start, min(end, start + (4 << 20)) if start else end, site)
         enough = MOST_WITHOUT_A_PAGE
         for number, record in enumerate(reader := Reader(span), start=1):

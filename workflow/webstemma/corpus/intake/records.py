@@ -1,4 +1,4 @@
-"""A snapshot's records, with what the others of their file tell of each."""
+"""A snapshot's records, completed with what the other records of their file show."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -20,7 +20,7 @@ _ESTIMATED = pl.col("date_estimated")
 
 
 class Records:
-    """Those of some batches. They can be read a few of their `files` at a time."""
+    """The records of some parse batches, which can be read a few of their `files` at a time."""
 
     def __init__(self, study: Study, batches: list[str]) -> None:
         self._study, self._batches = study, batches
@@ -34,7 +34,8 @@ class Records:
         return self._study.scan(SPANS, *self._batches).collect()
 
     def scan(self, files: Sequence[Path] = ()) -> pl.LazyFrame:
-        """The records that reading each archive from its start would give (see `Reader.reach`)."""
+        """Scan the records that reading each archive from its start would give; see
+        `Reader.reach`."""
         records = pl.scan_parquet(list(files or self.files), glob=False)
         if not self.spans["span"].max():
             return records
@@ -49,17 +50,19 @@ class Records:
 
     @cached_property
     def _facts(self) -> tuple[pl.LazyFrame, pl.LazyFrame]:
-        """Each archive's `first` date, and the records `hidden` in its unreadable stretches."""
+        """Each archive's `first` date, and the estimate of records `hidden` in its damaged
+        stretches."""
         records, dated = self.scan(), pl.when(_OUTCOME != "not_capture").then(_DATE)
         firsts = records.group_by("source").agg(first=pl.coalesce(dated.min(), _DATE.min()))
         return firsts.collect().lazy(), _hidden(records, self.spans).lazy()
 
     @cached_property
     def _not_get(self) -> pl.LazyFrame:
-        return _other_answers(self.scan()).lazy().with_columns(not_get=pl.lit("not_get"))
+        return _answers_to_non_get(self.scan()).lazy().with_columns(not_get=pl.lit("not_get"))
 
     def answers(self, records: pl.LazyFrame | None = None) -> pl.LazyFrame:
-        """The answer to a POST or the like tells nothing of its URL, so it loses its `address`."""
+        """Mark the answers to a POST or the like, and clear their `address`, of which they say
+        nothing."""
         return (
             (self.scan() if records is None else records)
             .join(self._not_get, on=_PLACE, how="left")
@@ -78,7 +81,7 @@ class Records:
         period: Period | None,
         refilter: bool,
     ) -> pl.LazyFrame:
-        """Those that it answers for, each with a date if its archive has any, and filtered."""
+        """Return the records that a snapshot accounts for, dated where possible, and filtered."""
         records, (firsts, hidden) = self.scan(files), self._facts
         records = (
             self.answers(refiltered(records, filters) if refilter else records)
@@ -112,7 +115,7 @@ class Records:
 
 
 def _hidden(records: pl.LazyFrame, spans: pl.DataFrame) -> pl.DataFrame:
-    """How many more records of average size each unreadable stretch has room for."""
+    """Estimate how many more records of average size each unreadable stretch has room for."""
     unreadable, position = _OUTCOME.is_in(UNREADABLE), pl.col("position")
     harmed = records.filter(unreadable).select("source", "position").collect()
     if harmed.is_empty():
@@ -135,8 +138,8 @@ def _hidden(records: pl.LazyFrame, spans: pl.DataFrame) -> pl.DataFrame:
     return stretches.select("source", "position", hidden=(room.cast(pl.Int64) - 1).clip(0))
 
 
-def _other_answers(records: pl.LazyFrame) -> pl.DataFrame:
-    """The places of the answers to requests that are no GET.
+def _answers_to_non_get(records: pl.LazyFrame) -> pl.DataFrame:
+    """Locate the answers to requests other than GET.
 
     A request names its answer by Concurrent-To, or else comes before it and has the same date.
     """
@@ -167,7 +170,7 @@ def _other_answers(records: pl.LazyFrame) -> pl.DataFrame:
 
 
 def within_period(captures: pl.DataFrame, period: Period) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The captures, filtered, and how many `pages` of each `month` that leaves out."""
+    """Filter out the captures outside a period, and count the `pages` left out in each `month`."""
     outside = (
         ~_DATE.is_between(period.start, period.end, "left")
         & pl.col("address").is_not_null()
@@ -191,7 +194,10 @@ def check_none_missed(missed: pl.DataFrame) -> None:
 
 
 def _dated_by_name(records: pl.LazyFrame, snapshot: str) -> pl.LazyFrame:
-    """A snapshot that is named after a date knows better than a saved file's time, or than none."""
+    """If a snapshot is named after a date, give that date to its undated records.
+
+    It also replaces a saved file's modification time, if that lies outside the named period.
+    """
     try:
         start, end = date_bounds(snapshot)
     except ValueError:

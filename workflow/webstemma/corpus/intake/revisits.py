@@ -21,7 +21,10 @@ def _text(column: str) -> pl.Expr:
 
 
 def _digest() -> pl.Expr:
-    """`algorithm:number`, from the first 60 bits, since crawlers write both base 32 and hex."""
+    """Normalize a digest to `algorithm:number`, since crawlers write it in both base 32 and hex.
+
+    The number is the digest's first 60 bits.
+    """
     halves = _text("digest").str.to_lowercase().str.extract_groups(r"^(?:([\w-]+):)?\s*(\S{12,})")
     algorithm, value = halves.struct[0].fill_null("sha1"), halves.struct[1]
     bits = (
@@ -38,7 +41,7 @@ def _digest() -> pl.Expr:
 
 
 def find_originals(revisits: pl.DataFrame, records: pl.LazyFrame) -> pl.DataFrame:
-    """The record that each revisit repeats, if it can be found, with the revisit's `row`."""
+    """Return the record that each revisit repeats, if it can be found, with the revisit's `row`."""
     named = [url and resolve(url) for url in revisits["refers_to_url"].to_list()]
     waiting = revisits.select(
         "row",
@@ -63,7 +66,7 @@ def find_originals(revisits: pl.DataFrame, records: pl.LazyFrame) -> pl.DataFram
         .with_row_index("original")
         .collect()
     )
-    # Redirects to different places share their bodies.
+    # A digest alone cannot identify a redirect, since redirects to different places share bodies.
     contents = originals.filter(pl.col("outcome") != "redirect")
     matches = []
     for among, on in (
@@ -81,7 +84,7 @@ def find_originals(revisits: pl.DataFrame, records: pl.LazyFrame) -> pl.DataFram
 
 
 def _by_url(waiting: pl.DataFrame, originals: pl.DataFrame) -> pl.DataFrame:
-    """The URL's last content before the revisit, unless their digests show that it is another."""
+    """Match each revisit to its URL's last content before it, unless their digests differ."""
     earlier = (
         originals.filter(pl.col("status").is_in(PAGE_STATUSES))
         .select("original", "address", known="digest", latest="captured_at")
@@ -99,7 +102,7 @@ def _by_url(waiting: pl.DataFrame, originals: pl.DataFrame) -> pl.DataFrame:
 
 
 def with_originals(revisits: pl.DataFrame, originals: pl.DataFrame) -> pl.DataFrame:
-    """The revisits with their final outcomes, and with `original_source` and `original_offset`."""
+    """Return the revisits with their final outcomes, `original_source` and `original_offset`."""
     taken = ("source", "offset", "outcome", "status", "mime", "redirect", *PAGE_COLUMNS)
     theirs = originals.select("row", pl.col(taken).name.prefix("original_"))
     status, mime, outcome = (pl.col(f"original_{name}") for name in ("status", "mime", "outcome"))

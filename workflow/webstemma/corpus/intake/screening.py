@@ -11,10 +11,10 @@ from webstemma.corpus.payloads import with_payloads
 from webstemma.corpus.settings import Filters, Placeholders
 
 LINK_GROWTH, SPARE_LINK_BYTES, MOST_LINK_BYTES = 16, 10**6, 50 * 10**6
-"""Each link is resolved against the page's URL or its <base>, and may repeat all of that. Links
-may take so many times the page's size and a little more, up to a limit."""
+"""Resolving a link may repeat the page's whole URL or <base>. A page is too large if its links
+could exceed `LINK_GROWTH` times its size plus the spare bytes, or `MOST_LINK_BYTES`."""
 LONGEST_NOTICE = 1000
-"""Characters outside its menus. A page that says more than this is a page, wherever it leads."""
+"""A redirecting page with more characters than this outside its menus still counts as a page."""
 FACTS = pl.Schema(
     {
         "payload": HASH,
@@ -30,7 +30,7 @@ _REFERENCES = ["link_starts", "media_starts", "forms"]
 def page_facts(
     study: Study, captures: pl.DataFrame, settings: Placeholders, filters: Filters
 ) -> list[pl.DataFrame]:
-    """The `FACTS` of their payloads, from one reading."""
+    """Return the `FACTS` of the captures' payloads, reading each payload once."""
     signs = (
         None if settings.keep or captures.is_empty() else placeholders.load_signs(settings.signs)
     )
@@ -63,9 +63,9 @@ def _in_other_language(pages: pl.DataFrame, tags: tuple[str, ...]) -> pl.Series:
 
 
 def screened(captures: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
-    """With their `content` and their outcome, which may be a filter's.
+    """Add each capture's `content` hash, and settle its outcome by the facts and the filters.
 
-    A page that is left out loses its payload. One that only sends a browser on keeps it.
+    A page that is left out loses its payload. One that only redirects keeps it.
     """
     each = pl.col("base_bytes").cast(pl.Int64) + pl.col("address").str.len_bytes()
     room = (LINK_GROWTH * pl.col("bytes") + SPARE_LINK_BYTES).clip(0, MOST_LINK_BYTES)

@@ -7,11 +7,12 @@ from webstemma.corpus.identity.releases import RELEASE, RELEASE_PARAMETER
 from webstemma.corpus.settings import TemplateRule
 
 FEW = 4
-"""So few pages of one title are one version group, even if they are all of their site."""
+"""Up to this many pages of one title may be one version group, even if they are all of their
+site."""
 
 _VERSION = rf"(?i)([/=_-]){RELEASE}(/|&|$|\.[a-z]+$)"
 _VERSION_PARAMETER = rf"(?i)([?&](?:{RELEASE_PARAMETER})=)[^&]*"
-_NUMBER = r"[a-f]*\d[\da-f]*"  # or a revision's hash
+_NUMBER = r"[a-f]*\d[\da-f]*"  # a number, or a revision's hash
 
 
 def _unversioned(text: pl.Expr) -> pl.Expr:
@@ -19,16 +20,20 @@ def _unversioned(text: pl.Expr) -> pl.Expr:
 
 
 def _key(sign: int, *parts: pl.Expr | str) -> pl.Expr:
-    """Each sign has keys of its own."""
+    """Hash the parts into a key that no other site, and no other sign of a version, has."""
     return pl.concat_str(pl.lit(sign), "site", *parts, separator=" ").hash()
 
 
 def version_groups(pages: pl.DataFrame, rule: TemplateRule) -> pl.Series:
-    """From `url`, `site`, `title` and `own_share`: a number that the versions of a page share."""
+    """Return for each page a number that all versions of that page share.
+
+    `pages` has `url`, `site`, `title` and `own_share`, the share of its text that is its own.
+    """
     url, folder, name, title = map(pl.col, ("url", "folder", "name", "title"))
     thin = pl.col("own_share") < rule.version_own_share
     plain = _unversioned(folder) + name.str.replace_all(_VERSION_PARAMETER, "${1}*")
-    # A number at a URL's end is more often an article's than a version's, so it needs more signs.
+    # Pages with an equal key may be versions. A number at a URL's end is more often an article's
+    # than a version's, so it counts only if the page has little text of its own.
     signs = {
         "in_folder": _key(1, folder.str.replace_all(r"[^/]*\d[^/]*", "*"), name, title),
         "in_name": _key(2, _unversioned(url), title),
@@ -37,7 +42,7 @@ def version_groups(pages: pl.DataFrame, rule: TemplateRule) -> pl.Series:
         "by_title": pl.when(thin).then(_key(5, title)),
     }
     most = dict.fromkeys(signs, pl.lit(rule.max_versions))
-    # Many sites give all their pages one title.
+    # Many sites give all their pages one title, so a title may group only half of a site.
     most["by_title"] = (pl.len().over("site") // 2).clip(FEW, rule.max_versions)
     return (
         pages.lazy()
@@ -51,7 +56,7 @@ def version_groups(pages: pl.DataFrame, rule: TemplateRule) -> pl.Series:
         .select(
             version_group=pl.coalesce(
                 pl.when(pl.col("plain") != url).then(_key(0, "plain")),
-                # The first sign that gathers many pages, or else the first that gathers any.
+                # Take the first sign that groups many pages, or else the first that groups any.
                 *(
                     pl.when(pl.len().over(sign).is_between(least, most[sign])).then(sign)
                     for least in (FEW + 1, 2)

@@ -1,6 +1,6 @@
 """The links between pages: a child's one parent, and every other source of its passages.
 
-`webstemma trace` has a second to answer in, so nothing here may import Numba.
+`webstemma trace` must answer within a second, so nothing here may import Numba.
 """
 
 import polars as pl
@@ -12,13 +12,14 @@ from webstemma.genealogy.schemas import MIRRORS, RELATIONS
 from webstemma.provenance.schemas import DIRECTED, LINK, PASSAGES
 
 _BYTES_PER_PASSAGE = 3_000
-"""While links are joined, and with room for the finished ones."""
+"""The memory per passage while links are joined, with room for the finished links."""
 
 
 def links(study: Study, where: pl.Expr | None = None) -> pl.LazyFrame:
-    """One row for each pair of pages. `kind` is the relation's, or `passage` if there is none.
+    """Return one row for each linked pair of pages.
 
-    `category` is that of most of the pair's words.
+    `kind` is their relation's, or `passage` if they have none. `category` is that of most of their
+    words.
     """
     where = pl.lit(True) if where is None else where
     sites = ["parent_site", "child_site"]
@@ -68,7 +69,7 @@ def links(study: Study, where: pl.Expr | None = None) -> pl.LazyFrame:
 
 
 def all_links(study: Study) -> pl.DataFrame:
-    """In pieces, since joining links takes several times the memory that holding them does."""
+    """Return all links, joined piece by piece, since the join takes several times their memory."""
     count = study.partition_count(_BYTES_PER_PASSAGE * row_count(study.scan(PASSAGES)))
     piece = pl.col("child_url").hash() % count
     return pl.concat(links(study, piece == number).collect() for number in range(count))
@@ -90,13 +91,13 @@ def _tally(links: pl.LazyFrame, *by: str, **more: pl.Expr) -> pl.LazyFrame:
 
 
 def site_flows(links: pl.LazyFrame) -> pl.LazyFrame:
-    """Which sites copy from which, most words first."""
+    """Tally which sites copy from which, most words first."""
     between = links.filter(pl.col("parent_site") != pl.col("child_site"))
     sites = ("parent_site", "child_site")
     return _tally(between, *sites).sort(-pl.col("words"), *sites)
 
 
 def most_copied(links: pl.LazyFrame) -> pl.LazyFrame:
-    """The old pages whose text went into the most new ones."""
+    """Tally the old pages by how many new ones their text went into, most first."""
     tally = _tally(links, "parent_url", sites=pl.n_unique("child_site"))
     return tally.sort("pages", "words", "parent_url", descending=[True, True, False])

@@ -19,11 +19,12 @@ from webstemma.provenance.schemas import HISTORY, KEPT, MATCHES
 from webstemma.provenance.spans import place
 
 ORIGIN_SHARE = 0.5
-"""An origin has more than this share of a passage."""
+"""A passage is followed back to a capture only if that has more than this share of it."""
 
 FAMILY_SHARE = 2 / 3
-"""A passage covers so much of its family's text. Two members then share a third of it at least,
-whereas a chain of overlaps could join texts with nothing in common."""
+"""A passage joins a family if it covers more than this share of the family's text. Any two members
+then share a third of that text, whereas a chain of overlaps could join texts with nothing in
+common."""
 
 _STRETCH = ["child", "child_start", "child_end", "parent", "parent_start", "parent_end"]
 _CAPTURE, _START, _END, _PARENT, _PARENT_START, _PARENT_END = range(len(_STRETCH))
@@ -31,7 +32,7 @@ _BEYOND = 1 << 62
 
 
 class _Captures:
-    """Numbers all documents. One that is identical to an earlier one has that one's number."""
+    """Numbers all documents. One that is identical to an earlier one gets that one's number."""
 
     def __init__(self, study: Study, snapshots: list[str]) -> None:
         self._history = study.scan(HISTORY, *snapshots)
@@ -47,7 +48,7 @@ class _Captures:
         self._rows = Factorization(keys)
 
     def stretches(self, rows: pl.LazyFrame) -> pl.DataFrame:
-        """Passages or kept runs as whole numbers, in their order."""
+        """Return passages or kept runs in their order, with numbers in place of their documents."""
         keys = {"child": _document("new", "child_url"), "parent": _document("old", "parent_url")}
         found = rows.with_columns(**keys).select(_STRETCH).collect()
         return found.with_columns(**{r: self.numbers[self._rows.find(found[r])] for r in keys})
@@ -78,17 +79,17 @@ def _overlap(row: Integers, start: int, end: int) -> int:
 
 @inlined
 def _in_parent(row: Integers, position: int) -> int:
-    """Where a character of the child stands in the parent. Edits are taken to be evenly spread."""
+    """Map a character of the child to its place in the parent, taking edits as evenly spread."""
     length, parent_length = row[_END] - row[_START], row[_PARENT_END] - row[_PARENT_START]
     return int(row[_PARENT_START] + (position - row[_START]) * parent_length // length)
 
 
 @kernel
 def _follow_back(stretches: Integers, sources: Integers, bounds: Integers) -> Integers:
-    """Rows of capture, start and end, each moved to its origin.
+    """Follow each row of capture, start and end back to its origin.
 
-    `sources` has the columns of `_STRETCH`, in order and without overlaps in a child, and
-    `bounds` says which of its rows each child has.
+    `sources` has the columns of `_STRETCH`, sorted and without overlaps in a child. `bounds` says
+    which of its rows each child has.
     """
     origins, given = stretches.copy(), np.zeros(len(bounds), np.int64)
     for origin in origins:
@@ -99,7 +100,7 @@ def _follow_back(stretches: Integers, sources: Integers, bounds: Integers) -> In
             while last < bounds[capture + 1] and sources[last, _START] < end:
                 given[sources[last, _PARENT]] += _overlap(sources[last], start, end)
                 last += 1
-            # Follow the parent that gave most, near to its longest piece.
+            # Follow the parent that gave the most text, and only its pieces near the longest one.
             parent, shift, most = -1, 0, (0, 0)
             for row in sources[first:last]:
                 merit = given[row[_PARENT]], _overlap(row, start, end)
@@ -122,7 +123,11 @@ def _follow_back(stretches: Integers, sources: Integers, bounds: Integers) -> In
 
 @kernel
 def _leaders(origins: Integers) -> Integers:
-    """For distinct rows of capture, start and end, longest first in each capture: its family's."""
+    """Return for each origin the row of the origin that founds its family.
+
+    The rows of capture, start and end must be distinct, and sorted longest first within each
+    capture.
+    """
     leaders, own, count = np.arange(len(origins)), np.empty(len(origins), np.int64), 0
     for k in range(len(origins)):
         count = count if k and origins[k, _CAPTURE] == origins[k - 1, _CAPTURE] else 0
@@ -142,7 +147,10 @@ def _matrix(rows: pl.DataFrame) -> Integers:
 
 
 def _sources(study: Study, snapshots: list[str], captures: _Captures) -> pl.DataFrame:
-    """Where each stretch of each capture came from. A passage overrules a kept stock phrase."""
+    """Return where each stretch of each capture came from.
+
+    Passages overrule overlapping kept runs.
+    """
     matches, kept = (captures.stretches(study.scan(t, *snapshots)) for t in (MATCHES, KEPT))
     matches = matches.sort("child", "child_start")
     starts, ends = (place(matches["child"], matches[edge]) for edge in ("child_start", "child_end"))
@@ -154,7 +162,7 @@ def _sources(study: Study, snapshots: list[str], captures: _Captures) -> pl.Data
 def find_families(
     study: Study, snapshots: list[str], passages: pl.LazyFrame
 ) -> tuple[pl.Series, pl.DataFrame]:
-    """Each passage's family; and each `family` with its origin, numbered from the oldest."""
+    """Return each passage's family, and each `family` with its origin, numbered from the oldest."""
     captures = _Captures(study, snapshots)
     sources = _sources(study, snapshots, captures)
     bounds = bounds_of(np.bincount(sources["child"], minlength=len(captures.numbers)))
@@ -173,7 +181,7 @@ def find_families(
 
 
 def _quoted(documents: pl.DataFrame, families: pl.DataFrame) -> pl.DataFrame:
-    """Edges that were carried through edits may cut a word, so they move out to whole ones."""
+    """Add each family's text. Edges that were mapped through edits move out to whole words."""
     rows = documents.select("number").with_row_index("row")
     own, words = families.join(rows, on="number").sort("family"), split_words(documents["text"])
     edges = words.character_edges()
@@ -187,7 +195,7 @@ def _quoted(documents: pl.DataFrame, families: pl.DataFrame) -> pl.DataFrame:
 
 
 def with_texts(study: Study, families: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """In pieces: the families with their `text` and `words`."""
+    """Yield the families in pieces, with their `text` and its number of `words`."""
     for (snapshot,), own in families.partition_by("first_snapshot", as_dict=True).items():
         origins = own.select("number", url="origin_url").unique()
         for chunk in numbered_texts(study, snapshot, origins):

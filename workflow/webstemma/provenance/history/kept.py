@@ -11,7 +11,8 @@ from webstemma.core.text.shared_runs import equal_run, greedy_runs
 from webstemma.core.text.tokens import Words, hash_runs, split_words
 
 KEPT_WORDS = 6
-"""A word is kept if it stands in a run of so many that the earlier version had too."""
+"""A word counts as kept if it is in a run of at least this many that the earlier version had
+too."""
 
 allow_in_kernels(equal_run, greedy_runs)
 
@@ -40,12 +41,12 @@ def _common_runs(
 
 
 def _shingles(words: Words) -> Keys:
-    """At each word, that of the run which it starts. Those that reach past a text mean nothing."""
+    """Hash the run of words that starts at each word. Hashes that span two texts are never used."""
     return hash_runs(words.hashes, words.bounds[[0, -1]], KEPT_WORDS, 1)[2]
 
 
 def kept_runs(versions: pl.DataFrame) -> pl.DataFrame:
-    """The runs of words that each row's `text` shares with its `old_text`, beside its columns."""
+    """Return a row for each run of words that a row's `text` shares with its `old_text`."""
     new, old = split_words(versions["text"]), split_words(versions["old_text"])
     child, parent, words = _common_runs(
         (new.hashes, old.hashes),

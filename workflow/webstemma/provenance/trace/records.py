@@ -11,7 +11,8 @@ MOST_LINKS, MOST_PASSAGES = 8, 5
 
 
 def edits(parent: str, child: str) -> list[Row]:
-    """What stands on each side where the words differ, `at` which character of `child`."""
+    """List where the words differ: what stands on each side, and `at` which character of
+    `child`."""
     found, at = [], 0
     for run in word_alignment(parent, child) if parent != child else ():
         if not run.same:
@@ -21,7 +22,7 @@ def edits(parent: str, child: str) -> list[Row]:
 
 
 def capture(document: Row) -> Row:
-    """Where to find a document in the archives."""
+    """Return the fields that locate a document in the archives."""
     at = document["captured_at"]
     return {name: document[name] for name in ("snapshot", "url", "title", "source", "offset")} | {
         "captured_at": at and f"{at:%Y-%m-%dT%H:%M:%SZ}"
@@ -36,12 +37,14 @@ def notes_on(tracer: Tracer) -> list[str]:
 
 
 def _with_evidence(link: Row, documents: dict[Page, Row]) -> Row:
-    """A relation that has no passage gets the runs of words that its pages share."""
+    """Give a relation that has no passage the runs of words that its pages share, as its
+    evidence."""
     if link["rows"]:
         return link | {"in_passages": True}
     pages = documents[link["old"], link["parent_url"]], documents[link["new"], link["child_url"]]
     runs = shared_runs(*(without_menus(page["text"], page["navigation"]) for page in pages))
-    runs = runs or shared_runs(*(page["text"] for page in pages))  # the paper's method counts menus
+    # Under the paper's method, a relation may rest on menus alone.
+    runs = runs or shared_runs(*(page["text"] for page in pages))
     rows = [run | {"category": link["category"], "family": None} for run in runs]
     return link | {"in_passages": False, "rows": rows, "words": sum(run["words"] for run in runs)}
 
@@ -64,7 +67,7 @@ def _passages(link: Row, documents: dict[Page, Row], everything: bool) -> list[R
 
 
 def page_trace(tracer: Tracer, url: str, everything: bool) -> Row:
-    """Each list of relatives has a sibling `more_...`, which counts what was left out of it."""
+    """Return a page's trace. Beside each list of relatives, `more_...` counts those left out."""
     if not tracer.study.files(PASSAGES):
         command = run_command(tracer.study, "genealogy passages")
         raise UserError(f"the study has no passages yet. Find them: {command}")

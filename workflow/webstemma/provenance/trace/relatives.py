@@ -47,7 +47,8 @@ class Branches:
 
 
 def _carries_on(link: Row, before: Row, far: str, near: str) -> bool:
-    """Whether a link is about the text that led to its page, and not about any of the page."""
+    """Tell whether a link continues the text that led to its page, and not some other part of
+    it."""
     return link["kind"] != "passage" or any(
         (one["family"] is not None and one["family"] == other["family"])
         or (
@@ -70,7 +71,8 @@ class Tracer:
         self.order = self._order()
 
     def _order(self) -> dict[str, int]:
-        """Each snapshot's place: as the study compared them, and otherwise by date."""
+        """Return each snapshot's position in time: as the study compared them, and otherwise by
+        date."""
         pairs = {tuple(file.parent.name.split("+")) for file in self.study.files(RELATIONS)}
         pairs |= {*self.passages.select("old", "new").unique().collect().rows()}
         dates = self.pages.group_by("snapshot").agg(pl.median("captured_at"))
@@ -83,7 +85,7 @@ class Tracer:
         return order
 
     def find(self, typed: str) -> list[Page]:
-        """The page's captures, oldest first, however its URL is spelled."""
+        """Return the page's captures, oldest first, however its URL is spelled."""
         typed = typed.strip().strip("<>\"'")
         found = self.pages.filter(url=typed)
         address = urls.resolve(typed) or urls.resolve(f"https://{typed.lstrip('/')}") or typed
@@ -95,7 +97,8 @@ class Tracer:
             .filter(urls.key_of_spelling(pl.col("key")) == key)
             .collect()
         )
-        if same.n_unique(["snapshot", "key"]) > same["snapshot"].n_unique():  # two pages
+        # A snapshot has two pages under this key, so prefer the spelling that was typed.
+        if same.n_unique(["snapshot", "key"]) > same["snapshot"].n_unique():
             alike = same.filter(urls.spelling(pl.col("url")) == spelling)
             same = alike if len(alike) else same
         if pages := {*found["snapshot", "url"].rows(), *same["snapshot", "url"].rows()}:
@@ -105,7 +108,8 @@ class Tracer:
         raise UserError(f"no page of the study is at {typed}. {hint}")
 
     def _near(self, key: str) -> list[str]:
-        """The URLs that share most pieces of three letters with it, ranked more carefully."""
+        """Suggest known URLs like this one: shortlisted by shared trigrams, then ranked by
+        similarity."""
         key = key.lower().rstrip("/")[:300]
         pieces = sorted({key[i : i + 3] for i in range(len(key) - 2)})
         if not pieces:
@@ -128,7 +132,8 @@ class Tracer:
     def _around(
         self, urls: set[str], near: str
     ) -> tuple[dict[str, set[Page]], dict[Page, list[Row]]]:
-        """Each URL's captures and duplicates, and the links that have those at the `near` end.
+        """Return each URL's captures and duplicates, and the links that have those at the `near`
+        end.
 
         A relation names just one URL of an instance, which is why duplicates count.
         """
@@ -146,7 +151,7 @@ class Tracer:
         for link in found.to_dicts():
             link["rows"] = link["rows"] or []
             by_page[link[_SIDES[near]], link[f"{near}_url"]].append(link)
-        # Only those with links, or a large cluster would be joined with all of itself.
+        # Join only the duplicates that have links, or a large cluster would be joined with itself.
         linked = alike.filter(url.is_in(found[f"{near}_url"].implode()))
         same = own.join(linked, on=["snapshot", "instance"], how="left")
         copies = defaultdict[str, set[Page]](set)
@@ -161,7 +166,10 @@ class Tracer:
         copies: dict[str, set[Page]],
         by_page: dict[Page, list[Row]],
     ) -> list[tuple[Page, Row]]:
-        """Where a page's links lead, strongest first. A URL is one page through time."""
+        """Return where a page's links lead, strongest first.
+
+        A URL counts as one page through time.
+        """
         direction = -1 if towards == "parent" else 1
         since = min(direction * self.order[snapshot] for snapshot, _ in pages)
         own = {url for _, url in pages}
@@ -171,7 +179,8 @@ class Tracer:
         found: dict[tuple[str, Page], Row] = {}
         for end in sorted(ends, key=lambda page: (page[1] not in own, page)):
             for link in by_page[end]:
-                # Every new URL has its own passages, but only one of an instance has the relation.
+                # Every new URL has its own passages, but only one URL of an instance has the
+                # relation.
                 if towards == "child" or end[1] in own or link["kind"] != "passage":
                     far = (link[_SIDES[towards]], link[f"{towards}_url"])
                     first = found.setdefault((end[0], far), link)
@@ -187,7 +196,7 @@ class Tracer:
     ) -> tuple[Branches, Branches]:
         """Follow links `towards` the parent or the child, at most `most` from any one page.
 
-        The page's links of unknown direction come apart from the others, with all beyond them.
+        Return two trees. The second starts with the page's links of unknown direction.
         """
         near = "child" if towards == "parent" else "parent"
         directed, undirected, seen = Branches(), Branches(), set[tuple[Page, Page]]()

@@ -1,7 +1,7 @@
-"""What a relation's two pages share, where no passage shows it.
+"""Find the text that a relation's two pages share, where no passage shows it.
 
-A stretch of a page has one source, which need not be the parent of the whole page; and a parent
-may share only runs that are too short for a passage. `trace` has no time to load the aligner.
+That happens if the text was credited to a source other than the page's parent, or if the shared
+runs are too short for a passage. `trace` has no time to load the aligner.
 """
 
 from itertools import pairwise, repeat
@@ -15,7 +15,7 @@ _RUN_WORDS = 5
 
 
 def without_menus(text: str, navigation: list[int] | None) -> str:
-    """With spaces in their place, so that no character moves."""
+    """Replace a text's menus with spaces, so that no other character moves."""
     data = text.encode()
     pieces = (data[a:b].decode() for a, b in pairwise([0, *(navigation or ()), len(data)]))
     return "".join(" " * len(piece) if n % 2 else piece for n, piece in enumerate(pieces))
@@ -32,7 +32,7 @@ def _runs(parent: list[str], child: list[str], size: int) -> list[tuple[int, int
 
 
 def shared_runs(parent: str, child: str) -> list[dict[str, Any]]:
-    """The runs of equal words, with the columns that say where a passage is."""
+    """Return the runs of equal words, each with the columns that locate a passage."""
     words = words_in(parent), words_in(child)
     tries = (_runs(*words, size) for size in range(_RUN_WORDS, 0, -1))
     old, new = list(word_spans(parent)), list(word_spans(child))

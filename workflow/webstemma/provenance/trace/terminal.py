@@ -57,7 +57,7 @@ def _cut(text: str, longest: int | None) -> str:
 
 
 def _marked(text: str, edits: list[Row], everything: bool) -> str:
-    """With its edits as `git diff --word-diff` marks them."""
+    """Return the text with its edits marked as `git diff --word-diff` does."""
     longest = None if everything else CONTEXT_CHARACTERS if edits else EXCERPT_CHARACTERS
     marked, end = "", 0
     for done, edit in enumerate(edits):

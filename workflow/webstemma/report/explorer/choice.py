@@ -9,7 +9,8 @@ from webstemma.report.explorer.lookup import batches, detached, rows_of
 from webstemma.report.explorer.texts import CONTEXT
 
 PASSAGES_A_LINK = 5
-"""On average. It bounds a study whose pairs of pages share hundreds each."""
+"""The most passages held per link, on average. It limits studies whose pages share hundreds
+each."""
 
 _BYTES_PER_PASSAGE = 1_000
 
@@ -17,9 +18,9 @@ _SITES = ["parent_site", "child_site"]
 
 
 def _first_links(links: pl.DataFrame, most: int) -> pl.DataFrame:
-    """Within a tier, pairs of sites take turns, so that no large site crowds out the others.
+    """Choose the first links by tier. Within a tier, pairs of sites take turns, so none dominates.
 
-    The first of several such choices together are the first of all their links.
+    It can be applied piece by piece: choosing again among the pieces' choices gives the same links.
     """
     return (
         links.sort(-pl.col("words"), *LINK)
@@ -29,7 +30,7 @@ def _first_links(links: pl.DataFrame, most: int) -> pl.DataFrame:
 
 
 def _is_cited(study: Study, families: list[int], most: int) -> pl.Expr:
-    """A finding links to these families, so some of their copies must be there."""
+    """Select some passages of the families that a finding links to, so that those links work."""
     keys = pl.DataFrame({"family": families}, {"family": pl.UInt32})
     urls = rows_of(study, PASSAGES, keys, "child_url")["child_url"].sort().head(most)
     return pl.col("family").is_in(families) & pl.col("child_url").is_in(urls.implode())
@@ -58,7 +59,10 @@ def _links(study: Study, most: int, cited: list[int]) -> pl.DataFrame:
 
 
 def _fitting(costs: pl.Series, budget: float) -> pl.Series:
-    """In order, each that still fits. So one giant does not end it for the rest."""
+    """Mark, in order, each cost that still fits the budget.
+
+    One that does not fit is only skipped.
+    """
     fits = []
     for cost in costs:
         fits.append(cost <= budget)
@@ -67,7 +71,10 @@ def _fitting(costs: pl.Series, budget: float) -> pl.Series:
 
 
 def choose(study: Study, most_links: int, text_mb: float, cited: list[int]) -> pl.DataFrame:
-    """All passages of the chosen pairs of pages, with `has_text`."""
+    """Return all passages of the chosen pairs of pages.
+
+    `has_text` marks those whose text is held.
+    """
     links = _links(study, most_links, cited).select(LINK).with_row_index("link")
     held = rows_of(
         study, PASSAGES, links.select(LINK), *(c for c in PASSAGES.columns if c not in LINK)
@@ -77,7 +84,7 @@ def choose(study: Study, most_links: int, text_mb: float, cited: list[int]) -> p
     parent, child, origin = (
         pl.col(f"{text}_end") - pl.col(f"{text}_start") for text in ("parent", "child", "origin")
     )
-    # What both sides share is stored once, and the origin only where it reads otherwise.
+    # Text that both sides share is stored once, and the origin only if it differs from the parent.
     own_origin = pl.col("family").is_first_distinct() & (origin != parent)
     cost = child + parent * (1 - pl.col("similarity")) + origin * own_origin + 4 * CONTEXT
     return held.with_columns(has_text=_fitting(held.select(cost).to_series(), text_mb * 1e6))

@@ -12,12 +12,13 @@ _BATCH_ROWS = 30_000
 
 
 def detached(rows: pl.DataFrame) -> pl.DataFrame:
-    """A copy. In Polars, a few strings keep alive all those that they were chosen from."""
+    """Copy the rows, since in Polars a few strings keep alive all those that they were chosen
+    from."""
     return pl.DataFrame(rows.to_arrow(compat_level=pl.CompatLevel.oldest()))
 
 
 def batches(study: Study, table: Table, columns: list[str]) -> Iterator[pl.DataFrame]:
-    """At least one. Polars' own streaming is slow to look up keys in small row groups."""
+    """Yield at least one batch, through pyarrow, since Polars streams small row groups slowly."""
     yield table.empty().select(columns)
     for file in study.files(table):
         with pq.ParquetFile(file) as parquet:
@@ -28,7 +29,7 @@ def batches(study: Study, table: Table, columns: list[str]) -> Iterator[pl.DataF
 def rows_of(
     study: Study, table: Table, keys: pl.DataFrame, *columns: str | pl.Expr
 ) -> pl.DataFrame:
-    """The rows that have one of the `keys`, with the key's columns and those named."""
+    """Return the rows that have one of the `keys`, with the keys' columns and those named."""
     wanted = [pl.col(one) if isinstance(one, str) else one for one in (*keys.columns, *columns)]
     read = list(dict.fromkeys(name for one in wanted for name in one.meta.root_names()))
     keys = keys.unique()
