@@ -8,7 +8,7 @@ import pytest
 from tests.collect.servers import serve, targets
 from tests.collect.test_politeness import FORM, MENU, run, small_site
 from tests.forms import deep_sites
-from tests.forms.test_surfacing import queries, shown
+from tests.forms.surfacing.test_surfacing import queries, shown
 from webstemma.collect.http.client import Budget, Client
 from webstemma.collect.http.problems import Failed
 from webstemma.collect.journal import Journal
