@@ -28,7 +28,8 @@ from webstemma.wiring import code
 for line in sys.stdin:
     for cached in vars(code).values():
         getattr(cached, "cache_clear", lambda: None)()
-    print(json.dumps({job: code.code_of(name) for job, name in json.loads(line).items()}), flush=True)
+    codes = {job: code.code_of(name) for job, name in json.loads(line).items()}
+    print(json.dumps(codes), flush=True)
 """
 
 

@@ -10,6 +10,7 @@ from webstemma.core.storage.files import write_whole
 from webstemma.core.storage.store import Study, row_count
 from webstemma.core.urls import page_key
 from webstemma.temporal.query.archive import Archive
+from webstemma.temporal.query.language import run_query
 from webstemma.temporal.query.output import with_iso_times
 from webstemma.temporal.schemas import BLOCKS, STATUSES, VERSIONS
 
@@ -17,7 +18,7 @@ _BLOCK_BYTES = 60
 
 
 def history(study: Study) -> pl.LazyFrame:
-    """The table that `captions.yaml` explains."""
+    """Count, for each year, the pages first seen, changed and gone, and the new blocks."""
     versions, blocks = study.scan(VERSIONS), study.scan(BLOCKS)
     count = study.partition_count(_BLOCK_BYTES * row_count(blocks))
     shares = (pl.col("page") % count == number for number in range(count))
@@ -41,7 +42,8 @@ def history(study: Study) -> pl.LazyFrame:
 
 
 def _changes(versions: pl.LazyFrame, blocks: pl.LazyFrame) -> pl.DataFrame:
-    """For each year: the versions that are changes, their `size` in blocks, and those `added`."""
+    """Count each year's changed versions, their `size` in blocks, and the blocks that they
+    `added`."""
     year = pl.col("valid_from").dt.year().alias("year")
     added = blocks.group_by("version").agg(new_blocks=pl.len().cast(pl.Int64))
     ended = blocks.group_by("page", valid_from="valid_to").agg(ended=pl.len().cast(pl.Int64))
@@ -68,9 +70,10 @@ def _changes(versions: pl.LazyFrame, blocks: pl.LazyFrame) -> pl.DataFrame:
 
 
 def _first_seen(versions: pl.LazyFrame, statuses: pl.LazyFrame) -> pl.LazyFrame:
-    """A page was there once it answered, even if the archive lacks what it said then."""
+    """Count pages by the year in which they first answered 200, even if the archive lacks that
+    body."""
     answers, target = statuses.filter(status=200), pl.col("target")
-    # A version's key is the one or the other, as `genealogy.urls` has it.
+    # A version's key is its URL or its page key, depending on `genealogy.urls`, so try both.
     keyed = (
         answers.select(key.hash().alias("key"), "valid_from") for key in (target, page_key(target))
     )
@@ -92,7 +95,7 @@ def write_query(
     study: Study, query: str, text: str, replay_prefix: str | None, synthetic: bool
 ) -> None:
     try:
-        rows = Archive(study, replay_prefix or "").query(text).collect()
+        rows = run_query(Archive(study, replay_prefix or ""), text).collect()
     except UserError as error:
         raise UserError(f"queries.{query} in the config: {error}") from None
     write_exact(study.results, f"queries/{query}", with_iso_times(rows))

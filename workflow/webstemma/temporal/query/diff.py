@@ -1,16 +1,17 @@
 """The word diff of two versions."""
 
-import difflib
 from collections.abc import Iterator
 
 import polars as pl
 
+from webstemma.core.text.diff import diff
+
 MOST_COMPARISONS = 25_000_000
-"""Words of one side times words of the other. A longer rewritten stretch is replaced whole."""
+"""A changed stretch is reported as replaced whole if its two lengths multiply to more than this."""
 
 
 def word_diff(old: list[str], new: list[str]) -> pl.DataFrame:
-    """From the texts of two versions' blocks, runs of words that are same, removed or added."""
+    """Compare the block texts of two versions. Return runs of words: same, removed or added."""
     runs = pl.DataFrame(
         [run for run in _runs(old, new) if run[1]], {"change": str, "text": str}, orient="row"
     )
@@ -25,12 +26,12 @@ def _stretches(old: list[str], new: list[str]) -> Iterator[tuple[bool, str, str]
     if len(old) * len(new) > MOST_COMPARISONS:
         yield old == new, " ".join(old), " ".join(new)
         return
-    # With autojunk, very frequent words start no match, which keeps repetitive pages quick.
-    for kind, a, b, c, d in difflib.SequenceMatcher(None, old, new).get_opcodes():
-        yield kind == "equal", " ".join(old[a:b]), " ".join(new[c:d])
+    for same, before, after in diff(old, new):
+        yield same, " ".join(old[before]), " ".join(new[after])
 
 
 def _runs(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
+    """Compare whole blocks first, and then the words within each stretch of changed blocks."""
     for untouched, before, after in _stretches(old, new):
         finer = [(True, before, after)] if untouched else _stretches(before.split(), after.split())
         for same, removed, added in finer:
