@@ -116,7 +116,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def seen(folder):
-    return snakemake(folder, "--configfile", "second.yaml", "--config", "c=3")
+    return snakemake(folder, "--configfile", "second.yaml", "--config", "third=3")
 
 
 def test_snakemake_is_capped_at_the_minor_version_that_is_tested():
@@ -151,7 +151,7 @@ def test_a_plain_run(seen, assumption, value):
 
 def test_the_config_files_and_overrides_are_known(seen):
     files, overrides = seen["config"]
-    assert (sorted(files), overrides) == (["first.yaml", "second.yaml"], {"c": 3})
+    assert (sorted(files), overrides) == (["first.yaml", "second.yaml"], {"third": 3})
 
 
 def test_drawing_the_graph_starts_no_run(folder, seen):

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from snakemake.io import IOFile
 from snakemake.iocontainers import Wildcards
 from snakemake_interface_storage_plugins.io import Mtime
 
@@ -188,7 +189,7 @@ class Workflow:
     def forget_origin(self, outputs: Iterable[str]) -> None:
         """Drop Snakemake's own record of the job that last made, or began to make, each output."""
         for path in outputs:
-            self._workflow.persistence.cleanup_metadata(_Target(path))
+            self._workflow.persistence.cleanup_metadata(IOFile(path))
 
     def drop_default_rate_limit(self) -> None:
         """No run reaches that limit, but under any limit each finished job leaves a timer that
@@ -198,7 +199,3 @@ class Workflow:
             settings.max_jobs_per_timespan = None
 
 
-class _Target(str):
-    """A path as Snakemake's records take it."""
-
-    is_storage = False
