@@ -73,7 +73,7 @@ def test_regions_and_paths_agree_with_igraph_in_any_memory_budget(case, capacity
         graph = graph_of(nodes, arcs, budget)
         labels = scc.streamed(nodes, ArcFile(budget.file()).extend(graph), budget)
         places = bowtie.regions(graph, labels, budget)
-        joined = bowtie.joined(graph, labels, places, pairs, budget)
+        joined = bowtie.has_path(graph, labels, places, pairs, budget)
     assert len(graph) == expected.ecount()
     assert labels.tolist() == oracle.scc_labels(expected).tolist()
     assert [REGIONS[place] for place in places] == oracle.regions(expected)

@@ -19,11 +19,11 @@ from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.corpus.settings import Comparison
 
 BATCH_BYTES = 3 * 10**6
-"""So little text that its words stay in the processor's cache."""
+"""Text is split into words in batches of this size, which fit in the processor's cache."""
 
 
 def to_documents(pages: pl.DataFrame, comparison: Comparison) -> pl.DataFrame:
-    # A column, since Polars never frees a literal that a plugin's function was given.
+    # The content is made a column, since Polars never frees a literal that it passed to a plugin.
     pages = pages.with_columns(content=content(pages["text"], pages["navigation"]))
     compared = pl.col("content" if comparison.navigation == "drop" else "text")
     return pages.with_columns(
@@ -54,7 +54,7 @@ def write_documents(
 
 
 def text_batches(documents: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """A chunk of documents in slices of about `BATCH_BYTES`."""
+    """Yield a chunk of documents in slices of about `BATCH_BYTES` of text."""
     batch = np.cumsum(documents["text"].str.len_bytes().to_numpy(), dtype=np.int64) // BATCH_BYTES
     starts = np.flatnonzero(np.diff(batch, prepend=-1)).tolist()
     for start, end in zip(starts, [*starts[1:], len(documents)], strict=False):
@@ -62,13 +62,13 @@ def text_batches(documents: pl.DataFrame) -> Iterator[pl.DataFrame]:
 
 
 def numbered_texts(study: Study, snapshot: str, numbers: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """In chunks: `text`, `navigation` and `number` of the documents with a `url` in `numbers`."""
+    """Yield chunks of `text`, `navigation` and `number`, for the documents whose `url` is given."""
     known = factorize_strings(numbers["url"])
     for file in study.share(study.files(DOCUMENTS, snapshot)) if len(numbers) else ():
         documents = pl.scan_parquet(file, glob=False, row_index_name="row")
         found = known.find(documents.select("url").collect()["url"].hash())
         if len(rows := np.flatnonzero(found >= 0)):
-            # By their numbers, so that a row group with none of them is not read.
+            # Filtering by row number lets Polars skip the row groups that have no wanted document.
             wanted = pl.col("row").is_in(pl.Series(rows, dtype=pl.UInt32).implode())
             own = numbers["number"].gather(known.firsts[found[rows]])
             yield documents.filter(wanted).select("text", "navigation").collect().with_columns(own)

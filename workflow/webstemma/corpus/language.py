@@ -6,7 +6,7 @@ from turbohtml.detect import detect_language
 from webstemma.core.text.stems import stop_words
 
 _SAMPLE_CHARACTERS = 1000
-"""Taken from the middle of a text, since its ends are mostly menus."""
+"""This many characters are sampled from the middle of a text, since its ends are mostly menus."""
 _ENGLISH_WORD = r" (?:the|and|with|that|this|you|from|which|can|when|it|not|if|your) "
 # Frequent words of the languages that can go for pages without a letter beyond ASCII.
 _OTHER_WORD = (
@@ -27,20 +27,25 @@ _DETECTED = dict(
     """.split()  # noqa: SIM905
 )
 _SPELLINGS = _DETECTED | {"nb": "no", "nn": "no", "iw": "he", "in": "id", "zho": "zh", "fas": "fa"}
-_SPELLINGS |= {"jp": "ja", "cn": "zh", "cz": "cs", "dk": "da", "ua": "uk"}  # countries, by mistake
+# These country codes are often declared by mistake.
+_SPELLINGS |= {"jp": "ja", "cn": "zh", "cz": "cs", "dk": "da", "ua": "uk"}
 
 
 def language_code(tag: pl.Expr) -> pl.Expr:
-    """`pt` for `pt-BR`, `PT_br` or `por`; null for what names no language."""
+    """Normalize a tag, as `pt-BR`, `PT_br` or `por` to `pt`.
+
+    One that names no language gives null.
+    """
     code = tag.str.to_lowercase().str.extract(r"^\s*([a-z]{2,3})(?:[-_,;\s]|$)").replace(_SPELLINGS)
     return pl.when(~code.is_in(["und", "mul", "zxx"])).then(code)
 
 
 def languages(declared: pl.Series, texts: pl.Series) -> pl.Series:
-    """Each document's language as an ISO 639 code such as `en`, or null if nothing tells it.
+    """Return each document's language as an ISO 639 code such as `en`, or null if it is unknown.
 
-    A declared language holds, except English: templates say that whatever is written in them.
-    There, and where nothing is declared, a text that is clearly in one language decides.
+    A declared language is trusted unless it is English, which site templates declare whatever the
+    text is in. In that case, and where nothing is declared, a text that is clearly in one language
+    decides.
     """
     code, text = pl.col("code"), pl.col("text")
     start = (text.str.len_chars().cast(pl.Int64) - _SAMPLE_CHARACTERS).clip(0) // 2
@@ -59,13 +64,16 @@ def languages(declared: pl.Series, texts: pl.Series) -> pl.Series:
 
 
 def _is_plainly_english(sample: pl.Expr) -> pl.Expr:
-    """Spares most pages the detector. A foreign page that quotes English has other letters too."""
+    """Recognise plain English by its common words, which spares most pages the detector.
+
+    Each letter beyond ASCII calls for one word more, since a foreign page may quote English.
+    """
     foreign_letters = sample.str.count_matches(r"[\p{L}--\p{ASCII}]")
     return sample.str.count_matches(_ENGLISH_WORD) >= 3 + foreign_letters
 
 
 def _may_be_prose(sample: pl.Expr) -> pl.Expr:
-    """Code and lists of names go on and on with neither a language's letters nor its words."""
+    """Rule out long samples that have no language's letters or words, such as code or names."""
     is_short = sample.str.len_bytes().is_between(1, _SAMPLE_CHARACTERS // 4)
     return is_short | sample.str.contains(rf"[\p{{L}}--\p{{ASCII}}]|{_ENGLISH_WORD}|{_OTHER_WORD}")
 
@@ -83,14 +91,17 @@ def _language(declared: str | None, sample: str) -> str | None:
 
 
 def _is_prose(sample: str) -> bool:
-    """Source code and lists of names pass for all sorts of languages, but have few plain words."""
+    """Test for many distinct lower-case words.
+
+    Code and lists of names fool the detector, but lack those.
+    """
     words = sample.split()
     plain = {word for word in words if word.isalpha() and word.islower()}
     return len(plain) >= max(5, len(words) / 4)
 
 
 def _has_grammar(sample: str, language: str | None) -> bool:
-    """Prose that repeats itself, or writes its nouns with capitals, still has its stop words."""
+    """Test for the language's stop words, which even repetitive or capitalized prose has."""
     words, stop = sample.lower().split(), stop_words(language)
     found = [word for word in words if len(word) > 1 and word in stop]
     return len(set(found)) >= 8 and len(found) >= len(words) / 5

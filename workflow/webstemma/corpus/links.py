@@ -21,23 +21,25 @@ from webstemma.corpus.schemas import LINKS
 log = logging.getLogger(__name__)
 
 _WHOLE, _FOLDER, _ORIGIN, _NOTHING = range(4)
-"""How much of its base a reference depends on."""
+"""The part of the base URL that a relative reference depends on."""
 
 
 class Links(NamedTuple):
-    """A site's pages repeat the same links, so each is two numbers."""
+    """Links as pairs of a page's number and a target's, since a site's pages repeat their
+    targets."""
 
     pages: Numbers
     numbers: Numbers
     targets: pl.Series
-    """By number. One that is not an http(s) URL is null."""
+    """The distinct targets, by their number. One that is not an http(s) URL is null."""
 
     def frame(self) -> pl.DataFrame:
         return pl.DataFrame({"page": self.pages, "target": self.targets.gather(self.numbers)})
 
 
 def resolve_links(pages: pl.DataFrame, column: str = "hrefs") -> Links:
-    """The references in a list column, in order. `pages` also has `address` and `base`."""
+    """Resolve the references in a list column, in order, against each page's `address` and
+    `base`."""
     own = zip(pages["address"].to_list(), pages["base"].to_list(), strict=True)
     base = pl.Series(
         [(tag and resolve(tag, address)) or address for address, tag in own], dtype=pl.String
@@ -98,7 +100,7 @@ def write_links(study: Study, snapshot: str, *, resolved: ResolvedLinks) -> None
 
 
 def links_of(study: Study, snapshot: str, urls: pl.Series) -> Iterator[pl.DataFrame]:
-    """In chunks: the `url` and `target` of these pages' links."""
+    """Yield the `url` and `target` of these pages' links, in chunks."""
     wanted = factorize_strings(urls)
     for chunk in study.chunks(LINKS, snapshot, columns=["url", "target"]) if len(urls) else ():
         lengths, pages = chunk["url"].rle().struct.unnest()
@@ -109,9 +111,9 @@ def links_of(study: Study, snapshot: str, urls: pl.Series) -> Iterator[pl.DataFr
 def followed_links(
     study: Study, snapshot: str, resolver: RedirectResolver, urls: pl.Series
 ) -> Iterator[tuple[Links, pl.DataFrame]]:
-    """The table's links, and for each of their targets its `status` and its `document`.
+    """Yield chunks of links, with the `status` and the `document` that each target leads to.
 
-    Pages and documents are places in `urls`, which has all of the snapshot's; -1 is none.
+    Pages and documents are positions in `urls`, which lists all of the snapshot's. -1 means none.
     """
     documents = factorize_strings(urls)
     for chunk in study.chunks(LINKS, snapshot, columns=["url", "target"]):

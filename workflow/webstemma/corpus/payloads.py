@@ -15,7 +15,7 @@ CHUNK_BYTES = 32 * 10**6
 def with_payloads(
     study: Study, captures: pl.DataFrame, columns: list[str]
 ) -> Iterator[pl.DataFrame]:
-    """Captures that hold a page, with those columns of its payload, in chunks of bounded size.
+    """Yield the captures of pages with these columns of their payloads, in chunks of bounded size.
 
     A snapshot of a long series has its pages in many small files, and those share a chunk.
     """
@@ -32,14 +32,15 @@ def with_payloads(
 def _file_by_file(
     study: Study, captures: pl.DataFrame, columns: list[str]
 ) -> Iterator[tuple[pl.DataFrame, int]]:
-    """Each chunk with the bytes that it holds, which may be those of its whole file."""
+    """Yield each chunk with the bytes that it keeps in memory, which may be its whole file's."""
     by_file = captures.sort("payload_file", "payload_row", "url").partition_by("payload_file")
     for group in by_file:
         part, name = group["payload_file"][0].split("/")
         payloads = pl.read_parquet(study.folder(PAYLOADS, part) / name, columns=columns, glob=False)
         # One payload may serve any number of URLs, so a file's size does not bound its captures'.
         weights = sum(
-            (_weight(payloads[name]) for name in columns), pl.repeat(500, len(payloads), eager=True)
+            (_estimated_bytes(payloads[name]) for name in columns),
+            pl.repeat(500, len(payloads), eager=True),
         ).gather(group["payload_row"])
         if "hrefs" in columns:  # each link may repeat its page's URL and base
             links = payloads.select(pl.col("hrefs").list.len(), pl.col("base").str.len_bytes())
@@ -52,7 +53,7 @@ def _file_by_file(
 
 
 def own_captures(shard: Shard, captures: pl.LazyFrame) -> pl.DataFrame:
-    """A shard's share of captures that hold a page. No two shards read the same payload file."""
+    """Return a shard's share of the captures of pages. No two shards read the same payload file."""
     file = pl.col("payload_file")
     if shard.count > 1:
         files = shard.rows(captures.select(file.unique().sort()).collect())
@@ -60,7 +61,7 @@ def own_captures(shard: Shard, captures: pl.LazyFrame) -> pl.DataFrame:
     return captures.collect()
 
 
-def _weight(column: pl.Series) -> pl.Series:
+def _estimated_bytes(column: pl.Series) -> pl.Series:
     if column.dtype == pl.String:
         return column.str.len_bytes().fill_null(0).cast(pl.Int64)
     if column.dtype != pl.List:

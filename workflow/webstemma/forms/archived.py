@@ -132,7 +132,7 @@ def _listed(value: object) -> object:
 def _submissions(
     searches: list[Sighting], documents: pl.DataFrame
 ) -> dict[_QueryTemplate, dict[str, str]]:
-    """For each template, its archived URLs and the values in them."""
+    """Match archived URLs to the templates that they submit, with the values in each URL."""
     endpoints = pl.DataFrame({"e": [s.form.endpoint for s in searches]}, {"e": pl.String})
     by_key: dict[str, dict[object, Sighting]] = defaultdict(dict)
     for key, seen in zip(endpoints.select(urls.page_key(pl.col("e")))[:, 0], searches, strict=True):
@@ -152,6 +152,7 @@ def _submissions(
 
 
 def _bound(form: Form, query: str) -> dict[int, str]:
+    """Return the values that a query string gives the form's inputs, where they are no defaults."""
     given = parse_qs(query, encoding=form.codec)
     return {
         place: " ".join(map(field.shown, given[field.name]))
@@ -163,7 +164,7 @@ def _bound(form: Form, query: str) -> dict[int, str]:
 def _samples(
     study: Study, documents: pl.DataFrame, asked: list[dict[str, str]]
 ) -> Iterator[tuple[int, pl.DataFrame]]:
-    """Each template's number, and the texts of some of its URLs. Reads each payload file once."""
+    """Yield each template's number and the texts of some of its URLs, reading each file once."""
     chosen = [
         (number, url)
         for number, found in enumerate(asked)

@@ -28,7 +28,10 @@ _BY = {"coexistent": "key", "known_site": "owner"}
 
 
 def _instances(study: Study, snapshot: str, method: Method, **others: pl.LazyFrame) -> pl.DataFrame:
-    """`others` has the pages that make an instance `coexistent`, and that make a `known_site`."""
+    """List a snapshot's instances, with `whole` and a flag for each of the `others`.
+
+    Those give the pages that make an instance `coexistent`, and those that make a `known_site`.
+    """
     documents = members(study, snapshot, method).collect().lazy()
     whole = documents.filter(~pl.col("truncated")).select("instance").collect()["instance"]
     flags = {name: instances_among(documents, rows, _BY[name]) for name, rows in others.items()}
@@ -43,7 +46,7 @@ def _instances(study: Study, snapshot: str, method: Method, **others: pl.LazyFra
 def _scoped(
     relations: pl.DataFrame, old: pl.LazyFrame, new: pl.LazyFrame, mirrors: pl.LazyFrame
 ) -> pl.DataFrame:
-    """Adds `scope` and `mirror`, from all the sites that each instance is on."""
+    """Add `scope` and `mirror`, judged from all the sites that each instance is on."""
     parent_sites = old.select("owner", parent="instance")
     child_sites = relations.lazy().join(new.select("owner", child="instance").unique(), on="child")
     mirrored = pl.concat(
@@ -98,7 +101,7 @@ def _classes(old: pl.DataFrame, new: pl.DataFrame, relations: pl.DataFrame) -> l
 
 
 def _as_page_pairs(relations: pl.DataFrame, method: Method) -> pl.DataFrame:
-    """What `categorize` needs, as far as shingles tell it."""
+    """Add the columns that `categorize` needs, estimated from the shingles."""
     shared, unit_words = pl.col("shared"), 1 if method.unit == "word" else _SENTENCE_WORDS
     return relations.with_columns(
         pair_words=shared * method.keep_one_in * unit_words,
@@ -178,6 +181,7 @@ def write_relations(
 
 
 def write_no_relations(study: Study) -> None:
-    """For a study of one snapshot, since a table without a file cannot be read."""
+    """Write empty tables for a study of one snapshot, since a table without a file cannot be
+    read."""
     for table in (RELATIONS, CLASSES):
         study.write(table, WHOLE, [])

@@ -15,7 +15,7 @@ SIDES = ("old", "new")
 
 
 def own_shingles(study: Study, snapshot: str, instances: pl.Series) -> Shingles:
-    """Those of some instances that can make a relation."""
+    """Return the shingles of these instances, less the templates, which make no relation."""
     wanted = Factorization(instances)
 
     def own(chunk: pl.DataFrame) -> pl.DataFrame:

@@ -28,7 +28,7 @@ from webstemma.genealogy.settings import Shingling
 
 
 def _units(documents: pl.DataFrame, shingling: Shingling) -> tuple[Keys, Integers]:
-    """The hashes of the words or sentences that are compared, and the bounds of each text's."""
+    """Return the hashes of the compared words or sentences, and the bounds of each text's."""
     texts = documents["text"]
     menus = documents["navigation"] if shingling.navigation == "drop" else None
     if shingling.unit == "word":
@@ -41,7 +41,7 @@ def _units(documents: pl.DataFrame, shingling: Shingling) -> tuple[Keys, Integer
 
 
 def _shingles(documents: pl.DataFrame, shingling: Shingling) -> pl.DataFrame:
-    """Each document's `number` with each of its distinct shingles."""
+    """Return a row for each document's `number` and each of its distinct shingles."""
     units = _units(documents, shingling)
     text, _, hashes = hash_runs(*units, shingling.shingle_size, shingling.keep_one_in)
     first = Factorization(pair_keys(text, hashes)).firsts

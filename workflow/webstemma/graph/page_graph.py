@@ -81,7 +81,7 @@ def rank_and_split(
 def _site_graph(
     study: Study, snapshot: str, pages: Graph, sites: pl.Series, budget: MemoryBudget
 ) -> Graph:
-    """Also writes its weighted arcs."""
+    """Build the graph of sites from that of pages, and write its weighted arcs."""
     names = Names(sites.unique().sort())
     with (
         study.spilled(site_arcs(pages, names.numbers(sites))) as arcs,
@@ -121,7 +121,7 @@ def merge(study: Study, snapshot: str, path_samples: int, *, parts: SolvedParts)
         places = bowtie.regions(graph, labels, budget)
         writer.add(rows("page", documents["url"], labels, places))
         pairs = bowtie.random_pairs(graph.nodes, path_samples)
-        found = bowtie.joined(graph, labels, places, pairs, budget)
+        found = bowtie.has_path(graph, labels, places, pairs, budget)
         paths = {"snapshot": snapshot, "sampled": len(found), "joined": np.count_nonzero(found)}
         study.write(PATHS, snapshot, pl.DataFrame([paths]))
 

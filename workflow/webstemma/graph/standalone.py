@@ -29,7 +29,7 @@ _M_MMAP_THRESHOLD = -3
 
 
 def solve(given: Path, out: Path, nodes: int | None, memory: int) -> str:
-    """Writes the table of nodes into `out`, and gives a summary for people."""
+    """Write the table of nodes into `out`, and return a summary for people."""
     if nodes is not None:
         arc_capacity(memory, nodes, 8 * nodes)
     refuse_foreign(out / NODES, _is_node_table)
@@ -78,7 +78,7 @@ def _sites(names: Names | Integers) -> Ids | None:
 
 
 def _solve_on_disk(edges: Edges, memory: int, results: Path) -> None:
-    """The names and ranks wait on disk while the SCCs are found, so that only one is in memory."""
+    """Solve by split-merge. The names and ranks wait on disk while the SCCs are found."""
     _return_freed_memory()
     names, ids, ranks = edges.names(), results / "names", results / "ranks.npy"
     budget = budget_for(names.sorted, memory, results)

@@ -1,7 +1,8 @@
 """A throwaway index of one snapshot, and the top results of many queries in it.
 
-All queries are known at the start. So they visit the index one shard at a time, in a compiled loop:
-a search engine that is asked query by query spends most of its time on each call.
+All queries are known at the start, so they run together against one shard of the index at a time,
+in a compiled loop. A search engine that is asked query by query spends most of its time on the
+calls.
 """
 
 from collections import defaultdict
@@ -20,22 +21,22 @@ from webstemma.search.analysis import Vocabulary
 from webstemma.search.settings import Replay
 
 _POSTING_BYTES, _RESULT_BYTES = 400, 1000
-"""The budget for each term of an entry in a shard, and for each result: ten times their cost."""
+"""The memory allowed for each posting in a shard, and for each result: ten times what they take."""
 _QUERIES_A_PASS, _QUERIES_A_TASK = 200_000, 2000
 _NO_ENTRY = -1
 
 
 class _Shard(NamedTuple):
-    """Some entries of one language."""
+    """A part of the index, which holds some entries of one language."""
 
     language: str
     file: Path
-    """A sparse matrix with a row for each entry and a column for each term."""
+    """The file of a sparse matrix with a row for each entry and a column for each term."""
     entries: pl.DataFrame
 
 
 class Engine:
-    """BM25 times each entry's boost."""
+    """Ranks entries by their BM25 score times their boost."""
 
     def __init__(
         self,
@@ -45,10 +46,11 @@ class Engine:
         settings: Replay,
         memory: int,
     ) -> None:
-        """`entries` are blocks of `entry` (a number), `language`, `text` and `boost` (from 1)."""
+        """`entries` are blocks of `entry` (a number), `language`, `text` and `boost` (1 or
+        more)."""
         self._vocabulary, self._top, self._memory = vocabulary, settings.top, memory
         self._shards: list[_Shard] = []
-        # A word is as rare as in all languages together, or a small one would always win.
+        # A word's rarity is taken over all languages, or pages in a rare language would always win.
         page_frequency, count, length = np.zeros(len(vocabulary), np.int64), 0, 0
         for language, counts, rows in self._counted(entries):
             self._shards.append(_Shard(language, folder / f"{len(self._shards)}.npz", rows))
@@ -62,7 +64,7 @@ class Engine:
     def _counted(
         self, entries: Iterable[pl.DataFrame]
     ) -> Iterator[tuple[str, sparse.csc_array, pl.DataFrame]]:
-        """Each shard's language, its counts of terms, and its `entry`, `boost` and `length`."""
+        """Yield each shard's language, its term counts, and its `entry`, `boost` and `length`."""
         waiting: dict[str, list[tuple[sparse.csr_array, pl.DataFrame]]] = defaultdict(list)
 
         def postings(language: str) -> int:
@@ -82,7 +84,7 @@ class Engine:
         yield from map(shard, list(waiting))
 
     def results(self) -> Iterator[pl.DataFrame]:
-        """Blocks of `query` (its place in the vocabulary's) and `entry`. Ties go to the lowest."""
+        """Yield blocks of a `query`'s number and an `entry` found. Ties go to the lower entry."""
         size = max(1, min(_QUERIES_A_PASS, self._memory // (_RESULT_BYTES * self._top)))
         for number, (bounds, words) in enumerate(self._vocabulary.queries(size)):
             best = self._best(bounds, words)
@@ -90,7 +92,7 @@ class Engine:
             yield pl.DataFrame({"query": queries + number * size, "entry": best[queries, places]})
 
     def _best(self, bounds: NDArray[np.int64], words: NDArray[np.uint32]) -> NDArray[np.int64]:
-        """A row of entries for each query."""
+        """Return a row of the best entries for each query."""
         best = np.full((len(bounds) - 1, self._top), _NO_ENTRY)
         scores = np.full(best.shape, np.finfo(np.float32).tiny, np.float32)
         tasks = [slice(at, at + _QUERIES_A_TASK) for at in range(0, len(best), _QUERIES_A_TASK)]
@@ -116,7 +118,7 @@ class Engine:
 
 
 def _weigh(shard: _Shard, mean_length: float, k1: float, b: float) -> None:
-    """Turn each count into all of its score but the word's rarity."""
+    """Replace each count in a shard with its BM25 weight times the boost, but without the IDF."""
     matrix, entries = sparse.load_npz(shard.file), shard.entries
     norms = k1 * (1 - b + b * entries["length"].to_numpy() / mean_length)
     weights = matrix.data / (matrix.data + norms[matrix.indices])
@@ -138,7 +140,8 @@ def _rank(
     weights: NDArray[np.float32],
     entries: NDArray[np.int64],
 ) -> None:
-    """Bring a shard's entries into each query's row of `best`, which falls by `scores`."""
+    """Merge a shard's entries into each query's row of `best`, which `scores` sorts, highest
+    first."""
     totals, last = np.zeros(len(entries)), best.shape[1] - 1
     for query in range(len(firsts)):
         for word in range(firsts[query], ends[query]):

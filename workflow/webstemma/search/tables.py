@@ -41,7 +41,7 @@ def _fits(study: Study, logged: list[str]) -> pl.DataFrame:
 
 
 def _means(table: pl.DataFrame, last: bool) -> Iterator[dict[str, Any]]:
-    """The bars of Figures 8 to 10."""
+    """Yield each group's mean exposure, for the bars of the genealogy paper's Figures 8 to 10."""
     measures = [measure for measure in MEASURES[1:] if measure in table.columns]
     members = {("all", "all"): table} | {
         (scope, name): table.filter(pl.col(scope).is_in(components))

@@ -27,6 +27,12 @@ def regrouped(
         yield from regrouped(study, rows.scan(), key)
 
 
+def by_size(survey: pl.LazyFrame) -> pl.Series:
+    """Return all sites, those with the most pages in any one snapshot first."""
+    sizes = survey.group_by("site").agg(pl.max("pages"))
+    return sizes.sort(-pl.col("pages"), "site").collect()["site"]
+
+
 def site_batches(
     study: Study, tables: dict[str, pl.LazyFrame]
 ) -> Iterator[dict[str, pl.LazyFrame]]:

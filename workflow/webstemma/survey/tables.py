@@ -9,8 +9,7 @@ from webstemma.core.output.tables import TableWriter, beside_paper
 from webstemma.core.schemas import WHOLE
 from webstemma.core.storage.partitions import sorted_partitions
 from webstemma.core.storage.store import Study, row_count
-from webstemma.survey.comparing.featured import by_size
-from webstemma.survey.regrouping import ROW_BYTES
+from webstemma.survey.regrouping import ROW_BYTES, by_size
 from webstemma.survey.schemas import (
     CHANGES,
     EQUALITY,
@@ -22,7 +21,6 @@ from webstemma.survey.schemas import (
     TRENDS,
     VOLUMES,
 )
-from webstemma.survey.settings import Featuring, Topics
 
 OUTSIDE_SITES = 10
 SHOWN_FORMS = 15

@@ -9,11 +9,11 @@ from webstemma.corpus.intake.outcomes import IS_DOCUMENT, STATUS
 from webstemma.corpus.settings import Identity
 
 MOST_REDIRECTS = 20
-"""As in the Fetch standard."""
+"""The Fetch standard stops a browser after this many redirects."""
 
 
 def answers(captures: pl.LazyFrame, identity: Identity) -> pl.DataFrame:
-    """What each address answered, with its `address` and `key` as hashes."""
+    """Return what each address answered, with its `address` and `key` as hashes."""
     document, is_page = pl.col("document"), pl.col("outcome").is_in(["document", "superseded"])
     rows = (
         captures.with_columns(STATUS)
@@ -69,6 +69,8 @@ class RedirectResolver:
         self._ends = known.select("document", "status")[start.scatter(leading_on, end)]
 
     def _answer(self, addresses: pl.Series) -> pl.Series:
+        """Return the row of the answer to each address: by the address itself, or else by its
+        key."""
         found = self._by_address.find(addresses.hash())
         others = np.flatnonzero(found < 0)
         keys = addresses.gather(others)
@@ -80,7 +82,7 @@ class RedirectResolver:
         return pl.Series(found).replace(-1, None).cast(pl.UInt32)
 
     def __call__(self, addresses: pl.Series) -> pl.DataFrame:
-        """For each address (see `urls.resolve`), in order: `document` and the last `status`.
+        """Return the `document` and the last `status` of each address from `urls.resolve`.
 
         `document` is the URL of the document that a browser ends at. Both are null for an
         address that was not crawled.

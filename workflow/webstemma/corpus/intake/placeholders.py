@@ -1,4 +1,4 @@
-"""Tell the answers that only stand in for a page: parked domains, challenges and the like.
+"""Recognise the answers that only stand in for a page: parked domains, challenges and the like.
 
 An article may quote any of their signs, so the longer a text is, the more signs it takes.
 """
@@ -19,11 +19,12 @@ from webstemma.core.settings import Section, listed
 from webstemma.corpus.html.elements import HEADING
 
 SIGNS_NEEDED = {400: 1, 1500: 2, 4000: 3}
-"""By the most characters of content. A longer text is a page, whatever it says."""
+"""The signs needed for content of up to so many characters. A longer text is always a page."""
 SITE_LINKS = 20
-"""A challenge or a host's page knows nothing of the site. With more links, it takes a sign more."""
+"""Challenges and hosts' pages lack a site's menus, so a page with more links needs one more
+sign."""
 OPENING = 120
-"""A phrase that starts within so many characters counts twice."""
+"""A phrase that starts within this many characters counts twice."""
 WHOLE_TEXT = 1500
 """Up to this length, phrases count in the navigation too: a parked domain is mostly banners."""
 
@@ -47,7 +48,7 @@ class Signs(Section):
 
 
 def load_signs(extra: str | None = None) -> dict[str, Signs]:
-    """The shipped signs of each outcome, and those of the user's file."""
+    """Load the shipped signs of each outcome, together with those in the user's file."""
     signs = _read(RESOURCES / "corpus" / "placeholders.yaml")
     for kind, own in _read(Path(extra).expanduser()).items() if extra else ():
         signs[kind] = Signs(**{name: getattr(signs[kind], name) + more for name, more in own})
@@ -70,9 +71,9 @@ def _read(file: Path) -> dict[str, Signs]:
 
 
 def find_placeholders(pages: pl.DataFrame, signs: dict[str, Signs]) -> pl.Series:
-    """The outcome of each payload that is no page, and null for the others.
+    """Return the outcome of each payload that is a placeholder, and null for real pages.
 
-    Beside the `COLUMNS`, they have their `content`.
+    `pages` must have the `COLUMNS` and `content`.
     """
     size, text, own = pl.col("size"), pl.col("text"), pl.col("content")
     short = pages.with_row_index().with_columns(
@@ -108,7 +109,7 @@ def find_placeholders(pages: pl.DataFrame, signs: dict[str, Signs]) -> pl.Series
 
 
 def _may_have_signs(signs: dict[str, Signs]) -> pl.Expr:
-    """Looking for the longest plain part of each sign quickly rules out most pages."""
+    """Rule out most pages quickly, by looking for the longest literal part of each sign."""
     titles, phrases, sources = (
         [sign for one in signs.values() for sign in getattr(one, name)]
         for name in Signs.model_fields
@@ -118,7 +119,7 @@ def _may_have_signs(signs: dict[str, Signs]) -> pl.Expr:
         parts = (re.split(r"\*|<domain>", _spelled(sign)) for sign in some)
         return text.str.contains_any([max(own, key=len) for own in parts])
 
-    # A menu may part a phrase in the text that is whole in the content.
+    # A menu may split a phrase in the text that is whole in the content, so both are searched.
     brief = pl.when(pl.col("size") <= WHOLE_TEXT).then(pl.concat_str("text", "content"))
     in_source = (
         pl.col("bare_source").str.to_lowercase().str.contains_any([*map(str.lower, sources)])
@@ -127,7 +128,7 @@ def _may_have_signs(signs: dict[str, Signs]) -> pl.Expr:
 
 
 def _first_headings(pages: pl.DataFrame) -> list[pl.Series]:
-    """Two, since the first is often the site's name."""
+    """Return each page's first two headings, since the first is often the site's name."""
     kinds, starts, ends = (
         pages[f"outline_{name}"].explode(empty_as_null=False).to_numpy()
         for name in ("kinds", "starts", "ends")
@@ -173,5 +174,5 @@ def _count(signs: Signs) -> pl.Expr:
         if signs.source
         else 0,
     )
-    # An article quotes many phrases, but has a title of its own.
+    # A long article may quote many phrases, so a long text must also have a placeholder's title.
     return pl.when(is_titled | ~pl.col("is_long")).then(found).otherwise(0)

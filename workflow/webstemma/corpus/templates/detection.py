@@ -21,25 +21,27 @@ from webstemma.corpus.settings import TemplateRule
 from webstemma.corpus.templates.version_groups import version_groups
 
 BARE_SHARE = 0.02
-"""A lone page with less text of its own is no sign of a template: the others may have copied it."""
+"""A page without versions that has less of its own text than this is no evidence of a template,
+since the others may have copied it."""
 
 
 class Templates:
     """The templates of a snapshot's sites. Shingles come as rows of `number` and `shingle`."""
 
     def __init__(self, pages: pl.DataFrame) -> None:
-        """Row i is page i. Only those that are `counted` show the templates."""
+        """Row i of `pages` is page number i. Only `counted` pages are evidence of templates."""
         self._pages = pages
         self._sites = pages.select(stable_hash(pl.col("site"))).to_series().to_numpy()
         self.know([])
         self.counts = np.zeros((2, len(pages)), np.int64)
-        """Each page's shingles that no other page of its site has, and all of them."""
+        """Two counts for each page: its shingles that no other page of its site has, and all of
+        them."""
 
     def holds(self, shingles: pl.DataFrame) -> NDArray[np.bool_]:
         return self._known.find(self._in_site(shingles)) >= 0
 
     def know(self, settled: Iterable[pl.DataFrame]) -> None:
-        """Of the templates that `site_templates` has found."""
+        """Remember the templates that `site_templates` has found, so that `holds` can test them."""
         self._known = Factorization(
             np.concatenate([np.empty(0, np.uint64), *(own["in_site"] for own in settled)])
         )
@@ -47,7 +49,10 @@ class Templates:
     def repeated(
         self, study: Study, shingles: Iterable[pl.DataFrame], rows: int, rule: TemplateRule
     ) -> Iterator[pl.DataFrame]:
-        """Of shingles that are distinct in each page, those on enough pages. Adds to `counts`."""
+        """Yield the shingles that are on enough pages of a site, and add to `counts`.
+
+        No page may list a shingle twice.
+        """
         least = min(rule.small_site_pages, rule.template_pages)
         for partition in partitions(study, shingles, "shingle", partition_count(study, rows)):
             numbers, in_site = partition["number"].to_numpy(), self._in_site(partition)
@@ -59,7 +64,8 @@ class Templates:
             yield pl.DataFrame({"number": numbers[enough], "in_site": in_site[enough]})
 
     def groups(self, rule: TemplateRule) -> pl.DataFrame:
-        """Each page's `version_group`, whether it `is_evidence`, and its site's groups that are."""
+        """Return each page's `version_group`, `is_evidence`, and its site's groups with
+        evidence."""
         own, total = self.counts
         own_share = np.where(total, own / total.clip(1), 1)
         pages = self._pages.with_columns(own_share=own_share).filter("counted")
@@ -89,7 +95,7 @@ class PageShingles(Outputs):
 
 class RepeatedShingles(Outputs):
     shingles = Rows()
-    """Those on enough pages of a site to be a template."""
+    """The shingles that are on enough pages of a site to be a template."""
     counts = Rows()
     """A row for each page, with this shard's part of `Templates.counts`."""
 

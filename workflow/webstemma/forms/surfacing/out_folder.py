@@ -39,7 +39,7 @@ def check_folder(folder: Path) -> None:
 
 
 def record_figures(folder: Path) -> None:
-    """Nothing in a picture says who drew it, so their checksums are kept beside them."""
+    """Keep the figures' checksums beside them, since nothing in a picture says who drew it."""
     lines = (f"{_checksum_line(folder / name)}\n" for name in _FIGURES)
     write_whole(folder / _CHECKSUMS, "".join(lines))
 
@@ -53,7 +53,7 @@ def _lines(file: Path) -> list[str]:
 
 
 def _is_our_archive(file: Path) -> bool:
-    """Other writers give a record a random id. Ours follows from its date and URL."""
+    """Recognise our WARC by its first record's id, which we derive from the date and the URL."""
     with file.open("rb") as stream:
         start = stream.read(1 << 16)
     try:

@@ -60,7 +60,7 @@ def random_pairs(nodes: int, count: int) -> tuple[Ids, Ids]:
     return first.astype(np.int32), second.astype(np.int32)
 
 
-def joined(
+def has_path(
     graph: Graph, labels: Ids, places: Regions, pairs: tuple[Ids, Ids], budget: MemoryBudget
 ) -> Mask:
     """Tell for each pair whether a path leads from its first node to its second."""

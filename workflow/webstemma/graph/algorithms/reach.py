@@ -1,4 +1,4 @@
-"""Which nodes some others lead to, with only a load of the arcs in memory at a time."""
+"""Find the nodes that some others lead to, with only one load of arcs in memory at a time."""
 
 import os
 from array import array
@@ -16,7 +16,8 @@ from webstemma.graph.algorithms.store import build
 Direction = Literal["forward", "backward", "both"]
 
 MOST_PASSES = 8
-"""A deep graph with scattered ids gains only a few nodes a pass, and is walked instead."""
+"""After this many passes `_walk` takes over, since a deep graph may gain only a few nodes a
+pass."""
 
 
 def _directed(arcs: ArcFile, direction: Direction) -> Iterator[Pairs]:
@@ -35,7 +36,7 @@ def _open(arcs: Iterable[Pairs], reached: Mask) -> Iterator[Pairs]:
 
 
 def _search(load: Pairs, reached: Mask) -> None:
-    """To the end of every path within the load. One extra node stands for all reached ones."""
+    """Mark all that paths within the load reach. One extra node stands for all reached ones."""
     sources, targets = load
     start, begins = len(reached), reached[sources]
     if begins.any():
@@ -45,7 +46,7 @@ def _search(load: Pairs, reached: Mask) -> None:
 
 
 def _walk(arcs: Iterable[Pairs], reached: Mask, budget: MemoryBudget) -> None:
-    """Sort the arcs on disk, and fetch each node's once it is reached. No depth slows this."""
+    """Sort the arcs on disk, and read each node's once it is reached, which suits any depth."""
     graph = build(len(reached), backwards(arcs), budget.arcs + 1, budget)
     assert isinstance(graph.sources, Path)
     has_arcs = graph.starts[1:] > graph.starts[:-1]
@@ -62,7 +63,7 @@ def _walk(arcs: Iterable[Pairs], reached: Mask, budget: MemoryBudget) -> None:
 
 
 def reach(arcs: ArcFile, seeds: Mask, direction: Direction, budget: MemoryBudget) -> Mask:
-    """The seeds and all that they reach. It takes one pass if the arcs fit."""
+    """Return a mask of the seeds and all that they reach. It takes one pass if the arcs fit."""
     reached = seeds.copy()
     size = min(budget.arcs, 2 * len(arcs) + 1)
     for _ in range(MOST_PASSES):

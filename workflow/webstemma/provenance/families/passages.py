@@ -27,13 +27,13 @@ from webstemma.provenance.schemas import (
 
 
 def _spread(passages: pl.LazyFrame, origins: pl.DataFrame, study: Study) -> pl.DataFrame:
-    """The families with their pages, sites and owners, and their commonest category."""
+    """Count each family's pages, sites and owners, and find its commonest category."""
     sides = (
         origins.lazy().select("family", snapshot="first_snapshot", url="origin_url"),
         passages.select("family", snapshot="old", url="parent_url"),
         passages.select("family", snapshot="new", url="child_url"),
     )
-    # Only counted, so hashes do, and take a fraction of the memory.
+    # The values are only counted, so hashes suffice, and take a fraction of the memory.
     capture = pl.struct("snapshot", "url").hash().alias("capture")
     captures = pl.concat(side.select("family", capture).collect() for side in sides).unique()
     known = Factorization(captures["capture"])
@@ -107,7 +107,8 @@ def write_passages(
     passages = study.scan(CATEGORIZED, *snapshots)
     members, origins = find_families(study, snapshots, passages)
     passages = pl.concat([passages, members.to_frame().lazy()], how="horizontal")
-    # The last word on categories: every table below, and all for people, is made from these.
+    # Categories are final after this: every table below, and every one for people, is made from
+    # them.
     passages, unrelated = corrected(study, mark_stock_texts(passages, rules), labels)
     counts = with_unrelated(study.scan(WORD_COUNTS, *snapshots), unrelated)
     for name in snapshots:

@@ -28,14 +28,14 @@ from webstemma.provenance.matching.sources import IS_ORIGINAL
 from webstemma.provenance.schemas import PAGE_WORDS, SEED, TEMPLATE_SPANS
 
 TEMPLATE_WORDS = 16
-"""Repeated text shorter than this is a stock phrase, which a passage may well hold."""
+"""Repeated text of fewer words than this is a stock phrase, which may be part of a passage."""
 
 _MENU_WORDS = 30
-"""Two seeds that are further apart have a menu between them."""
+"""Consecutive seeds that are more words apart than this have a menu between them."""
 
 
 def _template_spans(seeds: pl.DataFrame) -> pl.DataFrame:
-    """Seeds are a sample, so a template reaches from the first of a run of them to the last."""
+    """Join runs of template seeds into spans. Seeds are a sample, so a span includes their gaps."""
     row, position = pl.col("row"), pl.col("position").cast(pl.Int64)
     apart = (row.diff() > 1) | (position.diff() > _MENU_WORDS)
     starts = pl.col("number").ne_missing(pl.col("number").shift()) | apart

@@ -40,9 +40,12 @@ def _documents(study: Study, snapshot: str, identity: Identity, own: pl.Expr) ->
 def _with_earlier_versions(
     study: Study, snapshot: str, earlier: list[str], identity: Identity, own: pl.Expr
 ) -> pl.DataFrame:
-    """Of the pages that are its `own`. Goes back only as far as some still lacks one."""
+    """Pair each page that `own` selects with its latest earlier version, if it has one.
+
+    Earlier snapshots are read from the latest back, and only until every page has a version.
+    """
     waiting, found = _documents(study, snapshot, identity, own), []
-    # A page may have been there although no archive holds its text.
+    # A page is not new if an earlier crawl saw it, even if no archive holds its text.
     before = live_pages(study, earlier, identity).filter(own) if earlier else None
     known = waiting.clear() if before is None else among(waiting.lazy(), before).collect()
     for name in reversed(earlier):
@@ -162,7 +165,7 @@ def write_history(
 
 
 def settled_spans(study: Study, snapshot: str) -> pl.DataFrame:
-    """The `number`, `start` and `end`, in words, of the stretches that need no other source.
+    """Return the page `number`, `start` and `end`, in words, of each stretch that needs no source.
 
     These are kept runs and the small edits between them. A stock phrase that a rewritten page
     happens to keep is not among them, since it may be part of a passage.

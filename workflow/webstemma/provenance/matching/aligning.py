@@ -20,11 +20,11 @@ from webstemma.provenance.settings import PassageSettings
 
 _BYTES_PER_WINDOW = 1000
 _MOST_WORDS = 2**27
-"""In one piece, on average. The aligner counts them in 32 bits."""
+"""The most words in one piece, on average, since the aligner counts them in 32 bits."""
 
 
 def _piece_count(study: Study, windows: Spill, lengths: Integers) -> int:
-    """So many pieces that each fits in memory with the words of its pages."""
+    """Return how many pieces are needed for each to fit in memory with the words of its pages."""
     pairs = windows.scan().select("child", "parent").unique().collect()
     words = int(lengths[pairs["parent"]].sum() + lengths[pairs["child"].unique()].sum())
     working_bytes = _BYTES_PER_WINDOW * windows.rows + 2 * WORD_BYTES * words
@@ -65,6 +65,9 @@ def _matches(
     deferrals = rivals.deferrals(windows.with_columns(pair=pair))
 
     def ranking(found: Boxes) -> Integers:
+        """Order the passages by their claim to the child's words: those from earlier snapshots
+        first, then by worth, then from the same page or site, and then by the pair's total worth.
+        """
         of, worth = found["pair"], merit(found)
         in_all = np.bincount(of, worth)[of]
         worth = promoted(found, worth, deferrals)

@@ -17,14 +17,14 @@ Blanks = NDArray[np.bool_]
 
 
 def menu_words(words: Words, navigation: pl.Series) -> Integers:
-    """Start, end, ... of the menus, as numbers of words."""
+    """Return the menus' edges (start, end, ...) as numbers of words."""
     return np.searchsorted(words.edges[::2], menu_edges(words.text_starts, navigation)[0])
 
 
 def split_pages(
     study: Study, snapshot: str, pages: pl.DataFrame, spans: pl.DataFrame | None = None
 ) -> Iterator[tuple[pl.Series, Words, Blanks]]:
-    """In batches: the pages' numbers, their words, and which are in a menu or one of the spans."""
+    """Yield batches of page numbers, their words, and a mask of the words in menus or `spans`."""
     spans = TEMPLATE_SPANS.empty() if spans is None else spans.sort("number")
     owners, edges = spans["number"].to_numpy(), spans["start", "end"].cast(pl.Int64).to_numpy()
     for chunk in numbered_texts(study, snapshot, pages["url", "number"]):
@@ -42,7 +42,7 @@ def split_pages(
 def blanked_words(
     study: Study, snapshot: str, pages: pl.DataFrame, blanked: pl.DataFrame | None = None
 ) -> Iterator[tuple[pl.Series, Words, Blanks]]:
-    """As `split_pages`, with the site templates and any other `blanked` spans."""
+    """Yield as `split_pages` does, with site templates and any `blanked` spans masked too."""
     spans = study.scan(TEMPLATE_SPANS, snapshot).collect()
     if blanked is not None:
         spans = pl.concat([spans, blanked], how="vertical_relaxed")

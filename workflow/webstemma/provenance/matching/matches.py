@@ -160,7 +160,10 @@ def cluster_hits(shard: Shard, joined: Hits, candidates: CandidatePages, snapsho
 
 
 def _attested(hits: pl.DataFrame, windows: pl.DataFrame, sites: Numbers) -> pl.DataFrame:
-    """The phrases that look like formulas, in the children that will be aligned."""
+    """Return the children's phrases that several sources have, or that their own site has.
+
+    Such a phrase is likely a formula, and so weak evidence. Children without a window are left out.
+    """
     wanted = pl.col("child").is_in(windows["child"].unique().implode())
     hits = hits.filter(pl.col("is_phrase") > 0, wanted)
     phrases = Factorization(place(hits["child"], hits["child_word"]))

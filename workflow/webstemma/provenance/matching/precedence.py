@@ -1,4 +1,4 @@
-"""Within a snapshot a page takes text only from those before it, so that there is no circle."""
+"""Order a snapshot's pages. Each may take text only from those before it, so no cycle arises."""
 
 from collections.abc import Iterable
 
@@ -16,14 +16,17 @@ from webstemma.provenance.matching.seeds import KEEP_ONE_IN
 from webstemma.provenance.matching.sources import by_id
 
 _ONE_SHINGLE_IN = 12
-"""So few show which pages share text, which the order has to be known for."""
+"""Only one seed in this many is used to find the pages that share text, whose order matters."""
 
 _LONGEST_CHAIN = 8
-"""Of pages that credit each other. A circle of them must end somewhere."""
+"""Credits are followed for at most this many pages in a row, so that a cycle of them ends."""
 
 
 def by_date(pages: pl.DataFrame) -> pl.DataFrame:
-    """By their own dates, then by URL with a page before its folder, and listings last."""
+    """Number the pages by publication date, then by URL with a page before its folder.
+
+    Listings go last.
+    """
     path, written = pl.col("path"), pl.when("is_new").then("published_at")
     by_url = path.str.replace(r"\?|$", "\U0010ffff$0")
     pages = pages.with_columns(path=stem(page_key(pl.col("url"))))
@@ -32,7 +35,8 @@ def by_date(pages: pl.DataFrame) -> pl.DataFrame:
 
 
 def sharing(study: Study, pages: pl.DataFrame, seeds: Spill) -> pl.DataFrame:
-    """The `parent` and `child` of most pairs on different sites that share some of these seeds."""
+    """Return the `parent` and `child` of most pairs of pages on different sites that share
+    seeds."""
     sites = factorize_strings(pages["site"]).numbers
     sample: Iterable[pl.DataFrame] = (
         chunk.filter(pl.col("shingle") < 2**64 // _ONE_SHINGLE_IN) for chunk in seeds
@@ -48,7 +52,10 @@ def sharing(study: Study, pages: pl.DataFrame, seeds: Spill) -> pl.DataFrame:
 
 
 def in_precedence(pages: pl.DataFrame, pairs: pl.DataFrame, credits: Credits) -> pl.DataFrame:
-    """Of pages `by_date` that are `sharing` text, one that the other credits moves up before it."""
+    """Move each page up before any page that shares text with it and credits it.
+
+    `pages` comes from `by_date`, and `pairs` from `sharing`.
+    """
     one, other = (pages["id", "site"][pairs[role]] for role in pairs.columns)
     verdict = first_verdict(credits.by_page(one, other), credits.by_site(one, other))
     ids = pairs.to_numpy()

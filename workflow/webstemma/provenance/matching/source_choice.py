@@ -1,4 +1,7 @@
-"""Of sources that match about equally, credit the one that the others credit or descend from."""
+"""Of sources that match about equally, choose the one that the others credit or descend from.
+
+That one is called the senior, and a source that defers to it is a junior.
+"""
 
 import numpy as np
 import polars as pl
@@ -11,14 +14,15 @@ from webstemma.provenance.aligner.boxes import Boxes
 from webstemma.provenance.categories.citations import DEEP_LINK, Credits, first_verdict, toward
 
 ABOUT_EQUAL = 0.85
-"""The share of a rival's merit that the senior source must have on the same words."""
+"""The senior wins only if it has this share of the junior's merit on the same words."""
 
-_RIVALS = 8
-"""So many of a child's sources are compared with each other: those with the widest windows."""
+_MOST_RIVALS = 8
+"""At most this many of a child's sources are compared: those with the widest windows."""
 
 
 def _contenders(windows: pl.DataFrame, groups: Keys | Numbers) -> pl.DataFrame:
-    """Each `child`, `parent` and its `group`, where a child has sources in several groups."""
+    """List the `child`, `parent` and its `group`, for the children with sources in several
+    groups."""
     width = (pl.col("child_end") - pl.col("child_start")).sum()
     return (
         windows.lazy()
@@ -27,28 +31,30 @@ def _contenders(windows: pl.DataFrame, groups: Keys | Numbers) -> pl.DataFrame:
         .with_columns(group=pl.lit(pl.Series(groups)).gather("parent"))
         .filter(pl.col("group").n_unique().over("child") > 1)
         .sort("child", -pl.col("width"), "parent")
-        .filter(pl.int_range(pl.len()).over("child") < _RIVALS)
+        .filter(pl.int_range(pl.len()).over("child") < _MOST_RIVALS)
         .collect()
     )
 
 
 def contested(windows: pl.DataFrame, sites: Numbers) -> Integers:
-    """The pages whose citations may decide between the sources of some children."""
+    """Return the pages whose citations may decide between the sources of some child."""
     contenders = _contenders(windows, sites)
     return pl.concat([contenders["child"], contenders["parent"]]).unique().to_numpy()
 
 
 class Rivals:
+    """Decides which of a child's competing sources defers to which."""
+
     def __init__(self, pages: pl.DataFrame, credits: Credits, borrowed: pl.DataFrame) -> None:
         self._pages, self._borrowed = pages["id", "snapshot", "url", "site", "page"], borrowed
         self._crawls = pair_keys(pages["snapshot"].hash(), pages["site"].hash())
         self._credits = credits
 
     def deferrals(self, windows: pl.DataFrame) -> list[Integers]:
-        """Rows of a junior and a senior `pair` of one child, in rounds. The last has the last word.
+        """Return rounds of rows of a junior and a senior `pair` of one child. Later rounds prevail.
 
-        A site's older captures defer to its latest, which is what a copier could see. Then sites
-        defer to each other by the evidence, and then all to the child's own.
+        First a site's older captures defer to its latest, which is what a copier could see. Then
+        sites defer to each other by the evidence, and finally all defer to the child's own site.
         """
         own = _contenders(windows, self._crawls)
         own = own.join(windows["child", "parent", "pair"].unique(), on=["child", "parent"])
@@ -59,7 +65,8 @@ class Rivals:
         is_foreign, are_apart = one["site"] != child["site"], one["site"] != other["site"]
         is_superseded = ~are_apart & (one["id"] > other["id"]) & (one["page"] != child["page"])
         linked = [self._credits.strength(child, source) // DEEP_LINK for source in (one, other)]
-        # In the child's snapshot, the order of precedence has weighed the sites' habits already.
+        # Within the child's snapshot, the order of precedence already reflects which site credits
+        # which.
         precedes = (one["snapshot"] == child["snapshot"]) & (one["id"] < other["id"])
         verdict = first_verdict(
             self._credits.by_page(one, other),
@@ -82,7 +89,7 @@ class Rivals:
 def promoted(
     found: Boxes, worth: NDArray[np.float64], deferrals: list[Integers]
 ) -> NDArray[np.float64]:
-    """Each passage's worth, raised above that of any which defers to it."""
+    """Return each passage's worth, raised above that of any passage which defers to it."""
     order = np.argsort(found["pair"], kind="stable")
     found, worth = found[order], worth[order]
     raised = worth.copy()
@@ -96,7 +103,10 @@ def promoted(
 def _promoted(
     found: Boxes, worth: NDArray[np.float64], standing: NDArray[np.float64], spans: Integers
 ) -> NDArray[np.float64]:
-    """A row of `spans` has the first and last passages of a junior, and of its senior."""
+    """Raise the seniors of one round.
+
+    A row of `spans` has the range of a junior pair's passages in `found`, and that of its senior's.
+    """
     raised = standing.copy()
     for row in range(len(spans)):
         for junior in range(spans[row, 0, 0], spans[row, 0, 1]):

@@ -19,7 +19,7 @@ from webstemma.provenance.schemas import HISTORY, KEPT, LOST_SEEDS, MATCHES, SEE
 
 _CANDIDATE = ("snapshot", "number", "url", "site", "page", "is_new")
 IS_ORIGINAL = pl.col("instance").is_null() | pl.struct("site", "instance").is_first_distinct()
-"""Of a site's duplicates, only the first is."""
+"""Selects the first of each set of duplicates within a site, and every page without an instance."""
 
 
 def _originals(study: Study, snapshot: str) -> pl.DataFrame:
@@ -53,7 +53,7 @@ def write_lost_seeds(study: Study, snapshot: str, following: str, *, lost: LostS
 
 
 def borrowings(study: Study, earlier: list[str]) -> pl.DataFrame:
-    """The `words` that each `url` has taken from each `other_site`."""
+    """Sum the `words` that each `url` has taken from each `other_site`."""
     matches = study.scan(MATCHES, *earlier) if earlier else MATCHES.empty().lazy()
     return (
         matches.filter(pl.col("parent_site") != pl.col("child_site"))
@@ -66,10 +66,10 @@ def borrowings(study: Study, earlier: list[str]) -> pl.DataFrame:
 def candidate_pages(
     study: Study, earlier: list[str], children: pl.DataFrame, borrowed: pl.DataFrame
 ) -> pl.DataFrame:
-    """The possible sources, latest snapshot first, and then the `children`. An `id` is a row.
+    """List the possible sources, latest snapshot first, and then the `children`, numbered as `id`.
 
-    A seed leads only to its first few pages, so those that are mostly `borrowed` come last in
-    their snapshot. Of a site's duplicates, only the first `is_source`.
+    A seed leads only to its first few pages, so pages whose text is mostly `borrowed` come last in
+    their snapshot. Of a site's duplicates, only the first is marked `is_source`.
     """
     taken = borrowed.group_by("url").agg(taken=pl.sum("words"))
     is_copy = 2 * pl.col("taken").fill_null(0) > pl.col("words")
@@ -89,14 +89,14 @@ def candidate_pages(
 
 
 def _age(snapshots: list[str]) -> pl.Expr:
-    """How many of them follow a row's."""
+    """Return each row's age: how many of these snapshots follow its own."""
     return pl.col("snapshot").cast(pl.Enum(snapshots[::-1])).to_physical().cast(pl.UInt16)
 
 
 def by_id(
     seeds: Iterable[pl.DataFrame], pages: pl.DataFrame, snapshots: list[str]
 ) -> Iterator[pl.DataFrame]:
-    """The seeds of some snapshots with their page's `id`. Those without an `age` are the last's."""
+    """Yield the seeds with their page's `id`. Seeds without an `age` are of the last snapshot."""
     own = pages.filter(pl.col("snapshot").is_in(snapshots))
     ages, numbers = (column.to_numpy() for column in own.select(_age(snapshots), "number"))
     sizes = np.zeros(len(snapshots), np.int64)
@@ -109,7 +109,8 @@ def by_id(
 
 
 def earlier_seeds(study: Study, earlier: list[str], wanted: SeedFilters) -> Iterator[pl.DataFrame]:
-    """Each with the `age` of its snapshot among these."""
+    """Yield the seeds of earlier snapshots that pass the filters, each with its snapshot's
+    `age`."""
     latest = page_seeds(study, earlier[-1], _originals(study, earlier[-1]))
     for seeds in gathered(map(wanted, latest)):
         yield seeds.with_columns(age=pl.lit(0, pl.UInt16))

@@ -41,7 +41,7 @@ class WordFiles:
         places[:, ids] = columns
 
     def words(self, ids: Integers) -> tuple[WordRows, Integers, Integers]:
-        """The words of some pages, and where the page of each of `ids` starts and ends."""
+        """Read some pages' words. Also return where the page of each of `ids` starts and ends."""
         distinct, place = np.unique(ids, return_inverse=True)
         bounds, shards = bounds_of(self.lengths[distinct]), self._shards[distinct]
         rows = np.empty(bounds[-1], WORD)

@@ -22,7 +22,7 @@ from webstemma.report.settings import ReportSettings
 from webstemma.temporal.query.replay import replay_link
 
 PASSAGES_A_SHARD = 256
-"""The browser decompresses the text of so many passages at a time."""
+"""The browser decompresses the texts of this many passages at a time."""
 
 _PAGE = ["url", "snapshot"]
 _ORIGIN = ["origin_url", "first_snapshot"]
@@ -33,20 +33,23 @@ class Explorer:
     index: str
     shards: list[str]
     passages: int
-    """In the study. The next two count those that the report holds."""
+    """The number of passages in the study. The next two count those that the report holds."""
     embedded: int
     with_text: int
     reuse_left_out: int
 
 
 def _compressed(data: object) -> str:
-    """Gzipped JSON in base64, in which no archived text can be taken for markup."""
+    """Encode data as gzipped JSON in base64, in which no archived text can be taken for markup."""
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
     return base64.b64encode(gzip.compress(text.encode(), 5, mtime=0)).decode()
 
 
 def _captures(study: Study, named: pl.DataFrame, replay_prefix: str | None) -> pl.DataFrame:
-    """Numbered as `capture`. Those of one `page` have one number, however its URL is spelled."""
+    """List the named captures, numbered as `capture`.
+
+    All spellings of a URL share a `page` number.
+    """
     at, url = pl.col("captured_at"), pl.col("url")
     pages, title = rows_of(study, HISTORY, named, "page"), pl.col("title").str.head(200)
     return (
@@ -73,7 +76,7 @@ def _families(study: Study, held: pl.DataFrame) -> pl.DataFrame:
 
 
 def _totals(study: Study) -> pl.DataFrame:
-    """Of the whole study, so that a filtered list can say how much of it is here."""
+    """Count the whole study's passages by kind, so that a filtered list can say what it lacks."""
     kind = ("new", "category", "direction", "same_owner")
     same_site = pl.col("parent_site") == pl.col("child_site")
     totals = study.scan(PASSAGES).group_by(*kind, same_site=same_site).len("passages")
@@ -88,7 +91,8 @@ def _shards(study: Study, readable: pl.DataFrame, quoted: Rows) -> list[str]:
 
 class ChosenPassages(Outputs):
     passages = Rows()
-    """Those that the report has room for, each with its `number` and whether it `has_text`."""
+    """The passages that the report has room for, each with its `number` and whether it
+    `has_text`."""
 
 
 class Quotes(Outputs):
@@ -102,7 +106,7 @@ def choose_passages(shard: Shard, config: dict[str, Any]) -> ChosenPassages:
     # A finding links to the text that spread furthest, so its family must be there.
     cited = scan_table(shard.study.results, "spread_texts").head(1).collect()["family"].to_list()
     held = choose(shard.study, settings.links, settings.text_mb, cited)
-    # A family's texts lie together, since they compress well so and are read together.
+    # A family's texts are stored together, since they compress well and are read together.
     held = held.sort(~pl.col("has_text"), "family", maintain_order=True)
     chosen.passages.keep(held.with_row_index("number"))
     return chosen

@@ -31,7 +31,7 @@ _OUTLINE = ["outline_kinds", "outline_starts", "outline_ends", "item_starts"]
 
 
 def in_paragraphs(text: str, edges: pl.Series) -> str:
-    """With a line break for the space at each edge of a block, so that offsets still hold."""
+    """Turn the space at each edge of a block into a line break, so that no offset changes."""
     data, at = np.frombuffer(bytearray(f"{text}.".encode()), np.uint8), edges.to_numpy()
     near = np.concatenate((at - 1, at))  # a block starts after a space, and ends before one
     data[near[data[near] == ord(" ")]] = ord("\n")
@@ -54,7 +54,8 @@ def _pages(shard: Shard, snapshot: str, urls: list[str]) -> Iterator[tuple[str, 
 
 
 def quote(text: str, start: int, end: int) -> Quote:
-    """A page that goes on beyond the context is cut at a space, if it has one, with an ellipsis."""
+    """Cut out a passage with its context, which ends at a space and an ellipsis if the page goes
+    on."""
     before, after = text[max(0, start - CONTEXT) : start], text[end : end + CONTEXT]
     if start > CONTEXT:
         before = "…" + before[before.find(" ") + 1 :]
@@ -80,7 +81,10 @@ def quotes_in_share(shard: Shard, passages: pl.DataFrame) -> pl.DataFrame:
 
 
 def _aligned(parent: Quote, child: Quote) -> dict[str, Any]:
-    """A run is one string if both sides have it to the letter, or else `[same, parent, child]`."""
+    """Align the two sides.
+
+    A run is one string if both have it exactly, or else `[same, parent, child]`.
+    """
     runs: list[Any] = [child[1]]
     if parent[1] != child[1]:
         runs = [
@@ -91,7 +95,10 @@ def _aligned(parent: Quote, child: Quote) -> dict[str, Any]:
 
 
 def passage_texts(study: Study, passages: pl.DataFrame, quoted: Rows) -> Iterator[dict[str, Any]]:
-    """A family's first passage also has its `origin`'s wording, or None if its parent has that."""
+    """Yield each passage's aligned texts, in order.
+
+    A family's first passage also has the `origin`'s wording, or None if that equals its parent's.
+    """
     origins = dict(rows_of(study, FAMILIES, passages.select("family"), "text").iter_rows())
     quotes = {row[:2]: row[2:] for own in quoted.all() for row in own.iter_rows()}
     for number, family in passages.select("number", "family").iter_rows():

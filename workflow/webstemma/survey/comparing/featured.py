@@ -9,6 +9,7 @@ import xxhash
 from webstemma.core import urls
 from webstemma.core.errors import UserError
 from webstemma.core.storage.store import Frame
+from webstemma.survey.regrouping import by_size
 from webstemma.survey.schemas import FEATURED, MAP_FOLDER
 from webstemma.survey.settings import Featuring
 
@@ -17,12 +18,6 @@ def file_name(site: str) -> str:
     """Return a file name that is safe on any file system, and different for each site."""
     plain = re.sub(r"[^a-z0-9]+", "-", site.lower())[:60].strip("-")
     return f"{plain}_{xxhash.xxh3_64_hexdigest(site.encode())[:10]}"
-
-
-def by_size(survey: pl.LazyFrame) -> pl.Series:
-    """Return all sites, those with the most pages in any one snapshot first."""
-    sizes = survey.group_by("site").agg(pl.max("pages"))
-    return sizes.sort(-pl.col("pages"), "site").collect()["site"]
 
 
 def featured_sites(survey: Frame, featuring: Featuring) -> pl.DataFrame:

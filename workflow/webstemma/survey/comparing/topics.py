@@ -30,7 +30,7 @@ def with_forms(chosen: pl.DataFrame, terms: pl.LazyFrame, on: Sequence[str]) -> 
 
 
 def site_terms(study: Study, terms: pl.LazyFrame) -> pl.LazyFrame:
-    """The terms, with one stem for each of a site's words.
+    """Return the terms with a single stem for each of a site's words.
 
     A name that a site uses in several languages has a stem in each. The commonest wins.
     """
@@ -87,12 +87,12 @@ def keep_terms(kept: SiteTerms, batches: Iterable[pl.LazyFrame]) -> None:
 
 
 def find_topics(shard: Shard, compared: SiteTerms, topics: Topics) -> SiteTopics:
-    """A stem is distinctive against its count on all sites, so this waits for every shard."""
+    """Find each site's frequent and distinctive stems. The latter need the counts of all shards."""
     found = SiteTopics(shard)
     if not (batches := compared.batches.of(shard)).rows:
         return found
     known = Factorization(compared.stems.of(shard).collect()["key"])
-    everywhere = np.zeros(len(known) + 1, np.int64)  # the last takes the stems of other shards
+    everywhere = np.zeros(len(known) + 1, np.int64)  # the last element collects other shards' stems
     for stems in compared.stems.all():
         np.add.at(everywhere, known.find(stems["key"]), stems["count"].to_numpy())
     totals = compared.totals.all().scan().group_by("snapshot").sum().collect()
@@ -114,7 +114,11 @@ def _topics_of(
     on_all_sites: Callable[[pl.DataFrame], pl.DataFrame],
     settings: Topics,
 ) -> pl.DataFrame:
-    """`on_all_sites` adds a stem's `all_count` in its snapshot, and that of all as `all_total`."""
+    """Rank the topics of some sites.
+
+    `on_all_sites` adds a stem's `all_count` in its snapshot, and the count of all stems as
+    `all_total`.
+    """
     sample = ["site", "snapshot"]
     totals = terms.group_by(sample).agg(total=pl.sum("count")).collect()
     ours, total = pl.col("count"), pl.col("total")

@@ -33,7 +33,10 @@ def tag_kind(tag: pl.Expr) -> pl.Expr:
 
 
 def count_markup(shard: Shard, counts: PageCounts, snapshot: str) -> None:
-    """Only of pages that came as HTML. The markup of a text or a PDF is our own."""
+    """Count the tags and images of HTML pages.
+
+    The markup of a text or a PDF is our own, so is left out.
+    """
     captures = document_captures(shard.study, snapshot).filter(pl.col("mime").is_in(HTML_TYPES))
     own = own_captures(shard, captures.select("site", "url", "address", "^payload_.*$"))
     for pages in with_payloads(shard.study, own, ["tags", "tag_counts", "base", "media"]):
@@ -66,7 +69,7 @@ def measure_tags(
 
 
 def measure_images(shard: Shard, counts: PageCounts, snapshot: str) -> pl.DataFrame:
-    """The distinct image files that each site's pages show, by served type or else by name."""
+    """Count the distinct images that each site shows, by served media type or else by file name."""
     served = (
         shard.study.scan(CAPTURES, snapshot)
         .filter(pl.col("mime").str.starts_with("image/"))

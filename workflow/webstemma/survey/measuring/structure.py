@@ -83,7 +83,7 @@ def measure_structure(
 
 
 def _documents(study: Study, snapshot: str, identity: Identity) -> pl.DataFrame:
-    """With the row of the `node` that stands for each."""
+    """List the documents. `node` is the row that stands for all spellings of a page."""
     return (
         document_captures(study, snapshot)
         .select("site", "url", "bytes", path=_PATH, **identified(identity))
@@ -97,7 +97,11 @@ def _documents(study: Study, snapshot: str, identity: Identity) -> pl.DataFrame:
 def _homes(
     captures: pl.LazyFrame, documents: pl.DataFrame, resolver: RedirectResolver
 ) -> pl.DataFrame:
-    """Where a site's root leads, or else the index of the top folder that has most of its pages."""
+    """Find each site's home page.
+
+    It is where the root leads, or else the index of the top folder that holds most of the site's
+    pages.
+    """
     key = pl.col("key")
     is_root, place = key.str.contains(r"^[^/]*/$"), pl.col("site") + pl.col("path")
     indexes = (
@@ -158,7 +162,10 @@ def _send_links(
 
 
 def _distances(study: Study, edges: pl.LazyFrame, size: int, homes: pl.Series) -> pl.Series:
-    """The fewest clicks to each node, or null. Edges that do not fit at once are swept in turns."""
+    """Return the fewest clicks from a home page to each node, or null if there is no path.
+
+    Edges that do not fit in memory at once are swept in turns, until no distance changes.
+    """
     total = row_count(edges)
     turns = study.partition_count(total * EDGE_BYTES)
     step = total // turns + 1
@@ -169,7 +176,8 @@ def _distances(study: Study, edges: pl.LazyFrame, size: int, homes: pl.Series) -
         for turn in range(turns):
             source, end = edges.slice(turn * step, step).collect().to_numpy().T
             links = sparse.csr_array((np.ones(len(end), bool), (source, end)), (size, size + 1))
-            # One more node, from which each page is as far as it is known to be, and one more.
+            # An extra start node links to each page with its known distance as the weight, plus 1,
+            # since a weight of 0 would mean no link.
             start = sparse.csr_array(np.append(np.nan_to_num(clicks + 1, posinf=0), 0)[None, :])
             clicks = dijkstra(sparse.vstack([links, start], "csr"), indices=size)[:-1] - 1
         if turns == 1 or np.array_equal(before, clicks):

@@ -12,20 +12,21 @@ from webstemma.core.text.stems import stemmed, stop_words
 
 UNSPACED_LANGUAGES = ("zh", "ja", "th", "lo", "km", "my")
 LONGEST_TERM = 40
-"""Characters. Longer words are checksums and encoded data."""
+"""A word of more characters than this is a checksum or encoded data."""
 
 _EVERYWHERE = "use uses used using get gets got getting make makes made let lets see please"
 _EVERYWHERE += " http https www com org"
 _SOUTHEAST_ASIAN = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _UNSPACED = rf"[\p{{Han}}\p{{Katakana}}{_SOUTHEAST_ASIAN}]"
-# Characters that are nearly always grammar, and so part the words around them.
+# These characters are nearly always grammar, and so separate the words around them.
 _CHINESE_PARTICLES = "的了是在和与與或也就都而及这這那你我他她它们們个個把被将將"
 _CHINESE_RUN = rf"[\p{{Han}}--[{_CHINESE_PARTICLES}]]{{2,}}"
 _WHOLE_RUN = rf"\p{{Han}}{{2,}}|[\p{{Katakana}}ー]{{2,}}|[{_SOUTHEAST_ASIAN}]{{2,}}"
 
 
 def _beyond_ascii(texts: pl.Series) -> pl.Series:
-    """With one character left of each run of ASCII, which is most of a page that quotes a name."""
+    """Shrink each run of ASCII to one character, since it is most of a page that only quotes a
+    name."""
     data, bounds = utf8(texts)
     is_kept = data >= 0x80
     is_kept[1:] |= data[:-1] >= 0x80
@@ -34,13 +35,13 @@ def _beyond_ascii(texts: pl.Series) -> pl.Series:
 
 
 def unspaced_terms(pages: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
-    """More rows for `words`, in scripts whose tokens are single characters, which say little.
+    """Return more rows for `words`, in scripts whose tokens are single characters that say little.
 
     In Japanese, kana mark where a word ends, so a term is a run of kanji or of katakana. Chinese
     has no such marks, and most of its words have two characters, so a term is each such pair.
     """
     text, form = pl.col("text"), pl.col("form")
-    # The distinct words tell which groups have any, far sooner than their text does.
+    # The distinct words show which groups use such scripts, far more quickly than their texts do.
     found = words.filter(form >= "\u0e00", pl.col("content") > 0).filter(
         form.str.contains(_UNSPACED)
     )
@@ -83,12 +84,15 @@ def unspaced_terms(pages: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
 
 @functools.cache
 def no_topics(language: str | None) -> frozenset[str]:
-    """Pages in any language quote English."""
+    """Return the words that cannot be topics.
+
+    They include English stop words, which any page may quote.
+    """
     return stop_words(language).union(stop_words("en"), _EVERYWHERE.split())
 
 
 def stems(words: pl.DataFrame) -> pl.DataFrame:
-    """Each row's `form` and, if it can be a topic in the row's `language`, its `stem`."""
+    """Return each row's `form` and, if it can be a topic in the row's `language`, its `stem`."""
     form = pl.col("form")
     words = words.with_row_index("row")
     terms = words.filter(

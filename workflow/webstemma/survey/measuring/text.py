@@ -22,7 +22,7 @@ def _in_template(topics: Topics) -> pl.Expr:
 
 
 def count_text(shard: Shard, counts: PageCounts, snapshot: str) -> None:
-    """Count by group, which is the pages of one site in one language, for that site's shard."""
+    """Count words by group, which is a site's pages in one language, and send them to its shard."""
     columns = ["site", "language", "text", "navigation"]
     for chunk in shard.reader.chunks(DOCUMENTS, snapshot, columns=columns):
         if chunk.is_empty():
@@ -47,7 +47,10 @@ def count_text(shard: Shard, counts: PageCounts, snapshot: str) -> None:
 
 
 def _groups(counted: pl.DataFrame) -> pl.DataFrame:
-    """Each group, of `size` pages with text. An untold language is the site's."""
+    """Sum up each group; `size` counts its pages with text.
+
+    An unknown language becomes the site's.
+    """
     language = pl.col("language")
     commonest = language.sort_by("size", "language", descending=[True, False]).drop_nulls()
     return (
@@ -105,10 +108,13 @@ def measure_text(
 def _terms(
     words: pl.DataFrame, site_templates: pl.DataFrame, banners: pl.DataFrame, topics: Topics
 ) -> pl.DataFrame:
-    """Each site's stems and forms, without its menus, banners, template or language's template."""
+    """Count each site's stems and forms, less their uses in menus, banners and templates.
+
+    A template word is one that most pages of the site, or of one of its languages, have.
+    """
     site_least = pl.col("site_least").fill_null(0)
     repeats = pl.when(_in_template(topics)).then("least").otherwise(site_least)
-    # A banner on most pages is also a template, and must not be taken away twice.
+    # A banner on most pages is also a template, and must not be subtracted twice.
     count = pl.col("content") - pl.max_horizontal(pl.col("pages") * repeats, "in_banners")
     site_templates = site_templates.select("site", "word", site_least="least")
     words = (

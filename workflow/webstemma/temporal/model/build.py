@@ -1,4 +1,4 @@
-"""The job that threads the captures of all snapshots into histories, a range of pages a shard."""
+"""Thread the captures of all snapshots into page histories. Each shard takes a range of pages."""
 
 import itertools
 import logging
@@ -28,24 +28,24 @@ from webstemma.temporal.model.segment import PAYLOAD_COLUMNS, Segments
 log = logging.getLogger(__name__)
 
 _PARTITION_BYTES, _MOST_PARTITIONS = 30 * 10**6, 512
-"""Of HTML. More partitions are made only for want of memory."""
+"""The bytes of HTML in a partition, and the most partitions unless memory calls for more."""
 _BYTES_PER_BYTE = 15
-"""What following a page through time takes, for its size."""
+"""The memory that following a page through time takes, per byte of the page."""
 _KEPT_PER_FOLLOWED = 4
-"""So many kept versions take no more memory than one that is followed."""
+"""This many kept versions take no more memory than one whose blocks are followed."""
 _SAMPLES_PER_SHARD = 200
 _COPY = ("page", "copy", "url", "address", "payload_file", "payload_row")
 
 
 class PageCaptures(Outputs):
     captures = Rows()
-    """Addressed to the shard in whose range of page keys each lies."""
+    """The captures, addressed to the shard in whose range of page keys each lies."""
 
 
 class Versions(Outputs):
     tables = (schemas.STATUSES, schemas.HISTORY_HASHES)
     versions = Rows()
-    """Numbered from 0 in each shard, as their pages are."""
+    """The versions. They and their pages are numbered from 0 in each shard."""
     counts = Rows()
     """One row for each shard: its `versions`, its `pages`, and the versions that it `kept`."""
     answers = Rows()
@@ -95,7 +95,7 @@ def find_versions(shard: Shard, routed: PageCaptures, identity: Identity) -> Ver
     dated, captures = Versions(shard), routed.captures.of(shard).collect()
     dated.writer(schemas.STATUSES).add(timeline.statuses(captures.lazy()))
     seen = timeline.observations(captures.lazy(), identity)
-    kept = timeline.without_mere_beginnings(seen, lambda copies: _blocks_of(shard.study, copies))
+    kept = timeline.without_truncated_repeats(seen, lambda copies: _blocks_of(shard.study, copies))
     log.info("Left out %d cut-off captures that show nothing new.", len(seen) - len(kept))
     versions = with_old_versions(timeline.versions(kept), shard.study.previous)
     dated.versions.keep(versions.drop("history"))
@@ -114,7 +114,7 @@ def find_versions(shard: Shard, routed: PageCaptures, identity: Identity) -> Ver
 
 
 def _blocks_of(study: Study, copies: pl.DataFrame) -> pl.DataFrame:
-    """The `copy`, `position` and `content` of their blocks."""
+    """Return the `copy`, `position` and `content` of each block of these copies."""
     found = []
     for pages in with_payloads(study, copies, PAYLOAD_COLUMNS):
         blocks = Segments(pages).blocks()
@@ -175,7 +175,7 @@ def _tables(
 def _page_ranges(
     study: Study, versions: pl.DataFrame, copies: Spill
 ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
-    """The versions of some pages in a row, and the copies of those `followed`, with payloads."""
+    """Yield the versions of a range of pages, with the copies and payloads of those `followed`."""
     size = pl.col("bytes").clip(1000) // pl.when("followed").then(1).otherwise(_KEPT_PER_FOLLOWED)
     total = versions.select(size.sum()).item()
     count = min(total // _PARTITION_BYTES, _MOST_PARTITIONS)

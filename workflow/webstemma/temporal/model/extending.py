@@ -30,11 +30,11 @@ IS_KEPT = pl.col("old_version").is_not_null()
 
 _ENDS = ["valid_to", "last_seen"]
 _WITHIN_FRAME = ("media", "label", "target")
-"""What tells apart the rows of one frame in one version."""
+"""The columns that tell apart the rows of one frame in one version."""
 
 
 def _history_hashes(versions: pl.DataFrame) -> Keys:
-    """Of all that decides the rows up to each version, but for where the open ones end."""
+    """Hash all that decides a page's rows up to each version, except where the open rows end."""
     is_first = pl.col("page").is_first_distinct()
     times = [pl.col("valid_from"), *(pl.when(~is_first).then(pl.col(end).shift()) for end in _ENDS)]
     facts = [pl.col("key", "address", "site", "signature"), *(time.dt.epoch() for time in times)]
@@ -47,7 +47,10 @@ def _history_hashes(versions: pl.DataFrame) -> Keys:
 
 
 def with_old_versions(versions: pl.DataFrame, previous: Study | None) -> pl.DataFrame:
-    """Adds the `history` hash, the `old_version` if it is kept, and whether it is `followed`."""
+    """Add each version's `history` hash, its `old_version` if it is kept, and `followed`.
+
+    A version's blocks are followed if it is new, or if it is the last kept one before a new one.
+    """
     histories = _history_hashes(versions)
     old, known, start = np.full(len(versions), -1), Factorization(histories), 0
     for chunk in previous.chunks(HISTORY_HASHES, WHOLE) if previous else ():
@@ -76,10 +79,11 @@ class KeptRows:
         self._places = Factorization(places.select(place).to_series())
 
     def _read(self, table: Table) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """The old rows, and the version of each."""
+        """Return the previous model's rows of the kept versions, and the version of each row."""
         old, rows = self._versions["old_version"], self._previous.scan(table, WHOLE)
         version = pl.col("version")
-        is_near = version.is_between(old.min(), old.max())  # which spares most files a reading
+        # The range test lets the scan skip most files.
+        is_near = version.is_between(old.min(), old.max())
         kept = rows.filter(is_near, version.is_in(old.implode())).collect()
         return kept, self._versions[Factorization(old).find(kept["version"])]
 
@@ -99,7 +103,8 @@ class KeptRows:
         )
 
     def extended(self, table: Table, followed: pl.DataFrame) -> pl.DataFrame:
-        """With the rows that following the changed pages gave, from their last kept version on."""
+        """Join the kept rows with those found by following each changed page from its last kept
+        version."""
         rows, found = self._rows[table], self._places.find(followed["frame"])
         frames = self._frames.gather(found[found >= 0])
         followed = followed.with_columns(
@@ -115,7 +120,10 @@ class KeptRows:
 
 
 def kept_postings(shard: Shard, previous: Study, numbers: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """Its share of them. `numbers` has each kept `version` with its `old_version`."""
+    """Yield the shard's share of the previous index's postings, renumbered.
+
+    `numbers` has each kept `version` with its `old_version`.
+    """
     known = Factorization(numbers["old_version"])
     for file in shard.share(postings_files(previous.results / INDEX)):
         for postings in read_postings(file):

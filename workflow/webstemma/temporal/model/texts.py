@@ -58,7 +58,8 @@ def segment_pages(shard: Shard, snapshot: str, earlier: list[str]) -> BlockTexts
 
 
 def signatures(pages: pl.DataFrame, blocks: pl.DataFrame) -> Keys:
-    """Equal for the pages that show the same."""
+    """Hash each page's title, blocks, links and media, so that pages that show the same are
+    equal."""
     fields = [pl.col("title", "base").fill_null("\0"), pl.col("hrefs", "media").list.join("\n")]
     named = pages.select(words=pl.concat_str(*fields, separator="\0"))
     signature: Keys = named.select(stable_hash(pl.first())).to_series().to_numpy()

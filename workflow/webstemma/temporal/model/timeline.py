@@ -73,7 +73,7 @@ def observations(captures: pl.LazyFrame, identity: Identity) -> pl.DataFrame:
     )
 
 
-def without_mere_beginnings(
+def without_truncated_repeats(
     seen: pl.DataFrame, blocks_of: Callable[[pl.DataFrame], pl.DataFrame]
 ) -> pl.DataFrame:
     """Drop each truncated capture that shows nothing beyond the last whole capture of its page."""

@@ -10,7 +10,7 @@ from webstemma.temporal.schemas import MOST_BLOCKS
 
 
 def _numbered(blocks: pl.DataFrame) -> pl.DataFrame:
-    """`row`, and an `id` for each step, key and ordinal among the rows that share those two."""
+    """Give each `row` an `id` from its step, its key, and its ordinal among the rows with both."""
     same, number = pl.col("id"), pl.int_range(pl.len())
     nth = number - pl.when(same.ne_missing(same.shift())).then(number).forward_fill()
     return (
@@ -21,7 +21,7 @@ def _numbered(blocks: pl.DataFrame) -> pl.DataFrame:
 
 
 def _match(blocks: pl.DataFrame, old_key: pl.Expr, new_key: pl.Expr) -> pl.DataFrame:
-    """Set `before`: pair the nth free block that has a key with the nth of the step before."""
+    """Set `before`, by pairing the nth unmatched block with a key to the nth in the step before."""
     taken = np.zeros(len(blocks), bool)
     taken[blocks["before"].drop_nulls().to_numpy()] = True
     free = blocks["continued"] & pl.Series(~taken)
@@ -34,10 +34,11 @@ def _match(blocks: pl.DataFrame, old_key: pl.Expr, new_key: pl.Expr) -> pl.DataF
 
 
 def with_frames(blocks: pl.DataFrame) -> pl.DataFrame:
-    """Give a `frame` to the blocks of whole histories, which are in order.
+    """Give a `frame` to the blocks of whole histories, which must be in order.
 
-    A block stays in the frame of one with the same text, or else the same first words, or else
-    the same distance from the last block that stayed. So moving down the page changes nothing.
+    A block stays in the frame of an earlier one with the same text, or else the same first words,
+    or else the same distance from the last block that stayed. So moving down the page changes
+    nothing.
     """
     step, steps = pl.col("step"), blocks["step"].unique().implode()
     blocks = (
@@ -68,9 +69,10 @@ def with_frames(blocks: pl.DataFrame) -> pl.DataFrame:
 
 
 def runs(facts: pl.DataFrame, versions: pl.DataFrame, *columns: str) -> pl.DataFrame:
-    """The first row of each stretch of versions in which a frame keeps these values.
+    """Return a row, with its validity, for each stretch of versions in which a frame keeps these
+    values.
 
-    The facts are in the order of their steps.
+    The facts must be in the order of their steps.
     """
     values = Factorization(facts.select("frame", *columns).hash_rows())
     first, last = _stretches(values.numbers, facts["step"].to_numpy(writable=True))
@@ -83,9 +85,10 @@ def runs(facts: pl.DataFrame, versions: pl.DataFrame, *columns: str) -> pl.DataF
 
 @kernel
 def _stretches(values: Numbers, steps: Integers) -> tuple[Integers, Integers]:
-    """The first and the last row of each."""
+    """Return the first and last row of each stretch of consecutive steps that has one value."""
     first, last = np.empty(len(values), np.int64), np.empty(len(values), np.int64)
-    latest, count = np.zeros(len(values), np.int64), 0  # each value's stretch, from 1
+    # `latest` has the number of each value's latest stretch, counted from 1.
+    latest, count = np.zeros(len(values), np.int64), 0
     for row, value in enumerate(values):
         if not latest[value] or steps[row] > steps[last[latest[value] - 1]] + 1:
             first[count] = row
