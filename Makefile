@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := UV_COMPILE_BYTECODE=1 $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
 
-.PHONY: demo test lint benchmark pins reference
+.PHONY: demo test lint benchmark evaluate pins reference
 
 demo: .venv/installed
 	$(BIN)/webstemma run .
@@ -19,6 +19,9 @@ lint: .venv/installed
 
 benchmark: .venv/installed
 	$(BIN)/python -m benchmarks
+
+evaluate: .venv/installed
+	$(BIN)/python -m benchmarks.evaluation $(SETS)
 
 reference: .venv/installed
 	$(BIN)/python -m webstemma.config.reference > config/README.md

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.plagdet import Case, score
+from benchmarks.evaluation.plagdet import Case, score
 
 TRUE = Case("a", "b", 0, 100, 200, 300)
 

@@ -3,8 +3,10 @@ from collections import Counter
 import polars as pl
 import pytest
 
+from benchmarks.evaluation.sites import cases_with_relations
 from tests.genealogy.run import run_genealogy
 from tests.support import page, prose, table
+from webstemma.core.storage.store import Study
 
 A, B = "https://a.example/", "https://b.example/"
 
@@ -185,12 +187,4 @@ def test_known_reuse_is_found(sites, shared_data):
     known = pl.read_csv(
         shared_data / "sites/known_reuse.tsv", separator="\t", quote_char=None, infer_schema=False
     )
-    columns = ["snapshot", "url", "instance"]
-    documents = pl.read_parquet(f"{sites}/results/data/documents/**/*.parquet", columns=columns)
-    for side, role in (("old", "parent"), ("new", "child")):
-        named = documents.rename(
-            dict(zip(columns, [f"{side}_year", f"{side}_url", role], strict=True))
-        )
-        known = known.join(named, on=[f"{side}_year", f"{side}_url"])
-    assert len(known) == 20
-    assert len(known.join(table(sites, "relations"), on=["parent", "child"], how="semi")) >= 17
+    assert cases_with_relations(known, Study(sites / "results")) >= 17

@@ -5,8 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.pan import read_corpus
-from benchmarks.plagdet import Case
+from benchmarks.evaluation.pan import given_the_pairs, read_corpus
 from tests.support import longest_common_length, prose
 from webstemma import align
 from webstemma.core.text.tokens import split_words
@@ -115,12 +114,7 @@ def test_passages_of_any_patchwork_are_long_enough_and_never_overlap_in_the_chil
 
 def test_the_held_out_pairs_of_pan_score_above_the_published_winner(shared_data):
     corpus = read_corpus(shared_data / "pan13-train.tar.xz").part(held_out=True)
-    found = [
-        Case(parent, child, *row[:4])
-        for parent, child in corpus.kinds
-        for row in align(corpus.texts[parent], corpus.texts[child]).rows()
-    ]
-    scores = corpus.scores(found)
+    scores = corpus.scores(given_the_pairs(corpus))
     assert scores["All"].plagdet > 0.91
     assert scores["Verbatim"].plagdet > 0.985
 

@@ -3,6 +3,7 @@ import random
 import polars as pl
 import pytest
 
+from benchmarks.evaluation.sites import cases_with_passages
 from tests.provenance.build import with_passages, words
 from tests.provenance.test_align import rewritten
 from tests.support import page, prose, table
@@ -113,12 +114,7 @@ def test_text_on_every_site_costs_matches_in_proportion_to_the_pages(tmp_path, m
 
 def test_every_known_case_of_real_reuse_has_a_passage(sites, shared_data):
     known = pl.read_csv(shared_data / "sites/known_reuse.tsv", separator="\t", quote_char=None)
-    found = table(sites, "passages")
-    assert len(known) == 20
-    for case in known.to_dicts():
-        own = found.filter(new=str(case["new_year"]), child_url=case["new_url"])
-        assert case["old_url"].split("/")[2] in own["parent_site"], case["new_url"]
-        assert own["shared_words"].sum() > case["shared_words"] / 2, case["new_url"]
+    assert cases_with_passages(known, table(sites, "passages")) == 20
 
 
 @pytest.mark.parametrize("own_site", [False, True])

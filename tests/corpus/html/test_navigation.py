@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.content import is_held_out, labelled_pages, score, webstemma
+from benchmarks.evaluation.wild import is_held_out, labelled_pages, score, webstemma
 from tests.support import prose
 from webstemma.corpus.html.parsing import read_page
 from webstemma.corpus.html.payload_rows import to_payloads

@@ -1,25 +1,30 @@
-"""Score the content that we and other extractors find, on the labelled pages of the shared data.
+"""The content of news, blog and shop pages, whose phrases are labelled content or boilerplate.
 
-Run `python -m benchmarks.content`. The rules were tuned on three quarters of the sites, and
-the rest is held out.
+`python -m benchmarks.evaluation.wild` also scores and times other extractors, if installed.
 """
 
 import hashlib
 import json
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from fastwarc.warc import ArchiveIterator, WarcRecordType
 
+from benchmarks.evaluation.table import Row
+from benchmarks.evaluation.workbench import Workbench
 from webstemma.core.text.spans import content
 from webstemma.corpus.html.parsing import read_page
 from webstemma.corpus.html.payload_rows import to_payloads
 
 Labels = dict[str, dict[str, list[str]]]
+Extractor = Callable[[list[bytes]], list[str]]
+
+TRAFILATURA = {True: 0.928, False: 0.929}
+"""The F1 of its version 2.4 on the held-out pages and on the others, as `_compare` prints it."""
 
 
 class Score(NamedTuple):
@@ -59,6 +64,10 @@ def webstemma(bodies: list[bytes]) -> list[str]:
     return content(payloads["text"], payloads["navigation"]).to_list()
 
 
+def all_text(bodies: list[bytes]) -> list[str]:
+    return to_payloads([read_page(body) for body in bodies])["text"].to_list()
+
+
 def resiliparse(bodies: list[bytes]) -> list[str]:
     from resiliparse.extract.html2text import extract_plain_text
     from resiliparse.parse.encoding import bytes_to_str, detect_encoding
@@ -73,22 +82,37 @@ def trafilatura(bodies: list[bytes]) -> list[str]:
     return [extract(body, include_comments=False) or "" for body in bodies]
 
 
-def measure(extractor: Callable[[list[bytes]], list[str]], data: Path) -> str:
-    pages, labels = labelled_pages(data)
-    bodies = list(pages.values())
-    extractor(bodies[:3])  # imports and compiled code are loaded once a job
-    start = time.process_time()
-    texts = dict(zip(pages, extractor(bodies), strict=True))
-    seconds = time.process_time() - start
-    held_out, tuning = (
-        score({url: text for url, text in texts.items() if is_held_out(url) == part}, labels)
+def _scores(extractor: Extractor, pages: dict[str, bytes], labels: Labels) -> dict[bool, Score]:
+    """Score the held-out pages (True) and the others (False)."""
+    texts = dict(zip(pages, extractor(list(pages.values())), strict=True))
+    return {
+        part: score({url: text for url, text in texts.items() if is_held_out(url) == part}, labels)
         for part in (True, False)
-    )
-    figures = [f"{figure:.3f}" for figure in (*held_out, tuning.f)]
-    return f"| {' | '.join([extractor.__name__, *figures])} | {seconds:.2f} |"
+    }
+
+
+def evaluate(bench: Workbench) -> Iterator[Row]:
+    pages, labels = labelled_pages(bench.data)
+    ours, plain = (_scores(extractor, pages, labels) for extractor in (webstemma, all_text))
+    for part, held_out in (("held-out sites", True), ("the other sites", False)):
+        yield Row(
+            measure=f"Content, F1, {part}",
+            ours=ours[held_out].f,
+            baseline=plain[held_out].f,
+            published=TRAFILATURA[held_out],
+            tuned=not held_out,
+        )
+
+
+def _compare(data: Path) -> None:
+    pages, labels = labelled_pages(data)
+    for extractor in (webstemma, resiliparse, trafilatura):
+        extractor(list(pages.values())[:3])  # Imports and compiled code are loaded once a job.
+        start = time.process_time()
+        scores = _scores(extractor, pages, labels)
+        seconds = time.process_time() - start
+        print(f"{extractor.__name__}: {seconds:.2f} CPU s, by whether held out: {scores}")
 
 
 if __name__ == "__main__":
-    print("| | Precision | Recall | F | F on the other pages | CPU seconds |")
-    for one in (webstemma, resiliparse, trafilatura):
-        print(measure(one, Path(os.environ["WEBSTEMMA_TEST_DATA"])), flush=True)
+    _compare(Path(os.environ["WEBSTEMMA_TEST_DATA"]))
