@@ -59,6 +59,7 @@ class Held(NamedTuple):
     mime: str = "text/html"
     location: str = ""
     listed: tuple = ()
+    detected: str = ""
 
     @property
     def at(self):
@@ -131,6 +132,7 @@ def common_crawl(held, left_out=()):
             zip(["timestamp", "url", "mime", "status", "digest"], capture.row[1:], strict=False)
         )
         row |= {"filename": "0.warc.gz", "offset": str(start), "length": str(file.tell() - start)}
+        row |= {"mime-detected": capture.detected} if capture.detected else {}
         rows.append({name: value for name, value in row.items() if name not in left_out})
 
     def answer(request):

@@ -5,6 +5,7 @@ import shutil
 
 import polars as pl
 import pytest
+from warcio.archiveiterator import ArchiveIterator
 
 from tests.collect.collecting import (
     HEADER,
@@ -218,3 +219,47 @@ def test_several_connections_share_one_pace_and_report_the_time_left(monkeypatch
     assert len({request.port for request in server.log[1:]}) <= 4
     assert "/60 captures, about " in caplog.text
     assert outcomes("2016") == [("complete", 120)]
+
+
+def test_common_crawls_detected_type_overrules_the_server_where_it_is_reliable():
+    types = {
+        "plain": ("text/plain", "text/html"),
+        "bytes": ("application/octet-stream", "application/xhtml+xml"),
+        "unknown": ("unk", "text/html"),
+        "script": ("text/html", "text/x-php"),
+        "paper": ("text/html", "application/pdf"),
+        "picture": ("unk", "image/png"),
+        "gone.png": ("image/png", "text/html"),
+    }
+    held = [
+        Held("20150701", f"http://a.test/{name}", f"<p>{prose(name)}", mime=sent, detected=found)
+        for name, (sent, found) in types.items()
+    ]
+    with serve(common_crawl(held)) as server:
+        collect(from_common_crawl(server, "2015"))
+    assert targets(server).count("/0.warc.gz") == 4
+    assert outcomes("2015") == [("complete", 4)]
+    taken = table(take_in("2015").results.parent, "captures")
+    assert sorted(taken["url", "outcome"].rows()) == sorted((c.url, "document") for c in held[:4])
+
+
+@pytest.mark.parametrize("outage", ["[]", "", "{}", '{"message": "down"}', "[{}]"])
+def test_an_empty_list_of_crawls_is_an_outage_and_is_not_cached(outage):
+    archive, replies = common_crawl(site(1, 2015)), [outage]
+    with serve(lambda request: replies.pop() if replies else archive(request)) as server:
+        with pytest.raises(UserError, match="outage") as caught:
+            collect(from_common_crawl(server, "2015"))
+        collect(from_common_crawl(server, "2015"))
+    assert "dates" not in str(caught.value)
+    assert outcomes("2015") == [("complete", 1)]
+
+
+def test_a_revisit_has_the_fields_that_warc_1_1_asks_for():
+    with serve(wayback(site(1, 2015) + site(1, 2016))) as server:
+        collect(from_wayback(server, 2015, 2016))
+    with archive_of("2015").open("rb") as first, archive_of("2016").open("rb") as second:
+        original, revisit = (next(ArchiveIterator(file)).rec_headers for file in (first, second))
+    assert (revisit["WARC-Type"], revisit["WARC-Truncated"]) == ("revisit", "length")
+    assert revisit["WARC-Refers-To"] == original["WARC-Record-ID"]
+    taken = table(take_in("2015", "2016").results.parent, "captures")
+    assert taken["outcome", "truncated"].rows() == [("document", False)] * 2

@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from http import HTTPStatus
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
@@ -14,6 +14,15 @@ from webstemma.archive.content import NOT_FETCHED
 
 _SAME_PAYLOAD = "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest"
 _REASONS = {status.value: status.phrase for status in HTTPStatus}
+
+
+class Original(NamedTuple):
+    """The record that holds the body which a revisit repeats."""
+
+    record_id: str
+    url: str
+    at: datetime
+    digest: str
 
 
 def record_id(date: str, url: str) -> str:
@@ -38,14 +47,16 @@ def write_revisit(
     url: str,
     at: datetime,
     headers: Iterable[tuple[str, str]],
-    original: tuple[str, datetime, str],
+    original: Original,
 ) -> None:
-    """A page with the body of another record, which is given by its URL, date and digest."""
+    """Append a record that has a page's HTTP headers, and refers to another for its body."""
     fields = {
         "WARC-Profile": _SAME_PAYLOAD,
-        "WARC-Refers-To-Target-URI": original[0],
-        "WARC-Refers-To-Date": _date(original[1]),
-        "WARC-Payload-Digest": original[2],
+        "WARC-Refers-To": original.record_id,
+        "WARC-Refers-To-Target-URI": original.url,
+        "WARC-Refers-To-Date": _date(original.at),
+        "WARC-Payload-Digest": original.digest,
+        "WARC-Truncated": "length",  # WARC 1.1, 6.7.2, asks for this where the body is left out
     }
     _write(stream, "revisit", url, at, b"", _http(200, headers), fields)
 

@@ -1,4 +1,4 @@
-"""Crawl sites breadth first, and then by their sitemaps. A later run replays what is held."""
+"""Crawl sites breadth first, then by their sitemaps. A later run reuses the stored responses."""
 
 import logging
 import re
@@ -15,10 +15,11 @@ from webstemma.collect.http.pace import duration
 from webstemma.collect.http.problems import BudgetSpent, Failed, Refused, Stopped, Unanswered
 from webstemma.collect.journal import LOOKUPS, Journal, Response
 from webstemma.collect.keys import page_keys, same_page
-from webstemma.collect.links import LARGEST_SITEMAP, page_links, refresh_target, sitemap_links
+from webstemma.collect.links import page_links, refresh_target
 from webstemma.collect.outcome import Outcome
 from webstemma.collect.request import Crawl
 from webstemma.collect.settings import Politeness
+from webstemma.collect.sitemaps import LARGEST_SITEMAP, read_sitemap
 from webstemma.core.urls import resolve
 
 log = logging.getLogger(__name__)
@@ -28,9 +29,9 @@ REDIRECTS_PER_PAGE = 3
 LONGEST_CHAIN = 10
 MOST_SITEMAPS = 50
 QUEUED_PER_PAGE = 1000
-"""With `max_pages`, this bounds the memory that a site's links can take."""
+"""At most this many URLs are queued for each of `max_pages`, to bound a site's memory."""
 RETRY_DELAYS = 30
-"""The wait before the second try of what is missing, in delays."""
+"""Before it retries the URLs that gave no answer, a crawl waits this many times `delay`."""
 _MEDIA = re.compile(r"(?i)\.(jpe?g|png|gif|webp|svg|ico|mp[34]|avi|mov|zip|gz|tgz|exe|dmg|iso)$")
 
 
@@ -82,7 +83,7 @@ class _Visit(NamedTuple):
     key: str
     depth: int
     hops: int = 0
-    """The redirects that led here."""
+    """How many redirects led to this URL."""
     again: bool = False
 
 
@@ -93,7 +94,7 @@ class _Site:
         self.queued: set[str] = set()
         self.asked: set[str] = set()
         self.held: set[str] = set()
-        """The keys of the pages that are held."""
+        """The page keys of the pages that the snapshot already has."""
         self.secure: set[str] = set()
         """The hosts that have served a page by https."""
         self.missing: dict[_Visit, Failed] = {}
@@ -157,7 +158,7 @@ class _Site:
             self._follow(response.redirect, visit)
         elif response.is_page:
             self._take(response, visit)
-        elif response.status >= 500 and not visit.again:  # only a second one is the site's answer
+        elif response.status >= 500 and not visit.again:  # a server error is retried at the end
             self.missing[visit] = Failed(f"HTTP {response.status}")
         elif response.status >= 400:
             kind = Refused if response.status in (401, 403, 451) else Failed
@@ -178,34 +179,48 @@ class _Site:
         if page.url.startswith("https:"):
             self.secure.add(authority(page.url))
         links = page_links(page)
-        # `/` may be no more than a refresh to `/index.html`, which is another spelling of it.
+        # `/` may only refresh to `/index.html`. Follow that, although both have one page key.
         if links and same_page(links[0], page.url) and links[0] == refresh_target(page):
             self._follow(links[0], visit)
         if visit.depth < self.request.max_depth:
             self._enqueue(links, visit.depth + 1)
 
     def _sitemaps(self) -> Iterator[list[str]]:
-        """The pages of each sitemap, which is read only once those of the last are crawled."""
+        """Yield each sitemap's URLs. The next is fetched only if the crawl has budget left."""
         home = next(e.url for e in self.client.journal.entries if e.is_page and e.url in self.asked)
         named = filter(None, (resolve(url, home) for url in self.client.robots(home).sitemaps))
-        files = list(dict.fromkeys(named)) or [urljoin(home, "/sitemap.xml")]
-        for number, file in enumerate(files):  # an index adds to them
+        files = list(dict.fromkeys(named))
+        guess = None if files else urljoin(home, "/sitemap.xml")
+        files += filter(None, [guess])
+        for number, file in enumerate(files):  # a sitemap index appends to this list
             if number == MOST_SITEMAPS:
                 self.outcome.reasons[f"sitemaps past the first {number}"] = len(files) - number
+                self.outcome.gaps += len(files) - number
                 return
             try:
-                sitemap = self.client.follow(file, self._sitemap)
+                response = self.client.follow(file, self._sitemap)
             except (Refused, Failed) as problem:
-                self.outcome.reasons[f"a sitemap: {problem}"] += 1
+                self._note_unread_sitemap(str(problem), is_gap=file != guess)
                 self.outcome.missing += isinstance(problem, Unanswered)
                 continue
-            if sitemap.status == 200:
-                is_index, urls = sitemap_links(sitemap)
-                if is_index:
-                    known = set(files)
-                    files += [url for url in dict.fromkeys(urls) if url not in known]
-                else:
-                    yield list(dict.fromkeys(urls))
+            if not 200 <= response.status < 300:
+                if file != guess:
+                    is_gone = response.status in (404, 410)
+                    self._note_unread_sitemap(f"HTTP {response.status}", is_gap=not is_gone)
+                continue
+            sitemap = read_sitemap(response)
+            if sitemap.fault or not (sitemap.is_recognised or file == guess):
+                self._note_unread_sitemap(sitemap.fault or "its format is unknown", is_gap=True)
+            if sitemap.is_index:
+                known = set(files)
+                files += [url for url in dict.fromkeys(sitemap.urls) if url not in known]
+            else:
+                yield list(dict.fromkeys(sitemap.urls))
+
+    def _note_unread_sitemap(self, reason: str, is_gap: bool) -> None:
+        """It is a gap if the site has such a sitemap, whose pages the crawl may then lack."""
+        self.outcome.reasons[f"a sitemap: {reason}"] += 1
+        self.outcome.gaps += is_gap
 
     def _sitemap(self, url: str) -> Response:
         if not self.client.allows(url):

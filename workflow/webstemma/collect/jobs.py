@@ -40,13 +40,13 @@ from webstemma.core.storage.store import Study
 log = logging.getLogger(__name__)
 
 ANSWER_SECONDS = 1
-"""What a dry run takes each answer to last."""
+"""The response time that a dry run assumes for its estimate."""
 _TEXT = {"source": pl.String, "detail": pl.String}
 
 
 @contextmanager
 def network_turn() -> Iterator[None]:
-    """Snapshots often come from one host, whose pace would not hold for jobs side by side."""
+    """Let one job collect at a time. Jobs that share a host would together exceed its rate."""
     COLLECTED.mkdir(exist_ok=True)
     with (COLLECTED / ".lock").open("w") as file:
         lock(file)
@@ -54,7 +54,7 @@ def network_turn() -> Iterator[None]:
 
 
 def plan_orders(snapshots: Mapping[str, Snapshot], dry_run: bool) -> dict[str, Order]:
-    """Checks all that can be checked before a job starts."""
+    """Plan each collected snapshot, and refuse wrong settings before any job starts."""
     orders: dict[str, Order] = {}
     pulls: dict[str, Pull] = {}
     for name, snapshot in snapshots.items():
@@ -119,7 +119,7 @@ def _collect(snapshot: str, order: Order, journal: Journal) -> None:
         log.warning("Warning: %s.", told)
         return
     rows = escape_formulas(pl.DataFrame([outcome.row() for outcome in outcomes]))
-    if record.is_finished(snapshot):  # a site that is down by now has not lost its pages
+    if record.is_finished(snapshot):  # keep each site's best row, in case it is down now
         both = pl.concat([_read_outcomes(snapshot), rows]).sort(
             "source", "pages", maintain_order=True
         )
@@ -186,7 +186,7 @@ def _plan(pull: Pull, order: Order, tasks: list[Task], promised: set[str]) -> tu
 
 
 def estimates(orders: Mapping[str, Order]) -> Iterator[str]:
-    """For a dry run. It asks an index, whose replies the real run uses again, but no site."""
+    """Describe what a run would fetch. Indexes are queried and cached, but no site is contacted."""
     promised: set[str] = set()
     times = []
     for snapshot, order in orders.items():

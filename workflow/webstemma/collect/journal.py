@@ -1,4 +1,4 @@
-"""A WARC file that only grows, and that answers for what it holds. This is how runs resume."""
+"""An append-only WARC file with an index by URL. An interrupted run resumes by reading it."""
 
 import io
 import os
@@ -15,8 +15,8 @@ from warcio.archiveiterator import ArchiveIterator
 from warcio.bufferedreaders import BufferedReader
 from warcio.recordloader import ArcWarcRecord
 
-from webstemma.archive.content import HTML_TYPES
-from webstemma.archive.writer import write_not_fetched, write_response, write_revisit
+from webstemma.archive.content import HTML_TYPES, PAGE_STATUSES
+from webstemma.archive.writer import Original, write_not_fetched, write_response, write_revisit
 from webstemma.core.errors import UserError
 from webstemma.core.storage.locks import lock
 from webstemma.core.urls import resolve
@@ -24,9 +24,9 @@ from webstemma.core.urls import resolve
 LARGEST_BODY = 32 * 10**6
 ARCHIVE = "captures.warc.gz"
 LOOKUPS = "lookups.gz"
-"""Holds robots.txt and index replies. It is a WARC file too, but no glob of those matches it."""
+"""Caches robots.txt and index replies as WARC. Its name keeps `*.warc.gz` from matching it."""
 _LISTED_DIGEST = "Webstemma-Index-Digest"
-"""An index digests the bytes that its archive stores, and a replay may send them otherwise."""
+"""The digest that the archive's index gave. Ours differs if the replay recompressed the body."""
 
 
 @dataclass(frozen=True)
@@ -60,11 +60,11 @@ class Response:
 
     @property
     def is_page(self) -> bool:
-        return self.status == 200 and self.is_html
+        return self.status in PAGE_STATUSES and self.is_html
 
     @property
     def is_memento(self) -> bool:
-        """Whether an archive sends it as a capture (RFC 7089), and not as a word of its own."""
+        """Whether this is an archived capture (RFC 7089), and not the archive's own message."""
         return bool(self.header("Memento-Datetime"))
 
     @property
@@ -99,6 +99,7 @@ class Entry(NamedTuple):
     status: int
     is_page: bool
     size: int
+    record_id: str
     digest: str
     listed_digest: str | None
     start: int
@@ -154,7 +155,7 @@ class Journal:
         return self._append(record)
 
     def add_revisit(self, page: Response, original: Entry) -> Entry:
-        refers_to = (original.url, original.at, original.digest)
+        refers_to = Original(original.record_id, original.url, original.at, original.digest)
         write_revisit(record := io.BytesIO(), page.url, page.at, page.headers, refers_to)
         return self._append(record)
 
@@ -163,7 +164,7 @@ class Journal:
         return self._append(record)
 
     def clear_unless_pages(self) -> None:
-        """Errors and redirects alone are no collection, and would answer for the next attempt."""
+        """Empty a journal without pages, or the next run would reuse its errors and redirects."""
         if not any(entry.is_page for entry in self.entries):
             self._stream.truncate(0)
             self.entries, self._responses, self._end = [], {}, 0
@@ -179,6 +180,7 @@ class Journal:
         held, fields = Response.from_record(record), record.rec_headers
         entry = Entry(
             *(held.url, held.at, record.rec_type, held.status, held.is_page, len(held.body)),
+            record_id=fields["WARC-Record-ID"],
             digest=fields["WARC-Payload-Digest"],
             listed_digest=fields[_LISTED_DIGEST],
             start=self._end,

@@ -9,7 +9,7 @@ from webstemma.core.urls import key_of_spelling, spelling
 
 
 def page_keys(addresses: Iterable[str]) -> list[str]:
-    """Only their content tells whether /a and /a/ are one page, so both are fetched."""
+    """Return the keys by which to fetch. /a and /a/ differ here, since they may be two pages."""
     frame = pl.Series(list(addresses), dtype=pl.String).to_frame()
     return frame.select(spelling(pl.first())).to_series().to_list()
 
@@ -25,6 +25,6 @@ def loose_keys(keys: Iterable[str]) -> pl.Series:
 
 
 def in_sample(keys: list[str], share: float) -> list[bool]:
-    """By the key alone, so that each snapshot takes the same pages, and a larger sample more."""
+    """Sample by the key's hash, so that every snapshot takes the same pages."""
     drawn = stable_hash(pl.lit(loose_keys(keys))) % 10**9 < share * 10**9
     return pl.select(drawn).to_series().to_list()

@@ -1,22 +1,14 @@
-"""Where a page or a sitemap leads a crawler."""
+"""Find the URLs to which a page leads a crawler."""
 
-import io
 import re
-from collections.abc import Iterator
-from xml.sax.saxutils import unescape
 
 from turbohtml import Document
-from warcio.bufferedreaders import BufferedReader
 
 from webstemma.collect.journal import Response
 from webstemma.core.text.html import parse_html
 from webstemma.core.urls import resolve
 
-LARGEST_SITEMAP = 50 * 2**20
-"""As in the Sitemaps protocol."""
 _TARGETS = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
-# Not an XML parser, which would give up at the first bare `&`.
-_LOCATION = re.compile(r"<loc>\s*+(?:<!\[CDATA\[([^<>]*)\]\]>|([^<]*+))")
 
 
 def page_links(page: Response) -> list[str]:
@@ -44,19 +36,3 @@ def _base(document: Document, url: str) -> str:
 def _refresh(document: Document, base: str) -> str | None:
     refresh = document.meta_refresh()
     return resolve(refresh[1], base) if refresh and refresh[1] else None
-
-
-def sitemap_links(sitemap: Response) -> tuple[bool, Iterator[str]]:
-    """Whether it is an index of further sitemaps, and the URLs that it lists."""
-    content = sitemap.content(LARGEST_SITEMAP)
-    # The reader passes on unchanged what is not gzip.
-    content = BufferedReader(io.BytesIO(content), decomp_type="gzip").read(LARGEST_SITEMAP)
-    text = content.decode("utf-8-sig", "replace").lstrip()
-    if text.startswith("<"):
-        entities = {"&apos;": "'", "&quot;": '"', "&#38;": "&", "&#038;": "&"}
-        listed = (
-            found[1] or unescape(found[2] or "", entities) for found in _LOCATION.finditer(text)
-        )
-    else:
-        listed = (line for line in text.splitlines())
-    return "<sitemapindex" in text, filter(None, (resolve(url.strip()) for url in listed))

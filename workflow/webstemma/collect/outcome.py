@@ -12,20 +12,20 @@ class Outcome:
     pages: int = 0
     bytes: int = 0
     skipped: int = 0
-    """Not HTML pages."""
+    """Responses and index rows that are not HTML pages."""
     refused: int = 0
     failed: int = 0
     missing: int = 0
     """URLs that gave no answer, and that another run may get."""
     gaps: int = 0
-    """Pages that an archive lists and has not given."""
+    """Pages that an archive lists and has not given, or a site's sitemaps that were not read."""
     listed: bool = True
     """Whether an archive's index has answered."""
     sample: float = 1
     reasons: Counter[str] = field(default_factory=Counter)
     stopped: str = ""
     limited: bool = False
-    """Stopped by one of the user's limits."""
+    """Whether it was one of the user's own limits that stopped the work."""
 
     def note(self, problem: Refused | Failed) -> None:
         self.refused += isinstance(problem, Refused)

@@ -1,4 +1,4 @@
-"""The record that stays beside a collected snapshot, and whether it leaves anything to do."""
+"""Keep a collected snapshot's request.json, and tell from it whether there is more to fetch."""
 
 import json
 from datetime import UTC, datetime, timedelta
@@ -15,13 +15,13 @@ PAUSES = COLLECTED / ".pauses"
 RECORD, OUTCOMES = "request.json", "outcomes.csv"
 
 FRUITLESS_RUNS = 3
-"""Each try redoes the study, which one dead site must not cause for ever."""
+"""Retries stop after this many runs that add no page, since each retry reruns the study."""
 CRAWL_SPAN = timedelta(days=30)
 """After this long, what a live site answers no longer belongs in the snapshot."""
 
 
 def read_record(name: str) -> dict[str, Any]:
-    """Empty as long as nothing has been collected."""
+    """Return the snapshot's request.json, or an empty dict if nothing has been collected yet."""
     file, archive = COLLECTED / name / RECORD, COLLECTED / name / ARCHIVE
     if not (file.exists() and archive.exists() and archive.stat().st_size):
         return {}
@@ -32,7 +32,7 @@ def read_record(name: str) -> dict[str, Any]:
 
 
 def note(name: str, request: Crawl | Pull, event: str, **facts: object) -> None:
-    """The `facts` of the last event that has them are the snapshot's state."""
+    """Append an event to request.json. The latest value of each fact is the snapshot's state."""
     now = datetime.now(UTC).isoformat(timespec="seconds")
     events = [*read_record(name).get("events", []), {"at": now, "event": event, **facts}]
     record = {"request": request.model_dump(mode="json"), "events": events}
@@ -48,7 +48,7 @@ def _latest(name: str, fact: str) -> Any:
 
 
 def begun_at(name: str) -> str | None:
-    """It tells a snapshot from one that was collected anew under the same name."""
+    """Return when collecting began. This tells apart two snapshots that had the same name."""
     return next(iter(_facts(name, "at")), None)
 
 
@@ -97,7 +97,7 @@ def has_work_left(name: str, order: Order) -> bool:
 
 
 def changes(name: str, request: Crawl | Pull) -> list[str]:
-    """A key that the record lacks had its default."""
+    """Return the settings that changed. One that an older record lacks had its default."""
     now, defaults = request.model_dump(mode="json"), type(request).model_fields
     before = read_record(name).get("request", now)
     return [key for key in now if now[key] != before.get(key, defaults[key].default)]

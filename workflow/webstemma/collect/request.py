@@ -68,7 +68,7 @@ def plan_order(name: str, snapshot: Snapshot, earlier: list[str]) -> Order:
 
 
 def read_seeds(file: Path) -> list[str]:
-    """Headings, titles and comments are passed over, as no address has a space or lacks a dot."""
+    """Read a list of sites. Comments, and titles above the first address, are skipped."""
     seeds: list[str] = []
     for line, typed in load_table(file, _SEED_COLUMN, header="optional").iter_rows():
         cell = re.sub(r"(^|\s+)#.*", "", typed)

@@ -23,11 +23,14 @@ def _is_public(address: str) -> bool:
 
 
 def check_redirect(sources: list[str], target: str) -> str | None:
-    """The address to connect to, if a second look-up must not be trusted to give the same."""
-    # All that led here count, since a name may resolve to a private address the second time.
+    """Refuse a redirect from a public host to a private address.
+
+    Return the checked IP address to connect to, since a second DNS look-up could give another.
+    """
+    # Every earlier host of the chain counts, since one may resolve to a private address by now.
     if not any(_is_public(address) for source in sources for address in _addresses(source)):
         return None
     found = _addresses(target)
     if not all(map(_is_public, found)):
         raise Refused(f"it leads to {httpx.URL(target).host}, which is a private address")
-    return None if httpx.URL(target).scheme in getproxies() else found[0]  # a proxy goes by name
+    return None if httpx.URL(target).scheme in getproxies() else found[0]  # a proxy needs the name

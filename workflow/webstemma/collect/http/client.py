@@ -16,7 +16,6 @@ from pathlib import Path
 from urllib.parse import quote, urljoin, urlsplit
 
 import httpx
-from protego import Protego
 
 from webstemma.collect.http.addresses import check_redirect
 from webstemma.collect.http.pace import Pace, Stopwatch, duration
@@ -29,12 +28,12 @@ from webstemma.collect.http.problems import (
     Unanswered,
     Unreachable,
 )
+from webstemma.collect.http.robots import ROBOT, Robots
 from webstemma.collect.journal import LARGEST_BODY, Journal, Response
 from webstemma.collect.settings import Politeness
 
 log = logging.getLogger(__name__)
 
-ROBOT = "webstemma"
 FRESH = timedelta(days=1)
 """How long robots.txt (RFC 9309), sitemaps and an index's replies are trusted."""
 MOST_REDIRECTS = 5
@@ -57,7 +56,7 @@ class Ask:
     limit: int = LARGEST_BODY
     attempts: int = 3
     again: bool = False
-    """It has failed before, so another failure says little of the host."""
+    """The URL has failed before, so another failure does not count against its host."""
     address: str | None = None
     """Connect to this IP address, whatever the host's name resolves to by now."""
 
@@ -78,7 +77,7 @@ class Client:
     longest_wait = 900
     delay_from_answer = True
     drained_bytes = 2**16
-    """An unwanted body is read up to this size, since to leave it unread ends the connection."""
+    """An unwanted body up to this size is read and dropped, to keep the connection open."""
 
     def __init__(
         self,
@@ -94,10 +93,10 @@ class Client:
         self.journal, self.lookups = journal, lookups
         self.pace = Pace(min(self.hosts, key=len), politeness.delay, pauses)
         self.requests = self.bytes = self._failures = 0
-        """What the journal answers counts too, so that a budget holds over all runs."""
+        """Responses reused from the journal count too, so that a budget holds over all runs."""
         self.sent = 0
         self._counted: set[str] = set()
-        self._robots: dict[str, Protego] = {}
+        self._robots: dict[str, Robots] = {}
         self.watch = Stopwatch()
         agent = f"{ROBOT}/{version('webstemma')} ({politeness.contact or 'web archive research'})"
         self._http = httpx.Client(
@@ -113,14 +112,14 @@ class Client:
         self._http.close()
 
     def allows(self, url: str) -> bool:
-        """What is in the journal was allowed, so a replay needs no connection."""
-        return url in self.journal or self.robots(url).can_fetch(url, ROBOT)
+        """A URL in the journal was allowed when it was fetched, so it is not checked again."""
+        return url in self.journal or self.robots(url).allows(url)
 
     def page(self, url: str, afresh: bool = False) -> Response:
         """A site's answer, if robots.txt allows asking. Only HTML is kept."""
         if not afresh and (known := self._recall(url, self.journal)):
             return known
-        if not self.robots(url).can_fetch(url, ROBOT):
+        if not self.robots(url).allows(url):
             raise Refused("robots.txt forbids it")
         return self._keep(self.request(url, Ask(pages_only=True)), self.journal)
 
@@ -134,49 +133,51 @@ class Client:
 
     def remembered(self, url: str) -> Response | None:
         known = self._recall(url, self.lookups)
-        return known if known and datetime.now(UTC) - known.at < FRESH else None
+        return known if known and _is_fresh(known.at) else None
 
     def lookup(self, url: str, ask: Ask | None = None) -> Response:
-        """An answer that is asked for again once it is a day old."""
+        """Fetch a file that is no part of the snapshot, or reuse an answer under a day old."""
         return self.remembered(url) or self._remember(self.request(url, ask or Ask()))
 
     def distrust(self, url: str) -> None:
-        """Have the next run ask again, since the answer turned out to be of no use."""
+        """Supersede a useless cached answer with an expired one, so that it is fetched again."""
         self.lookups.add(Response(url, datetime.now(UTC) - FRESH, 502, []))
 
     def request(self, url: str, ask: Ask) -> Response:
-        """With retries and back-off, and with no word to the journal."""
+        """Make a request with retries and back-off. Nothing is cached or stored."""
         self._check_named(url)
         return self._request(url, ask)
 
-    def robots(self, url: str) -> Protego:
-        """RFC 9309: a missing file allows everything, and an unreachable one nothing."""
+    def robots(self, url: str) -> Robots:
+        """The rules for this URL's site, read again once they are a day old (RFC 9309).
+
+        A missing file allows everything. An unreachable one allows nothing, so it stops the site.
+        """
         self._check_named(url)
-        if (address := urljoin(url, "/robots.txt")) not in self._robots:
+        address = urljoin(url, "/robots.txt")
+        if not ((rules := self._robots.get(address)) and _is_fresh(rules.fetched_at)):
             try:
-                response = self._robots_file(address)
+                self._robots[address] = rules = self._fetch_robots(address)
             except (Failed, Refused) as error:
                 raise Stopped(f"{address} cannot be read: {error}") from None
-            text = response.content().decode("utf-8-sig", "replace")
-            self._robots[address] = rules = Protego.parse(text if response.status == 200 else "")
-            self.pace.delay = max(self.pace.delay, rules.crawl_delay(ROBOT) or 0)
-        return self._robots[address]
+            self.pace.delay = max(self.pace.delay, rules.crawl_delay)
+        return rules
 
-    def _robots_file(self, url: str) -> Response:
-        """The one file that is followed to other hosts."""
-        trail: list[str] = []
+    def _fetch_robots(self, url: str) -> Robots:
+        """Only for robots.txt are redirects to other hosts followed, as RFC 9309 asks."""
+        trail: list[Response] = []
 
         def fetch(step: str) -> Response:
-            trail.append(step)
-            if authority(step) in self.hosts:
-                return self.lookup(step)
-            return self.remembered(step) or self._remember(
-                self._request(step, Ask(address=check_redirect(trail[:-1], step)))
-            )
+            answer = self.lookup(step) if authority(step) in self.hosts else self.remembered(step)
+            if not answer:
+                address = check_redirect([earlier.url for earlier in trail], step)
+                answer = self._remember(self._request(step, Ask(address=address)))
+            trail.append(answer)
+            return answer
 
         if (response := self.follow(url, fetch)).status >= 500:
             raise Failed(f"HTTP {response.status}")
-        return response
+        return Robots(response, fetched_at=min(answer.at for answer in trail))
 
     def _check_named(self, url: str) -> None:
         if (host := authority(url)) not in self.hosts:
@@ -199,7 +200,7 @@ class Client:
                     self._failures = 0
                     pace.recover()
                     return response
-                # Requests that were on their way together count as one setback.
+                # Concurrent requests start from the same count, so together they add only one.
                 if isinstance(problem, Throttled):
                     pace.throttles = throttles + 1
                 elif isinstance(problem, Unreachable) or not ask.again:
@@ -226,7 +227,8 @@ class Client:
         log.log(level, "%s: %s. Backing off for %s.", host, problem, duration(pause))
 
     def _note_failure(self, url: str, problem: Unanswered) -> None:
-        # A resumed run meets all its broken URLs in a row, which must not pass for a dead host.
+        # A resumed run retries all its broken URLs in a row. Only a URL's first failure counts,
+        # or the host would seem dead.
         if (mark := f"{url}#failed") not in self.lookups:
             self.distrust(mark)
             self._failures += 1
@@ -270,7 +272,7 @@ class Client:
             raise Unanswered(str(error).rstrip(".") or "the connection dropped") from None
 
     def _read(self, url: str, reply: httpx.Response, ask: Ask) -> Response:
-        deadline = time.monotonic() + 3 * self.politeness.timeout  # for a body that only drips
+        deadline = time.monotonic() + 3 * self.politeness.timeout  # ends a body that trickles in
         sent = [(n.decode(), quote(v, string.printable)) for n, v in reply.headers.raw]
         kept = [(name, value) for name, value in sent if name.lower() != "transfer-encoding"]
         response = Response(url, datetime.now(UTC), reply.status_code, kept)
@@ -304,6 +306,10 @@ class Client:
         journal.add(response)
         self._counted.add(response.url)
         return response
+
+
+def _is_fresh(fetched_at: datetime) -> bool:
+    return datetime.now(UTC) - fetched_at < FRESH
 
 
 def _retry_after(response: Response) -> float:

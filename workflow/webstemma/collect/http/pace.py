@@ -42,7 +42,7 @@ class Pace:
     def __init__(self, host: str, delay: float, folder: Path | None) -> None:
         self.delay = delay
         self.throttles = self.errors = 0
-        """Since the last good answer, as is `waited`."""
+        """The failures since the last good answer. `waited` has the seconds paused since then."""
         self.waited = 0.0
         self.closed = False
         # Another run may only just have left the host, so the first request waits too.
@@ -56,7 +56,10 @@ class Pace:
 
     @contextmanager
     def turn(self, check: Callable[[float], None], from_answer: bool) -> Iterator[None]:
-        """`check` is given the wait, and may refuse it. A host in trouble gets one request."""
+        """Wait until a request is due. `check` is given the seconds to wait, and may raise.
+
+        While the host is failing, the lock stays held so that it gets one request at a time.
+        """
         with ExitStack() as alone:
             alone.enter_context(self._lock)
             reached = None
@@ -82,14 +85,14 @@ class Pace:
             write_whole(self._file, json.dumps([until, self.throttles]))
 
     def recover(self) -> None:
-        # An answer that was on its way when the trouble began is no sign that it is over.
+        # Only a request that was sent after the last pause shows that the host has recovered.
         if self._not_before <= self._last:
             if self._file and self.throttles:
                 self._file.unlink(missing_ok=True)
             self.throttles, self.errors, self.waited = 0, 0, 0
 
     def _sleep(self, seconds: float) -> None:
-        """In short naps, so that an interrupted job's threads end soon."""
+        """Sleep a second at a time, so that the threads of an interrupted job end soon."""
         while seconds > 0 and not self.closed:
             time.sleep(min(seconds, 1))
             seconds -= 1

@@ -1,4 +1,4 @@
-"""The ways in which a request comes to nothing."""
+"""The exceptions for a request that is not made or that fails."""
 
 
 class Refused(Exception):
@@ -10,7 +10,7 @@ class Failed(Exception):
 
 
 class Unanswered(Failed):
-    """It may do better later."""
+    """The URL gave no answer this time, so a later try may succeed."""
 
 
 class Throttled(Unanswered):

@@ -2,25 +2,31 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, urlencode
 
+from webstemma.archive.content import HTML_TYPES
 from webstemma.collect.http.client import Ask, Client
 from webstemma.collect.http.problems import Failed, Stopped, Throttled, Unanswered
 from webstemma.collect.request import Pull
 from webstemma.core.dates import whole_stamp
-from webstemma.core.urls import resolve
+from webstemma.core.urls import NOT_A_PAGE, resolve
 
 STAMP = "%Y%m%d%H%M%S"
 ROWS_PER_REPLY = (10_000, 3_000, 1_000, 300)
-"""Each failure moves on to the next, and a run of answers moves back."""
+"""After a failure the next smaller size is asked for, and after ten answers the next larger."""
 ANSWERS_TO_GROW = 10
 ATTEMPTS = 8
 LARGEST_REPLY = 256 * 10**6
 _ALIASES = {"original": "url", "mimetype": "mime", "statuscode": "status"}
+_NEVER_A_PAGE = re.compile(
+    r"(?:image|audio|video|font)/|application/(?:pdf|postscript|rtf|msword|vnd\.(?!wap)|json"
+    r"|(?:x-)?g?zip|x-(?:tar|rar|7z|bzip)|epub|rss|atom)"
+)
 _DIGEST = re.compile(r"(?i)(?:([\w-]+):)?([a-z0-9]{32,})=*")
 
 
@@ -31,7 +37,7 @@ class Capture:
     at: datetime
     mime: str | None
     status: int | None
-    """None, like `mime`, if the index does not say."""
+    """Both `status` and `mime` are None if the index does not give them."""
     is_revisit: bool
     digest: str | None
     length: int
@@ -70,10 +76,12 @@ def _capture(listed: dict[str, Any]) -> Capture | None:
         return None
     mime, digest = row.get("mime", "").lower(), _DIGEST.fullmatch(row.get("digest", ""))
     is_revisit = mime == "warc/revisit" or status == 304
+    mime = _likeliest_type(mime, row.get("mime-detected", "").lower(), address)
     return Capture(
         *(url, address, at),
         mime=mime if "/" in mime and not is_revisit else None,
-        status=status if status not in (0, 304) else None,
+        # Status 203 is a page that came through a proxy.
+        status={0: None, 304: None, 203: 200}.get(status, status),
         is_revisit=is_revisit,
         digest=f"{(digest[1] or 'sha1').lower()}:{digest[2]}" if digest else None,
         length=length,
@@ -83,18 +91,38 @@ def _capture(listed: dict[str, Any]) -> Capture | None:
     )
 
 
+def _likeliest_type(declared: str, detected: str, address: str) -> str:
+    """Choose between the server's Content-Type and the one that Common Crawl found in the content.
+
+    The detector calls many HTML pages PHP, ASP or XML, so such a type overrules nothing.
+    """
+    is_page = detected.startswith(HTML_TYPES) and not re.match(NOT_A_PAGE, address)
+    return detected if is_page or _NEVER_A_PAGE.match(detected) else declared
+
+
 def _indexes(client: Client, pull: Pull) -> list[str]:
-    """Common Crawl has an index for each crawl, and a list of them."""
+    """The indexes to query. Common Crawl has one for each crawl, and lists them in a file."""
     if not pull.index.endswith("collinfo.json"):
         return [pull.index]
     first, last = (time.strftime("%Y-%m-%dT%H:%M:%S") for time in (pull.first, pull.last))
-    crawls = [crawl for listed in _ask(client, pull.index) for crawl in listed]
+    try:
+        (crawls,) = _ask(client, pull.index, is_valid=_lists_crawls)
+    except Unanswered as problem:
+        raise Stopped(
+            f"the archive lists no crawls at {pull.index}, which means that it is having an "
+            f"outage. Try again later ({problem})"
+        ) from None
     crawls.sort(key=lambda crawl: crawl.get("from", ""))  # a page's rows must come in time order
     return [c["cdx-api"] for c in crawls if c.get("from", "") <= last and first <= c.get("to", "9")]
 
 
+def _lists_crawls(values: list[Any]) -> bool:
+    crawls = values[0] if len(values) == 1 and isinstance(values[0], list) else []
+    return bool(crawls) and all(isinstance(c, dict) and "cdx-api" in c for c in crawls)
+
+
 def _by_resume_key(client: Client, address: str) -> Iterator[dict[str, Any]]:
-    """A reply is a table. If there is more, it ends with an empty row and a row with the key."""
+    """Page as the Wayback Machine does. An empty row and then a key say that more rows follow."""
     resume, size, answers = "", 0, 0
     while True:
         queries = [f"{address}&limit={rows}&showResumeKey=true{resume}" for rows in ROWS_PER_REPLY]
@@ -115,7 +143,7 @@ def _by_resume_key(client: Client, address: str) -> Iterator[dict[str, Any]]:
 
 
 def _ask_for_less(client: Client, queries: list[str], size: int) -> tuple[list[Any], int]:
-    """The reply to one of the queries, which ask for less and less, and that one's number."""
+    """Try ever smaller queries, from number `size` on. Return the reply and its query's number."""
     size = next((n for n, query in enumerate(queries) if client.remembered(query)), size)
     for _ in range(ATTEMPTS - 1):
         try:
@@ -126,7 +154,8 @@ def _ask_for_less(client: Client, queries: list[str], size: int) -> tuple[list[A
 
 
 def _by_page(client: Client, address: str) -> Iterator[dict[str, Any]]:
-    """An index that is not cut into blocks has no pages, and pywb would end it at 100,000 rows."""
+    """Page as pywb and Common Crawl do. If a page fails, ask for its blocks one at a time."""
+    # An index without blocks has no pages, and pywb would by default stop at 100,000 rows.
     address += f"&limit={10**9}"
     count, blocks = _pages(client, address)
     if count is None:
@@ -160,23 +189,27 @@ def _rows(reply: list[Any]) -> Iterator[dict[str, Any]]:
             yield from (dict(zip(header, row, strict=False)) for row in rows)
 
 
-def _ask(client: Client, url: str, attempts: int = ATTEMPTS, optional: bool = False) -> list[Any]:
-    """The JSON values of a reply: one, or one a line."""
+def _ask(
+    client: Client,
+    url: str,
+    attempts: int = ATTEMPTS,
+    optional: bool = False,
+    is_valid: Callable[[list[Any]], bool] = lambda _: True,
+) -> list[Any]:
+    """Return the reply's JSON value, or one for each line. A useless reply is not kept cached."""
     ask = Ask(limit=LARGEST_REPLY, attempts=attempts)
     response = client.follow(url, lambda step: client.lookup(step, ask))
     content = response.content(LARGEST_REPLY)
     text = content.decode(errors="replace").strip()
-    if response.status == 404 and "no captures found" in text.lower():
+    if response.status == 404 and "no captures found" in text.lower() and is_valid([]):
         return []
     if response.truncated or len(content) == LARGEST_REPLY:
         raise Stopped(f"the answer to {url} is over 256 MB. Ask for fewer URLs or a shorter period")
     if response.status == 200:
-        try:
-            return list(
-                map(json.loads, [text] if text[:1] == "[" else text.split("\n") * bool(text))
-            )
-        except ValueError:
-            pass
+        with suppress(ValueError):
+            documents = [text] if text[:1] == "[" else text.split("\n") * bool(text)
+            if is_valid(values := list(map(json.loads, documents))):
+                return values
     if optional:
         return []
     client.distrust(response.url)

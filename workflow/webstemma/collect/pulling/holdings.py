@@ -1,4 +1,4 @@
-"""The bodies that a study has pulled already, by their digests."""
+"""Find page bodies that the study has already pulled, so that none is fetched twice."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -24,9 +24,9 @@ class Holdings:
         self._bodies: dict[str, Body] = {}
         self._opened: list[Journal] = []
         others = [name for name in pulled_snapshots() if name != snapshot]
-        # Later ones replace earlier ones, so the bodies that a revisit can name come last.
+        # The last body noted for a digest wins, so note last the snapshots that a revisit may name.
         for name in sorted(others, key=lambda name: name in earlier):
-            with suppress(UserError):  # a damaged one tells of itself when its turn comes
+            with suppress(UserError):  # a damaged snapshot is reported by its own job
                 self._opened.append(other := Journal(COLLECTED / name / ARCHIVE, writable=False))
                 for entry in other.entries:
                     self._note(Body(entry, other, name))
@@ -44,7 +44,7 @@ class Holdings:
         return self._bodies.get(digest or "")
 
     def original(self, entry: Entry) -> Body | None:
-        """The body of one of the snapshot's pages, if the study will find it."""
+        """Return a page's body, unless it is in a snapshot where the study will not look."""
         body = (
             Body(entry, self.journal, None) if entry.kind == "response" else self.find(entry.digest)
         )
@@ -65,7 +65,7 @@ class Holdings:
         return entry, page
 
     def take_over_originals(self) -> bool:
-        """Copy the bodies whose snapshots have left the study. False if some are lost."""
+        """Copy in the bodies of revisits whose snapshot left the study. Say if all were found."""
         revisits = [entry for entry in self.journal.entries if entry.kind == "revisit"]
         for entry in revisits:
             if not self.original(entry) and (body := self.find(entry.digest)):
@@ -78,6 +78,6 @@ class Holdings:
 
     def _note(self, body: Body) -> None:
         entry = body.entry
-        # An empty body is also that of most redirects.
+        # An empty body is left out, since most redirects have the same digest.
         if entry.kind == "response" and entry.is_page and entry.size:
             self._bodies |= dict.fromkeys(filter(None, (entry.digest, entry.listed_digest)), body)

@@ -1,4 +1,4 @@
-"""From an index's rows to the few captures of each page that are worth asking for."""
+"""Reduce an index's rows to the few captures of each page that are worth fetching."""
 
 import re
 from collections.abc import Iterator
@@ -51,7 +51,7 @@ class History:
     def add(self, capture: Capture, pull: Pull) -> None:
         def rank(c: Capture) -> tuple[bool, bool, bool, timedelta, datetime, str]:
             unservable = c.is_revisit and bool(pull.warcs)  # its record holds no body
-            # A spelling with a session or campaign in it would be another in each snapshot.
+            # A URL with a session id or tracking parameter would differ in each snapshot.
             decorated = c.address.partition("?")[2] != self.key.partition("?")[2] or ";" in c.url
             distance = abs(c.at - pull.near)
             return unservable, c.digest == EMPTY_DIGEST, decorated, distance, c.at, c.url
@@ -60,7 +60,7 @@ class History:
         if capture.status in (200, None):
             ranked = sorted({*self.pages, capture}, key=rank)
             known = [c for c in ranked if is_known_page(c)][:2]
-            # `/` may be no more than a refresh to `/index.html`, or the other way round.
+            # Keep a capture of another path too, since `/` may only refresh to `/index.html`.
             sibling = [c for c in ranked if path_of(c) != path_of(ranked[0])][:1]
             self.pages = [c for c in ranked if c in (*ranked[:2], *known, *sibling)]
             if not last or last.at < capture.at:
@@ -112,7 +112,7 @@ def list_pages(client: Client, pull: Pull, max_captures: int) -> Listing:
 
 
 def _drop_redirects_between_spellings(histories: dict[str, History]) -> None:
-    """A study finds /a/ for /a by itself, and the Wayback Machine does not replay that step."""
+    """Skip redirects such as /a to /a/. The study infers them, and Wayback does not replay them."""
     keyed = list(zip(loose_keys(histories), histories.values(), strict=True))
     shown = {key for key, history in keyed if history.pages}
     for key, history in keyed:
@@ -121,7 +121,7 @@ def _drop_redirects_between_spellings(histories: dict[str, History]) -> None:
 
 
 def _wanted(client: Client, pull: Pull, outcome: Outcome) -> Iterator[tuple[str, Capture]]:
-    """The rows of the period and the sample that tell of a page, each with its key."""
+    """Yield the page key and capture of each row in the period and sample that may be a page."""
     rows = list_captures(client, pull, outcome.source)
     originals: dict[tuple[str, str | None], tuple[int | None, str | None]] = {}
     while batch := list(islice(rows, ROWS_AT_ONCE)):

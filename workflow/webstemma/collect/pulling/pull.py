@@ -29,7 +29,7 @@ _BAR = 20
 
 @dataclass(slots=True)
 class Task:
-    """A page's history, and what the snapshot holds of it."""
+    """One page to pull: its captures in the index, and its records already in the snapshot."""
 
     history: History
     holdings: Holdings
@@ -66,7 +66,7 @@ class Task:
         return capture if capture and all(e.status != capture.status for e in self.held) else None
 
     def requests(self) -> list[Capture]:
-        """What it takes if all goes well, before bodies that are held are taken off."""
+        """The captures to fetch if nothing fails, including those whose body is already stored."""
         sequel = self.sequel()
         unknown_target = sequel and is_redirect(sequel) and not sequel.location
         return self.candidates()[:1] + ([sequel] if sequel and unknown_target else [])
@@ -82,7 +82,7 @@ def plan_tasks(listing: Listing, holdings: Holdings) -> list[Task]:
 
 
 def to_fetch(task: Task, promised: set[str]) -> list[Capture]:
-    """The captures that cost a request. `promised` gathers the bodies that those will bring."""
+    """Return the captures that need a request, and add their digests to `promised`."""
     needed = []
     for capture in task.requests():
         digest = None if is_redirect(capture) else capture.digest
@@ -104,7 +104,7 @@ class Puller:
         try:
             self._round(sorted(waiting, key=lambda task: task.failed_before), last=False)
             for number, wait in enumerate(LATER_ROUNDS, start=1):
-                again = Unanswered if number > 1 else Failed  # an archive's 404 is not always true
+                again = Unanswered if number > 1 else Failed  # even a 404 gets one retry
                 waiting = [task for task in waiting if isinstance(task.problem, again)]
                 if any(isinstance(task.problem, Unanswered) for task in waiting):
                     log.info("%d captures are missing. Trying again in %d s.", len(waiting), wait)
@@ -167,14 +167,14 @@ class Puller:
         except Unanswered as problem:
             task.problem = problem
         except Stopped as stop:
-            # It was asked for, so the next run should begin with the others.
+            # Mark this page as tried, so that the next run begins with the others.
             if stop.__cause__:
                 task.problem, task.tried = Unanswered(str(stop.__cause__)), True
             raise
         task.tried = True
 
     def _get_page(self, task: Task, ask: Ask, last: bool) -> None:
-        """Until the last round, the best capture is waited for, and not replaced by another."""
+        """Fetch the best capture. If it gives no answer, try others only in the last round."""
         candidates = task.candidates()
         while candidates:
             capture = candidates.pop(0)
@@ -211,7 +211,7 @@ class Puller:
         return answer
 
     def _get_sequel(self, task: Task, capture: Capture, ask: Ask) -> None:
-        """An error's status is all that a study needs of it, and the index tells that."""
+        """Record a page's error or redirect from the index. Only an unknown target is fetched."""
         headers = [("Location", capture.location)] if capture.location else []
         answer = Response(capture.url, capture.at, capture.status or 0, headers, truncated=True)
         source = self.pull.index
@@ -228,7 +228,7 @@ class Puller:
         task.held.append(task.holdings.journal.add(answer, source))
 
     def _note_gaps(self, tasks: list[Task]) -> None:
-        """So that the study counts a listed page as having existed, also without its content."""
+        """Record the listed pages that were not fetched, so that the study knows they existed."""
         for task in tasks:
             noted = any(entry.kind == "metadata" for entry in task.held)
             if task.problem and not noted and (listed := task.candidates()):

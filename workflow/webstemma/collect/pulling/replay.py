@@ -6,6 +6,7 @@ from email.utils import mktime_tz, parsedate_tz
 
 from warcio.exceptions import ArchiveLoadFailed
 
+from webstemma.archive.content import HTML_TYPES
 from webstemma.collect.http.client import MOST_REDIRECTS, Ask, Client
 from webstemma.collect.http.problems import Failed, Stopped
 from webstemma.collect.journal import Response, read_record
@@ -22,9 +23,21 @@ _OF_THE_TRANSFER = ("content-type", "content-encoding", "content-length", "trans
 def fetch_capture(client: Client, pull: Pull, capture: Capture, ask: Ask) -> tuple[Response, str]:
     """The site's answer, whatever its status, and the archive's URL that gave it."""
     answer, source = (_by_range if pull.warcs else _by_replay)(client, pull, capture, ask)
+    if answer.body and not answer.is_html and (capture.mime or "").startswith(HTML_TYPES):
+        answer = _as_html(answer) if pull.warcs else answer  # a replay may be of another capture
     if not (answer.is_html or answer.redirect):
         answer = replace(answer, body=b"", truncated=True)
     return replace(answer, url=capture.url), source
+
+
+def _as_html(answer: Response) -> Response:
+    """Correct the type of a page that the index detected as HTML, and keep the server's word."""
+    charset = f"; charset={answer.charset}" if answer.charset else ""
+    headers = [
+        ("X-Original-Content-Type" if name.lower() == "content-type" else name, value)
+        for name, value in answer.headers
+    ]
+    return replace(answer, headers=[*headers, ("Content-Type", f"text/html{charset}")])
 
 
 def _by_range(client: Client, pull: Pull, capture: Capture, ask: Ask) -> tuple[Response, str]:
@@ -52,7 +65,7 @@ def _by_range(client: Client, pull: Pull, capture: Capture, ask: Ask) -> tuple[R
 
 
 def _by_replay(client: Client, pull: Pull, capture: Capture, ask: Ask) -> tuple[Response, str]:
-    """An archive redirects to the nearest time that it can serve, and at times elsewhere."""
+    """Follow the archive's redirects to another time of the same page, but not to another page."""
     url, stamp = f"{pull.replay}/{capture.at:{STAMP}}id_/{capture.address}", f"{capture.at:{STAMP}}"
     for _ in range(MOST_REDIRECTS + 1):
         reply = client.request(url, replace(ask, pages_only=True))

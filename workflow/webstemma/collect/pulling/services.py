@@ -21,7 +21,7 @@ _EXCLUDED = re.compile(rb"AccessControlException|has been excluded|robots\.txt")
 
 class Rate(NamedTuple):
     delay: float
-    """From the start of one request to that of the next."""
+    """The seconds from the start of one request to the start of the next."""
     connections: int = 1
 
 
@@ -66,7 +66,7 @@ class ArchiveClient(Client):
             raise Unanswered(f"HTTP {response.status}")
 
     def _back_off(self, problem: Unanswered, attempt: int, stated: float) -> float:
-        """The pause doubles with the host's setbacks, whichever URLs or jobs met them."""
+        """Double the pause with each failure of the host, counted over all URLs and jobs."""
         if isinstance(problem, Throttled):
             return max(stated, min(LEAST_THROTTLE * 2.0 ** (self.pace.throttles - 1), HOUR))
         return max(stated, min(2.0 ** (self.pace.errors + 1), LONGEST_ERROR_PAUSE))
@@ -82,7 +82,7 @@ class ArchiveClient(Client):
         super()._note_setback(host, problem, pause)
 
     def _note_failure(self, url: str, problem: Unanswered) -> None:
-        """An archive is given up by the time that it has been down, not by URLs."""
+        """Do not count failed URLs. An archive is given up only after an hour of failures."""
 
     def report(self, host: str) -> None:
         """A pull reports its own progress."""
