@@ -19,7 +19,7 @@ from webstemma.provenance.edits import Run, word_alignment
 
 def quotes(parent, child, **options):
     return [
-        (parent[a:b], child[c:d], s) for a, b, c, d, s in align(parent, child, **options).rows()
+        (parent[a:b], child[c:d], s) for a, b, c, d, s, _ in align(parent, child, **options).rows()
     ]
 
 
@@ -49,6 +49,36 @@ def test_a_rewritten_passage_is_found_whole_with_the_similarity_of_its_words_in_
     kept = longest_common_length(words_in(old), words_in(new))
     found = quotes(f"{prose(1)} {old} {prose(2)}", f"{prose(3)} {new} {prose(4)}")
     assert found == [(old[:-1], new[:-1], kept / 72)]
+
+
+def test_each_passage_is_told_its_kind():
+    old = prose("old", 24)
+    words = old.split()
+    children = {
+        "verbatim": old.upper(),
+        "edited": " ".join("new" if at % 10 == 5 else word for at, word in enumerate(words)),
+        "rewritten": rewritten(old),
+        "summary": " ".join(word for at, word in enumerate(words) if at % 14 < 4),
+    }
+    assert {kind: [kind] for kind in children} == {
+        kind: align(old, child)["kind"].to_list() for kind, child in children.items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "told"),
+    [
+        ({"parent_text": b"bytes"}, TypeError, "parent_text must be a string, not bytes: decode"),
+        ({"child_text": None}, TypeError, "child_text must be a string, not NoneType"),
+        ({"min_words": 3}, ValueError, r"^min_words=3: .* 15$"),
+        ({"min_words": "many"}, ValueError, r"^min_words='many': .* integer$"),
+        ({"min_similarity": 80}, ValueError, r"^min_similarity=80: .* 1$"),
+        ({"min_similarity": float("nan")}, ValueError, r"^min_similarity=nan: "),
+    ],
+)
+def test_a_bad_argument_is_named_in_one_line(arguments, error, told):
+    with pytest.raises(error, match=told):
+        align(**{"parent_text": "one", "child_text": "other"} | arguments)
 
 
 @pytest.mark.parametrize("least", [0.8, 1])
@@ -94,6 +124,7 @@ def test_next_to_no_text_gives_an_empty_frame(text):
             "child_start",
             "child_end",
             "similarity",
+            "kind",
         ]
 
 
@@ -103,7 +134,7 @@ def test_passages_of_any_patchwork_are_long_enough_and_never_overlap_in_the_chil
     stock += map(rewritten, stock.copy())
     parent, child = (" ".join(rng.choices(stock, k=8)) for _ in range(2))
     done = 0
-    for start, end, child_start, child_end, similarity in align(parent, child).rows():
+    for start, end, child_start, child_end, similarity, _ in align(parent, child).rows():
         old, new = words_in(parent[start:end]), words_in(child[child_start:child_end])
         assert child_start >= done
         assert len(new) >= 30

@@ -1,7 +1,9 @@
 import json
 import os
+import shutil
 from dataclasses import replace
 
+import polars as pl
 import pytest
 
 from tests.genealogy.run import run_genealogy
@@ -10,7 +12,7 @@ from tests.support import page, prose, webstemma
 from webstemma import Archive
 from webstemma.core.errors import UserError
 from webstemma.provenance.families.lineage import all_links
-from webstemma.provenance.schemas import LINK
+from webstemma.provenance.schemas import LINK, PASSAGES
 from webstemma.provenance.trace.records import page_trace
 from webstemma.provenance.trace.relatives import Tracer
 from webstemma.provenance.trace.terminal import Printer
@@ -146,3 +148,11 @@ def test_a_relation_whose_runs_are_too_short_for_passages_still_shows_them(tmp_p
     assert (link["kind"], link["in_passages"], link["words"]) == ("partial", False, 144)
     shown = [(passage["parent_text"], passage["child_text"]) for passage in link["passages"]]
     assert shown == [(run.rstrip("."),) * 2 for run in reversed(runs)]
+
+
+def test_passages_stored_without_a_kind_are_read_with_it(study, tmp_path):
+    older = replace(study, results=shutil.copytree(study.results, tmp_path / "results"))
+    for file in older.files(PASSAGES):
+        pl.read_parquet(file).drop("kind").write_parquet(file)
+    assert "verbatim" in trace(older, CHILD)
+    assert trace(older, CHILD) == trace(study, CHILD)

@@ -63,6 +63,7 @@ def test_each_count_in_the_filters_is_that_of_the_table(demo, passages, visit):
             ("Between", "owners", ~pl.col("same_owner")),
             ("Direction", "dated", pl.col("direction") == "dated"),
             ("Owner", owner, pl.any_horizontal(pl.col("parent_owner", "child_owner") == owner)),
+            ("Kind", "verbatim", pl.col("similarity") == 1),
             ("Similarity", "100", pl.col("similarity") == 1),
         ]:
             rows, select = reuse.filter(wanted), report.get_by_label(menu, exact=True)

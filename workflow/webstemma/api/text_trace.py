@@ -10,7 +10,10 @@ from webstemma.provenance.trace.relatives import Row, Tracer
 
 MOST_PAGES = 20
 
-_OF_PASSAGE = ("old", "parent_url", "category", "direction", "words", "similarity", "family")
+_OF_PASSAGE = (
+    *("old", "parent_url", "category", "direction"),
+    *("words", "similarity", "kind", "family"),
+)
 _EXACT, _PLACE = pl.col("similarity") == 1, pl.col("place")
 
 

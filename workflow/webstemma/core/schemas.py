@@ -1,7 +1,7 @@
 """What a table is. Each stage declares its own in its `schemas`; stages meet nowhere else."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import polars as pl
@@ -32,6 +32,8 @@ class Table:
     public: bool = True
     compression: Literal["zstd", "uncompressed"] = "zstd"
     row_group_size: int | None = None
+    derived: Mapping[str, pl.Expr] = field(default_factory=dict)
+    """How to work out a column that an earlier release did not store from those that it did."""
 
     @property
     def folder(self) -> str:

@@ -29,15 +29,16 @@ class Passage(NamedTuple):
     child_start: int
     child_end: int
     similarity: float
+    kind: str
     words: int
     runs: list[Run]
 
     @property
     def summary(self) -> str:
         # Rounding must not make an edited passage look verbatim.
-        alike = f"similarity {min(self.similarity, 0.99):.2f}"
+        alike = f", similarity {min(self.similarity, 0.99):.2f}" if self.similarity < 1 else ""
         return (
-            f"{count(self.words, 'word')}, {'verbatim' if self.similarity == 1 else alike}; "
+            f"{count(self.words, 'word')}, {self.kind}{alike}; "
             f"characters {self.parent_start}–{self.parent_end} of A, "
             f"{self.child_start}–{self.child_end} of B"
         )
@@ -100,7 +101,8 @@ class Comparison:
 
 def compare(parent: Document, child: Document, settings: PassageSettings) -> Comparison:
     passages = []
-    for a, b, c, d, similarity in align(parent.text, child.text, **dict(settings)).rows():
+    for a, b, c, d, similarity, kind in align(parent.text, child.text, **dict(settings)).rows():
         old, new = parent.text[a:b], child.text[c:d]
-        passages.append(Passage(a, b, c, d, similarity, _words(new), word_alignment(old, new)))
+        runs = word_alignment(old, new)
+        passages.append(Passage(a, b, c, d, similarity, kind, _words(new), runs))
     return Comparison(parent, child, passages)

@@ -1,6 +1,7 @@
 """The passages that two texts share."""
 
 import polars as pl
+from pydantic import ValidationError
 
 from webstemma.core.text.tokens import split_words
 from webstemma.provenance.aligner.boxes import SIDES, boxes, in_characters
@@ -21,9 +22,20 @@ def align(
     """The passages of the child that are copied or rewritten from the parent, in its order.
 
     A row has `parent_start`, `parent_end`, `child_start` and `child_end`, so that the passage is
-    `child_text[child_start:child_end]`, and its `similarity`, which is 1 for a verbatim copy.
+    `child_text[child_start:child_end]`; its `similarity`, which is 1 for a verbatim copy; and its
+    `kind`, which is `verbatim`, `edited`, `rewritten` or `summary`.
+
+    A text that is no string raises TypeError, and a setting out of its range ValueError.
     """
-    settings = PassageSettings(min_words=min_words, min_similarity=min_similarity)
+    for name, text in (("parent_text", parent_text), ("child_text", child_text)):
+        if not isinstance(text, str):
+            hint = "decode it" if isinstance(text, bytes | bytearray) else "pass the text itself"
+            raise TypeError(f"{name} must be a string, not {type(text).__name__}: {hint}")
+    try:
+        settings = PassageSettings(min_words=min_words, min_similarity=min_similarity)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise ValueError(f"{fault['loc'][0]}={fault['input']!r}: {fault['msg']}") from None
     # Half a surrogate pair has no UTF-8, and becomes one other character.
     parent, child = (
         word_rows(split_words(pl.Series([text.encode(errors="replace").decode()])))
@@ -33,4 +45,4 @@ def align(
     found = in_characters(
         child, parent, align_windows(child, parent, whole, whole, settings, summaries=True)
     )
-    return found.select(*SIDES, "similarity")
+    return found.select(*SIDES, "similarity", "kind")

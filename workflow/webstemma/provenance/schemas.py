@@ -10,6 +10,22 @@ DIRECTIONS = ("dated", "credited", "unknown")
 DIRECTED = pl.col("direction") != "unknown"
 """The passages that may be shown as an arrow from parent to child."""
 
+KINDS = ("verbatim", "edited", "rewritten", "summary")
+
+_EDITED_SIMILARITY, _SUMMARY_RATIO = 0.7, 2
+_PARENT_WORDS = (2 * pl.col("shared_words") / pl.col("similarity")).round() - pl.col("words")
+
+KIND = (
+    pl.when(pl.col("similarity") == 1)
+    .then(pl.lit("verbatim"))
+    .when(pl.col("similarity") >= _EDITED_SIMILARITY)
+    .then(pl.lit("edited"))
+    .when(_PARENT_WORDS.fill_nan(0) >= _SUMMARY_RATIO * pl.col("words"))
+    .then(pl.lit("summary"))
+    .otherwise(pl.lit("rewritten"))
+)
+"""How far a passage's wording is from its source's, by `words`, `shared_words` and `similarity`."""
+
 LINK = ["old", "new", "parent_url", "child_url"]
 
 _PAGE: Columns = {"snapshot": pl.String, "url": pl.String, "site": pl.String}
@@ -28,6 +44,7 @@ _MATCH: Columns = {
     "parent_site": pl.String,
     "child_site": pl.String,
     "similarity": pl.Float64,
+    "kind": pl.String,
     "child_is_new": pl.Boolean,
 }
 
@@ -39,7 +56,9 @@ _MEANING: Columns = {
     "category": pl.String,
 }
 
-PASSAGES = Table("passages", "snapshot", {**_MATCH, **_MEANING, "family": pl.UInt32})
+PASSAGES = Table(
+    "passages", "snapshot", {**_MATCH, **_MEANING, "family": pl.UInt32}, derived={"kind": KIND}
+)
 """A part has the passages whose child is in one snapshot."""
 
 PROVENANCE = Table(
@@ -148,7 +167,7 @@ ADDED_WORDS = Table(
 )
 """The words of `provenance` that were not kept."""
 
-CORRECTED = Table("corrected", "study", PASSAGES.columns, public=False)
+CORRECTED = Table("corrected", "study", PASSAGES.columns, public=False, derived=PASSAGES.derived)
 """The passages that a label changed or removed, as they were before."""
 
 LABEL_MATCHES = Table(
@@ -180,7 +199,7 @@ def headline_period(shares: pl.DataFrame) -> str:
 def uncorrected(passages: pl.LazyFrame, corrected: pl.LazyFrame) -> pl.LazyFrame:
     """The passages as the rules alone classed them."""
     untouched = passages.join(corrected, on=[*LINK, "child_start"], how="anti")
-    return pl.concat([untouched, corrected])
+    return pl.concat([untouched, corrected], how="diagonal")
 
 
 # `position`, `start` and `end` count a document's words, menus included.

@@ -13,9 +13,21 @@ def run_command(study: Study, target: str = "") -> str:
     return f"webstemma run {shlex.quote(str(study.results.parent))} {target}".rstrip()
 
 
+def _scan(study: Study, table: Table) -> pl.LazyFrame:
+    """Read the table, with any missing column that can be derived from the stored ones."""
+    rows = study.scan(table)
+    stored = set(rows.collect_schema())
+    derived = {
+        name: value
+        for name, value in table.derived.items()
+        if name not in stored and stored.issuperset(value.meta.root_names())
+    }
+    return rows.with_columns(**derived)
+
+
 def is_current(study: Study, table: Table) -> bool:
     """Whether the study has the table, with all of today's columns."""
-    stored = study.scan(table).collect_schema() if study.files(table) else {}
+    stored = _scan(study, table).collect_schema() if study.files(table) else {}
     return all(name in stored for name in table.columns)
 
 
@@ -24,7 +36,7 @@ def scan_stored(study: Study, table: Table, target: str) -> pl.LazyFrame:
     if not study.files(table):
         folder, command = study.results.parent, run_command(study, target)
         raise UserError(f"{folder} has no table `{table.name}` yet. Run the study: {command}")
-    return study.scan(table)
+    return _scan(study, table)
 
 
 def scan_current(study: Study, table: Table, target: str) -> pl.LazyFrame:
@@ -40,7 +52,7 @@ def scan_current(study: Study, table: Table, target: str) -> pl.LazyFrame:
 
 def scan_whole(study: Study, table: Table) -> pl.LazyFrame:
     """With nulls in any column that the release which wrote the table did not have."""
-    rows = study.scan(table)
+    rows = _scan(study, table)
     present = rows.collect_schema()
     lacking = {name: dtype for name, dtype in table.columns.items() if name not in present}
     return rows.with_columns(pl.lit(None, dtype).alias(name) for name, dtype in lacking.items())

@@ -5,6 +5,7 @@ import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from webstemma.provenance.aligner.words import WordRows
+from webstemma.provenance.schemas import KIND
 
 SIDES = ["parent_start", "parent_end", "child_start", "child_end"]
 
@@ -43,7 +44,7 @@ def similarity(some: Boxes) -> NDArray[np.float64]:
 
 
 def in_characters(child: WordRows, parent: WordRows, passages: Boxes) -> pl.DataFrame:
-    """Each side's place in its own text, with `words`, `shared_words` and `similarity`."""
+    """Return each side's offsets in its text, `words`, `shared_words`, `similarity` and `kind`."""
     places = {}
     for side, words in (("parent", parent), ("child", child)):
         start, end = f"{side}_start", f"{side}_end"
@@ -52,6 +53,5 @@ def in_characters(child: WordRows, parent: WordRows, passages: Boxes) -> pl.Data
             words["end"][passages[end] - 1],
         )
     counts = {"words": length(passages, "child"), "shared_words": passages["shared_words"]}
-    return (
-        pl.DataFrame(places | counts).cast(pl.Int64).with_columns(similarity=similarity(passages))
-    )
+    rows = pl.DataFrame(places | counts).cast(pl.Int64)
+    return rows.with_columns(similarity=similarity(passages)).with_columns(kind=KIND)

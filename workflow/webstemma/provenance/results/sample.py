@@ -7,7 +7,7 @@ import polars as pl
 from webstemma.core.errors import UserError
 from webstemma.core.hashing import stable_hash
 from webstemma.core.storage.store import Study
-from webstemma.core.storage.stored_tables import scan_current
+from webstemma.core.storage.stored_tables import scan_current, scan_whole
 from webstemma.corpus.lookup import Lookup
 from webstemma.provenance.categories.corrections import ID
 from webstemma.provenance.schemas import CORRECTED, PASSAGES, uncorrected
@@ -52,7 +52,8 @@ def sheet(
     study: Study, size: int, seed: int, categories: Sequence[str] = (), answers: bool = False
 ) -> pl.DataFrame:
     """Without `answers`, it does not show the categories, which would sway whoever labels it."""
-    passages = uncorrected(scan_current(study, PASSAGES, "provenance"), study.scan(CORRECTED))
+    passages = scan_current(study, PASSAGES, "provenance")
+    passages = uncorrected(passages, scan_whole(study, CORRECTED))
     if categories:
         passages = passages.filter(pl.col("category").is_in(categories))
     sides, lookup = ("parent", "child"), Lookup(study)

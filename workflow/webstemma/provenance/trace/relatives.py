@@ -24,7 +24,7 @@ Page = tuple[str, str]
 _SIDES = {"parent": "old", "child": "new"}
 _OF_PASSAGE = [
     *("parent_start", "parent_end", "child_start", "child_end"),
-    *("words", "similarity", "category", "family"),
+    *("words", "similarity", "kind", "category", "family"),
 ]
 
 

@@ -27,8 +27,10 @@ def _whereabouts(capture: Row) -> str:
     return f"{date}{capture['source']} at offset {capture['offset']}"
 
 
-def _similar(share: float) -> str:
-    return f"{share if share == 1 else min(share, 0.99):.0%} similar"
+def _likeness(passage: Row) -> str:
+    if passage["kind"] == "verbatim":
+        return "verbatim"
+    return f"{passage['kind']}, {min(passage['similarity'], 0.99):.0%} similar"
 
 
 def _summary(link: Row) -> str:
@@ -126,7 +128,7 @@ class Printer:
         spans = [f"{passage[f'{side}_start']}–{passage[f'{side}_end']}" for side in (own, other)]
         parts = [
             count(passage["words"], "word"),
-            passage["similarity"] and _similar(passage["similarity"]),
+            passage["kind"] and _likeness(passage),
             passage["category"] if passage["category"] != link["category"] else None,
             "characters {} here and {} above".format(*spans),
         ]
@@ -161,6 +163,6 @@ class Printer:
             if taken["direction"] == "unknown":
                 how = f"shared with {source}, direction unknown"
             length = count(taken["words"], "word")
-            yield f"    {taken['category']}: {length}, {_similar(taken['similarity'])}, {how}"
+            yield f"    {taken['category']}: {length}, {_likeness(taken)}, {how}"
         if page["edits"]:
             yield from self._quote(page["text"], page["edits"], "    ")

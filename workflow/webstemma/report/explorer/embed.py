@@ -127,7 +127,7 @@ def build_explorer(
         "captures": captures.drop("capture"),
         "families": numbered(families, "origin", _ORIGIN),
         "passages": held.select(
-            *(*SIDES, "family", "category", "direction", "words", "similarity"),
+            *(*SIDES, "family", "category", "direction", "words", "similarity", "kind"),
             pl.col("^(parent|child)_(owner|start|end)$"),
         ),
         "totals": totals,

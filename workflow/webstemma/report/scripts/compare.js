@@ -71,7 +71,7 @@ function drawText(passage) {
 }
 
 function drawPassage(state, passage, place, open) {
-  const { words, similarity, category, direction, directed } = passage;
+  const { words, similarity, kind, category, direction, directed } = passage;
   const link = {
     href: passageAddress(state, passage),
     tabindex: -1,
@@ -82,6 +82,8 @@ function drawPassage(state, passage, place, open) {
     { class: "heading" },
     make("a", link, `Passage ${place + 1}`),
     `${count(words, "word")} · ${percentOf(similarity)}% similar · `,
+    make("span", { title: KINDS[kind].meaning }, kind),
+    " · ",
     make(
       "span",
       { title: DIRECTIONS[direction].meaning },

@@ -51,6 +51,11 @@ const FILTERS = {
         .slice(0, MOST_OPTIONS)
         .map(([owner]) => [owner, owner]),
   },
+  kind: {
+    label: "Kind",
+    of: (passage) => [passage.kind],
+    options: () => labelsOf(KINDS),
+  },
   similarity: {
     label: "Similarity",
     of: ({ similarity }) => [`${SIMILARITIES.find(([low]) => percentOf(similarity) >= low)[0]}`],

@@ -15,6 +15,13 @@ const DIRECTIONS = {
   unknown: { label: "Unknown", meaning: "Nothing shows which page took the text from the other." },
 };
 
+const KINDS = {
+  verbatim: { label: "Verbatim", meaning: "The same words in the same order." },
+  edited: { label: "Edited", meaning: "At least 70% of the words are unchanged." },
+  rewritten: { label: "Rewritten", meaning: "Many words are changed or in another order." },
+  summary: { label: "Summary", meaning: "At most half as long as the text that it retells." },
+};
+
 const CONTROLS = /[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
 
 /** Control characters would let an archived page reorder a line, or drive a terminal. */
