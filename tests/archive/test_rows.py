@@ -1,14 +1,25 @@
+import bz2
+import csv
 import gzip
+import io
 import json
+import lzma
 from datetime import UTC, datetime
+from pathlib import Path
 
+import pandas as pd
 import polars as pl
 import pytest
 import zstandard
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.archive.forge import column, ingest, read, save
+from webstemma.archive.records import Reader
+from webstemma.archive.rows import open_table
 from webstemma.archive.sources import Span
 from webstemma.core.errors import UserError
+from webstemma.core.storage.json_records import json_records
 from webstemma.core.storage.store import Study
 from webstemma.corpus.intake.captures import write_captures
 from webstemma.corpus.intake.parse import parse_batch
@@ -71,6 +82,9 @@ def test_every_form_of_table_gives_the_same_documents(tmp_path, name, write):
         '20190304,http://a.test/,,html,text/html,text/html,0,0,"<html><b>Owls</b>, ""now"""',
         '20190304,a.test,http://a.test/,text/html,text/html,en,"Owls, ""now"""',
         '20190304000000,http://a.test/,text/html,text/html,,"Owls, ""now"""',
+        '20190304,,a.test,http://a.test/,unknown,text/html,en,"Owls, \\"now\\""',
+        '20190304,a.test,http://a.test/,application/octet-stream,text/html,en,"Owls,\n\\"now\\""',
+        '20190304,http://a.test/,,text/html,en,"Owls, ""now"""\n20190304,,,,,url|text',
     ],
 )
 def test_the_exports_of_arch_and_archives_unleashed(tmp_path, text):
@@ -150,3 +164,156 @@ def test_a_first_record_may_lack_its_text_but_a_crawlers_list_of_pages_is_no_tab
 def test_a_spreadsheets_count_of_days_is_no_year(tmp_path):
     with pytest.raises(UserError, match=r"line 2: '43548' is a spreadsheet"):
         read(tmp_path, b"url,date,text\nhttp://a.test/,43548,Owls.\n")
+
+
+OWLS = [
+    {"url": "http://a.test/1", "text": 'Owls "hoot".'},
+    {"url": "http://a.test/2", "text": "Larks\n\nSing, é."},
+]
+BODIES = [b'<p>Owls "hoot".', "<p>Larks<p>Sing, é.".encode()]
+
+
+def bodies(records):
+    return [record.body for record in records if record.body]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        lines(*[{"url": "http://b.test/", "error": "timeout"}] * 300, *OWLS),
+        lines({"error": "no URL"}, *OWLS),
+        json.dumps(OWLS).encode(),
+        json.dumps(OWLS, indent=2).encode("utf-16"),
+        "".join(json.dumps(row, indent=2) + "\n" for row in OWLS).encode(),
+        json.dumps({"count": 2, "results": OWLS}).encode(),
+        json.dumps(pd.DataFrame(OWLS).to_dict("list")).encode(),
+        *(
+            pd.DataFrame(OWLS).to_json(orient=orient).encode()
+            for orient in ("columns", "index", "records", "split", "table")
+        ),
+        bz2.compress(lines(*OWLS)),
+        lzma.compress(pd.DataFrame(OWLS).to_csv().encode()),
+        # R's write.table has no heading for the row names, and escapes a quote with a backslash.
+        '"url"\t"text"\n"1"\t"http://a.test/1"\t"Owls \\"hoot\\"."\n'
+        '"2"\t"http://a.test/2"\t"Larks\n\nSing, é."\n'.encode(),
+    ],
+    ids=lambda content: repr(content[:20]),
+)
+def test_a_table_is_found_by_its_content_in_any_form(tmp_path, content):
+    records = read(tmp_path, content)
+    assert bodies(records) == BODIES
+    assert len({record.offset for record in records}) == len(records)
+
+
+@pytest.mark.parametrize("name", ["t.csv.zip", "t.zip", "t.csv.bz2", "t.csv.xz"])
+def test_what_pandas_compresses(tmp_path, name):
+    pd.DataFrame(OWLS).to_csv(tmp_path / name)
+    assert bodies(Reader(Span(str(tmp_path / name)))) == BODIES
+
+
+@given(st.lists(st.text('a"\\[]{},\n😀', max_size=9), max_size=6), st.sampled_from([None, 1]))
+def test_a_json_array_reads_back_across_blocks(tmp_path_factory, texts, indent):
+    rows = [{"text": text, "n": [None, -1.5e-7]} for text in texts]
+    (file := tmp_path_factory.mktemp("json") / "t").write_text(json.dumps(rows, indent=indent))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("webstemma.core.storage.json_records._BLOCK", 3)
+        assert list(json_records(file, lambda keys: 0)) == list(enumerate(rows, start=1))
+
+
+@pytest.mark.parametrize("form", ["{}\n", "[{}]"])
+def test_half_an_emoji_costs_only_itself(tmp_path, form):
+    row = json.dumps({"url": "a.test", "text": "Owls \ud83d"})
+    assert bodies(read(tmp_path, form.format(row).encode())) == ["<p>Owls \ufffd".encode()]
+
+
+def test_without_a_series_each_record_of_passim_is_a_site(tmp_path):
+    file = save(tmp_path, lines(*({"id": name, "text": "x"} for name in ("d1", "D1", 7))))
+    documents = ingest(tmp_path, {"s": [file]}).scan(DOCUMENTS, "s").collect()
+    assert documents["site"].n_unique() == 3
+    assert "http://d1.invalid/d1" in documents["url"]
+    # Where other rows have URLs, a made-up site would pass for an independent one.
+    records = read(tmp_path, lines({"id": "1", "text": "x"}, OWLS[0]))
+    assert [record.outcome for record in records] == ["empty_row", "page"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "the file is empty"),
+        (b"Some notes.\n", "neither a web archive nor a table"),
+        (b"url,words\nhttp://a.test/,Owls\n", r"no column text \(or html\)"),
+        (lines({"text": "Owls"}), r"no column url \(or id\)"),
+        (b"{'url': 'a.test', 'text': 'Owls'}\n", "line 1: not a JSON object"),
+        (b'{"url": broken\n' + lines(*OWLS), "line 1: not a JSON object"),
+        (lines(*OWLS)[:-5], "line 2: not a JSON object"),
+        (json.dumps(OWLS, indent=1).encode()[:-1], "line 10: record 3 .* cut off"),
+        (json.dumps(OWLS, indent=1).replace('2",', '2"').encode(), "line 8: record 2"),
+        (json.dumps([OWLS[0], OWLS[1] | {"date": "soon"}]).encode(), "row 2: 'soon'"),
+        (lzma.compress(lines(*OWLS))[:-20], "cut off or damaged"),
+    ],
+)
+def test_a_file_that_the_config_names_is_read_or_refused(tmp_path, content, message):
+    files = [save(tmp_path, content, name="export"), save(tmp_path, lines(*OWLS))]
+    with pytest.raises(UserError, match=f"export.*{message}"):
+        ingest(tmp_path, {"s": files}, whole=False)
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        ("<article>Owls<script>x()</script></article>", "Owls"),
+        ("<H2 class=a>Owls</H2><style>b{}</style>", "Owls"),
+        ("<my-card>Owls</my-card>", "Owls"),
+        ('Owls <a href="/x">hoot</a> at night.', "Owls hoot at night."),
+        ("<Reuters> Owls hoot if a<b and b>c.", "<Reuters> Owls hoot if a<b and b>c."),
+        ("Write <p> to start a paragraph.", "Write <p> to start a paragraph."),
+    ],
+)
+def test_content_is_html_whichever_element_it_starts_with(tmp_path, content, text):
+    study = ingest(tmp_path, {"s": [save(tmp_path, lines({"url": "a.test", "content": content}))]})
+    assert column(study, "text", "s", DOCUMENTS) == {"http://a.test": text}
+
+
+@pytest.mark.parametrize("missing", ["NA", "NULL", "NaN", "nan", "None", "<NA>", "#N/A", "\\N"])
+def test_the_marks_for_a_missing_value_are_not_text(tmp_path, missing):
+    table = "url,html,text,title,date\na.test,?,Owls.,?,?\n?,?,Larks.,?,?\nb.test,?,?,?,?\n"
+    records = read(tmp_path, table.replace("?", missing).encode())
+    assert [record.body or record.outcome for record in records] == [
+        *(b"<p>Owls.", "empty_row", "empty_row")
+    ]
+
+
+def test_pythons_nan_in_json_is_a_missing_value(tmp_path):
+    rows = [OWLS[0] | {"html": float("nan")}, OWLS[1] | {"html": "<p>x"}]
+    assert bodies(read(tmp_path, lines(*rows))) == [BODIES[0], b"<p>x"]
+
+
+def tsv_rows(folder, content):
+    table = open_table(Path(save(folder, content.encode())))
+    return pl.concat(table.blocks).select("url", "text", "title").rows()
+
+
+CELLS = st.text('a" ', min_size=1, max_size=5).map(str.strip).filter(bool)
+
+
+@given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=5))
+def test_no_quote_in_an_unquoted_tsv_swallows_a_row_or_a_cell(tmp_path_factory, cells):
+    rows = [(f"http://a.test/{n}", text, title) for n, (text, title) in enumerate(cells)]
+    content = "".join("\t".join(row) + "\n" for row in [("url", "text", "title"), *rows])
+
+    def unquoted(rows):  # A cell that is wholly in quotes may have been quoted by its writer.
+        return [[(cell or "").replace('"', "").strip() for cell in row] for row in rows]
+
+    assert unquoted(tsv_rows(tmp_path_factory.mktemp("tsv"), content)) == unquoted(rows)
+
+
+@given(st.lists(st.tuples(*[st.text('a"\t\n\\', max_size=6).map("x{}x".format)] * 2), min_size=1))
+def test_a_quoted_tsv_keeps_its_tabs_and_line_breaks(tmp_path_factory, cells):
+    rows = [(f"http://a.test/{n}", *pair) for n, pair in enumerate(cells)]
+    csv.writer(content := io.StringIO(), "excel-tab").writerows([("url", "text", "title"), *rows])
+    assert tsv_rows(tmp_path_factory.mktemp("tsv"), content.getvalue()) == rows
+
+
+def test_a_document_that_shows_a_table_is_not_taken_for_the_header(tmp_path):
+    content = b'url,text\nhttp://a.test/,"Columns:\nurl,text,title,date\nThat is all."\n'
+    assert [record.url for record in read(tmp_path, content)] == ["http://a.test/"]

@@ -145,7 +145,7 @@ def test_sums_do_not_depend_on_memory(tmp_path, monkeypatch):
         ('{"query": {"user": "secret", "text": "owl"}}\n', "query holds lists or records"),
         ("query,count\nowl,3\nfox,4\nTotal,7\n", "line 4: this looks like the total"),
         ('{"query": "owl"}\n{"query": "secret\n', "line 2: not a JSON object"),
-        ('[{"query": "owl"}]', "line 1: not a JSON object"),
+        ('[{"query": "owl"}, 7]', "line 1: record 2 is not a JSON object"),
         ('{"term": "owl"}\n', "has no column query"),
         ("PAR1 and no more", "cut off"),
     ],

@@ -130,7 +130,7 @@ def test_snapshots_without_pages_or_out_of_order_stop_the_study(tmp_path):
     with pytest.raises(UserError, match="snapshot 1 holds no web page: skipped 1: HTTP error 1"):
         ingest_records(tmp_path, [warc(http(status=404))])
     with pytest.raises(UserError, match=r"no web page: passed over .*1\.warc \(empty file\)"):
-        ingest_records(tmp_path, [])
+        ingest(tmp_path, {"1": [Path(save(tmp_path, name="crawl/1.warc")).parent]})
     with pytest.raises(UserError, match=r"snapshot 2 \(captured around 2019-12-31 .* after 1"):
         ingest_records(tmp_path, RECORDS[3:], RECORDS[:1])
 
@@ -150,7 +150,7 @@ def test_batches_are_few_and_cover_every_byte_once(tmp_path):
     batches = plan_batches(files, batch_bytes=10**5).values()
     assert 100 < len(batches) < 2 * MOST_BATCHES
     for file in files:
-        _, starts, ends, _ = zip(*(s for b in batches for s in b if s.path == file), strict=True)
+        _, starts, ends, *_ = zip(*(s for b in batches for s in b if s.path == file), strict=True)
         assert [*starts, None] == [0, *ends]
 
 

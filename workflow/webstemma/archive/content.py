@@ -32,6 +32,19 @@ HTML_START = re.compile(
     rb"(?i)(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!--|(?:!doctype html|html|head|script"
     rb"|iframe|h1|div|font|table|a|style|title|b|body|br|p|meta|frameset)[\s>])"
 )
+_ELEMENTS = (
+    rb"(?:a|abbr|address|article|aside|audio|b|base|big|blockquote|body|br|button|caption|center"
+    rb"|cite|code|dd|del|details|dialog|div|dl|dt|em|embed|fieldset|figcaption|figure|font|footer"
+    rb"|form|frame|frameset|h[1-6]|head|header|hgroup|hr|html|i|iframe|img|input|ins|label|li|link"
+    rb"|main|mark|marquee|menu|meta|nav|noscript|object|ol|p|picture|pre|q|s|samp|script|search"
+    rb"|section|select|small|span|strong|style|sub|summary|sup|svg|table|tbody|td|template|th|thead"
+    rb"|time|title|tr|tt|u|ul|video)"
+)
+_TAG = re.compile(rb"(?i)</?%s(?:\s[^<>]*)?/?>" % _ELEMENTS)
+_FRAGMENT_START = re.compile(
+    rb"(?i)(?:\xef\xbb\xbf)?\s*(?:<!doctype\s+html|</?%s[\s/>]|<([a-z]+-[\w-]+)[\s>](?s:.*)</\1>)"
+    % _ELEMENTS
+)
 PDF_START = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,1000}%PDF-")
 _DATA_START = re.compile(r"""\s*(?:<\?xml|\{\s*["}]|\[\s*["\[{\]]|\)\]\}'|[\w$.]+\(\s*[\[{"])""")
 _LEAST_TEXT = 100
@@ -211,6 +224,16 @@ def set_body(record: Record, body: bytes, largest: int) -> str:
         return "too_large"
     record.size, record.body = size, body
     return "page"
+
+
+def is_markup(data: bytes) -> bool:
+    """Tell HTML, even a part of a page, from plain text that may mention a tag or two."""
+    if HTML_START.match(data) or _FRAGMENT_START.match(data):
+        return True
+    tags = _TAG.findall(data)
+    is_dense = 10 * sum(map(len, tags)) > len(data)
+    has_end_tag = any(tag.lower().startswith((b"</", b"<br")) for tag in tags)
+    return has_end_tag and (is_dense or data.rstrip().endswith(tags[-1]))
 
 
 def _is_for_people(text: str, url: str) -> bool:

@@ -1,22 +1,21 @@
 """Read every record of an archive, a table or a saved page, and every stretch that is damaged."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from webstemma.archive.compression import Window, next_run, recognise
-from webstemma.archive.containers import Member, members
+from webstemma.archive.containers import ZIP_MAGIC, Member, members
 from webstemma.archive.content import Record, to_record
 from webstemma.archive.framing import frames
 from webstemma.archive.mirrors import read_saved
 from webstemma.archive.replay import restore
-from webstemma.archive.rows import row_records, table_rows
-from webstemma.archive.sources import ARCHIVE_NAME, HOST_FOLDER, LARGEST_PAGE, Span
+from webstemma.archive.rows import open_table, row_records, why_no_table
+from webstemma.archive.sources import ARCHIVE_NAME, HOST_FOLDER, LARGEST_PAGE, TABLE_NAME, Span
 from webstemma.archive.stream import Stream
 from webstemma.core.errors import UserError
+from webstemma.core.storage.json_records import is_json
 
-_TABLE_NAME = re.compile(r"(?i)\.(?:[ct]sv|jsonl?|ndjson|parquet)(?:\.gz|\.zstd?)?$")
 _UNREADABLE = ("damaged", "unreadable_page")
 
 
@@ -43,18 +42,36 @@ class Reader:
             for record in self._records():
                 restore(record)
                 yield record
+            if self.span.named and self.kind != "archive" and self._is_whole_or_first():
+                raise UserError(self._why_unread())
         except UserError as error:
             named = str(error).startswith(self.span.path)
             raise error if named else UserError(f"{self.span.path}: {error}") from None
 
+    def _is_whole_or_first(self) -> bool:
+        """A later span of a ZIP file may hold an archive although the first holds none."""
+        if self.span.start:
+            return False
+        with Path(self.span.path).open("rb") as file:
+            return self.span.end is None or file.read(4) != ZIP_MAGIC
+
+    def _why_unread(self) -> str:
+        if self.kind == "empty":
+            return "the file is empty. Copy it again, or take it out of the config"
+        return why_no_table(Path(self.span.path)) or (
+            "it is neither a web archive nor a table with a header that names the columns url and "
+            "text (or html). A saved page, text or PDF must be in a folder that is named after its "
+            "site, such as example.org"
+        )
+
     def _records(self) -> Iterator[Record]:
-        path, start, _, site = self.span
+        path, start, site = self.span.path, self.span.start, self.span.site
         self.size = Path(path).stat().st_size
         if not self.size:
             self.kind = "empty"
             return
         # A table's texts may quote a record, so it is not searched for one.
-        if named_table := _TABLE_NAME.search(path):
+        if named_table := TABLE_NAME.search(path):
             yield from self._rows()
         if self.is_table:
             return
@@ -72,15 +89,17 @@ class Reader:
     def _rows(self) -> Iterator[Record]:
         """A table cannot be entered in the middle, so its first span reads all of it."""
         try:
-            blocks = table_rows(Path(self.span.path))
+            if self.span.start and is_json(Path(self.span.path)):
+                return  # Telling whether JSON is a table may take reading all of it.
+            table = open_table(Path(self.span.path), self.span.named)
         except UserError:
-            if _TABLE_NAME.search(self.span.path) and not self.span.site:
+            if self.span.named or (TABLE_NAME.search(self.span.path) and not self.span.site):
                 raise
-            return  # any stray file may be a broken gzip file
-        if blocks:
+            return  # A stray file that cannot be unpacked is passed over.
+        if table:
             self.kind, self.is_table = "archive", True
             if not self.span.start:
-                yield from row_records(blocks, self.largest_page)
+                yield from row_records(table, self.largest_page)
                 self.reach = self.size
 
     def _archived(self) -> Iterator[Record]:

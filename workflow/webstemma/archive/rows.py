@@ -1,23 +1,25 @@
-"""Documents that are the rows of a table: JSON Lines, Parquet or CSV."""
+"""Documents that are the rows of a table: JSON, Parquet, CSV or TSV."""
 
 import contextlib
 import functools
+import itertools
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 import polars as pl
 import xxhash
 
 from webstemma.archive.content import (
-    HTML_START,
     HTML_TYPES,
     PAGE_STATUSES,
     PDF,
     TEXT,
     Record,
+    is_markup,
     media_type,
     set_body,
     with_scheme,
@@ -27,70 +29,127 @@ from webstemma.archive.text import as_html, title_element, unwrapped
 from webstemma.core.dates import date_bounds
 from webstemma.core.errors import UserError
 from webstemma.core.storage import tabular
+from webstemma.core.storage.json_records import is_json, is_json_lines
 
 NAMES = {
     "url": ["uri", "page url", "target uri", "warc target uri", "original url", "link", "address"],
     "html": ["raw html", "content html", "body html"],
     "text": ["plain text", "full text"],
-    "content": ["raw content", "body"],  # may be either
+    "content": ["raw content", "body"],  # It may hold HTML or text.
     "date": [
         *("crawl date", "captured at", "capture date", "warc date", "crawled at", "fetch time"),
         *("timestamp", "datetime", "year"),
     ],
     "title": [],
     "mime": ["mime type web server", "mime type", "content type"],
+    "detected_mime": ["mime type tika"],
     "status": ["http status code", "status code"],
     "id": [],
     "series": ["group"],
 }
 _BODIES = {"html", "text", "content"}
-# The Archives Unleashed Toolkit writes no header. Its versions differ before and after the URL.
+# The Archives Unleashed Toolkit writes no header. A row starts with the date of the crawl, and,
+# depending on the version, the date of the last change and the domain come before the URL.
 _UNLEASHED = re.compile(r"\d{8,14},(?:[^,:/]*,){0,2}\"?https?://")
-_NO_DATE = re.compile(r"(?i)-|n/?a|nan|nat|null|none|unknown|[0 :-]+")
+_PAGE_LIST = re.compile(r'\{\s*"format":\s*"json-pages')
+"""Starts the list of pages that Browsertrix writes beside its archives, which repeats them."""
+_MISSING = re.compile(r"(?i)#?n/a|<?na>?|nan|nat|null|none|\\N")
+"""What R, pandas, spreadsheets and databases write for a missing value."""
+_NO_DATE = re.compile(r"(?i)unknown|[0 :-]+")
+_WHOLE_PAGE = re.compile(r"(?i)\ufeff?<(?:!doctype html|html)[\s>]")
+_SAMPLED_RECORDS = 1000
 
 
-def table_rows(file: Path) -> Iterator[pl.DataFrame] | None:
-    """Blocks of the rows, or None if the file is no table of documents."""
+class Table(NamedTuple):
+    blocks: Iterator[pl.DataFrame]
+    has_urls: bool = True
+    unit: str = "line"
+    """What the `line` of a row counts, for messages."""
+
+
+def open_table(file: Path, named: bool = False) -> Table | None:
+    """Return None if the file is no table of documents. `named` says that the config names it."""
+    is_parquet = tabular.is_parquet(file)
+    first = "" if is_parquet else "".join(tabular.first_lines(file)[:1])
+    if layout := _unleashed_layout(first):
+        return Table(tabular.read_delimited(file, layout))
+    if _PAGE_LIST.match(first) and not named:
+        return None
+    in_json = not is_parquet and is_json(file)
+    headers = tabular.possible_headers(file, NAMES)
+    has = next((header for header in headers if _is_of_documents(header, named)), None)
+    if has is None:
+        return None
+    if in_json:  # A record may leave out its empty keys.
+        has = has.union(*itertools.islice(tabular.possible_headers(file, NAMES), _SAMPLED_RECORDS))
+    required = {"url" if "url" in has else "id", min(has & _BODIES)}
+    blocks = tabular.read_table(file, NAMES, () if in_json else required, multiline=True)
+    by_row = is_parquet or (in_json and not is_json_lines(file))
+    return Table(blocks, "url" in has, "row" if by_row else "line")
+
+
+def _is_of_documents(columns: set[str], named: bool) -> bool:
+    """Many a stray table has an `id` and a `body`, so only passim's own columns count unasked."""
+    is_passim = "id" in columns and (named or bool(columns & {"text", "series"}))
+    return bool(columns & _BODIES) and ("url" in columns or is_passim)
+
+
+def why_no_table(file: Path) -> str | None:
+    """Say what a file lacks that has some of the columns of a table of documents."""
     has = tabular.columns_in(file, NAMES)
-    if has & _BODIES and ("url" in has or {"id", "series"} <= has):
-        return tabular.read_table(
-            file, NAMES, has & _BODIES if len(has & _BODIES) == 1 else (), multiline=True
-        )
-    if not has and _UNLEASHED.match(first := "".join(tabular.first_lines(file)[:1])):
-        cells = tabular.split_cells(first, ",")
-        url = next(at for at, cell in enumerate(cells) if "://" in cell)
-        if (
-            "/" in cells[url + 1][:20]
-            and not cells[url + 1].startswith("http")
-            and len(cells) > url + 4
-        ):
-            places = {"date": 0, "url": url, "mime": url + 1, "content": url + 4}
-            if len(cells[url + 3]) <= 5:  # a language, where a list of files has a hash
-                return tabular.read_delimited(file, tabular.Layout(",", places, url + 5))
-    return None
+    if not has and (tabular.is_parquet(file) or not is_json(file)):
+        return None
+    for _ in tabular.read_table(file, {"url": []}, ()) if is_json(file) else ():
+        pass  # This raises the error of a broken line, which may have hidden the columns.
+    needs = {"url (or id)": {"url", "id"}, "text (or html)": _BODIES}
+    lacking = [words for words, columns in needs.items() if not has & columns] or [*needs]
+    return f"it has no column {' and '.join(lacking)}. Add that, or rename the columns"
 
 
-def row_records(blocks: Iterator[pl.DataFrame], largest: int) -> Iterator[Record]:
-    """A record's offset is its line or, in Parquet, its row."""
-    for block in blocks:
-        for row in block.iter_rows(named=True):
-            record = Record(0, row["line"], url=_url(row), record_type="row", status=200)
+def _unleashed_layout(first_line: str) -> tabular.Layout | None:
+    """After the URL come the server's type, the detected type, the language and the text."""
+    if not _UNLEASHED.match(first_line):
+        return None
+    cells = tabular.split_cells(first_line, ",")
+    url = next(at for at, cell in enumerate(cells) if "://" in cell)
+    if len(cells) <= url + 4 or len(cells[url + 3]) > 5:
+        return None
+    if not any(re.match(r"[\w-]+/[\w.+-]+|unknown$", cell) for cell in cells[url + 1 : url + 3]):
+        return None
+    places = {"date": 0, "url": url, "mime": url + 1, "detected_mime": url + 2, "content": url + 4}
+    return tabular.Layout(",", places, url + 5)
+
+
+def row_records(table: Table, largest: int) -> Iterator[Record]:
+    """A record's offset is its line or, in Parquet and JSON arrays, the number of its row."""
+    for block in table.blocks:
+        for cells in block.iter_rows(named=True):
+            line = cells.pop("line")
+            row = {name: cell for name, cell in cells.items() if cell and not _is_missing(cell)}
+            record = Record(0, line, url=_url(row, table.has_urls), record_type="row", status=200)
             try:
                 record.captured_at, record.date_estimated = _date(row.get("date")), False
             except ValueError as error:
-                raise UserError(f"line {row['line']}: {error}") from None
+                raise UserError(f"{table.unit} {line}: {error}") from None
             record.outcome = _read_body(record, row, largest)
             yield record
 
 
-def _url(row: dict[str, str]) -> str | None:
-    """passim's series is the source of a document, as a site is."""
+def _is_missing(cell: str) -> bool:
+    return bool(_MISSING.fullmatch(cell))
+
+
+def _url(row: dict[str, str], has_urls: bool) -> str | None:
+    """Make up a URL for a record of passim's. Its series, the document's source, is its site."""
     if (url := row.get("url")) or not (name := row.get("id")):
         return with_scheme(url)
-    if not (series := row.get("series")) or re.match("https?://", name):
-        return name if "://" in name else None
+    if re.match("https?://", name):
+        return name
+    # As in passim, a document without a series is a series of its own.
+    if not (series := row.get("series") or (None if has_urls else name)):
+        return None
     host = re.sub("[^a-z0-9]+", "-", series.lower())[:50].strip("-")
-    if host != series or host == "www":  # so that two series never share a host
+    if host != series or host == "www":  # The hash keeps two series from sharing a host.
         host = f"{host}-{xxhash.xxh32_hexdigest(series.encode())}".lstrip("-")
     return f"http://{host}.invalid/{quote(name, safe='')}"
 
@@ -111,17 +170,25 @@ def _date(text: str | None) -> datetime | None:
     return as_in_http or date_bounds(text.removesuffix(".0"))[0]
 
 
+def _markup_or_text(row: dict[str, str]) -> tuple[str | None, str | None]:
+    """Return the row's HTML or else its plain text, whichever column holds them."""
+    if markup := row.get("html"):
+        return markup, None
+    if text := row.get("text"):  # Scrapers often store `response.text`, which is the whole page.
+        return (text, None) if _WHOLE_PAGE.match(text) else (None, text)
+    data = row.get("content", "").encode()
+    if response := read_response(data, 0, len(data)):
+        data = data[response.body_start :]
+    return (data.decode(), None) if is_markup(data) else (None, data.decode())
+
+
 def _read_body(record: Record, row: dict[str, str], largest: int) -> str:
-    markup, text, title = row.get("html"), row.get("text"), row.get("title")
-    if not (markup or text) and (text := row.get("content")):
-        data = text.encode()
-        data = (
-            data[response.body_start :] if (response := read_response(data, 0, len(data))) else data
-        )
-        markup, text = (data.decode(), None) if HTML_START.match(data) else (None, data.decode())
-    if re.fullmatch(r"[1-5]\d\d", status := row.get("status") or ""):
+    """Return the row's outcome, and set the record's body if the row is a document."""
+    (markup, text), title = _markup_or_text(row), row.get("title")
+    if re.fullmatch(r"[1-5]\d\d", status := row.get("status", "").removesuffix(".0")):
         record.status = int(status)
-    record.mime = media_type((row.get("mime") or "").encode())[0]
+    stated, detected = (media_type(row.get(n, "").encode())[0] for n in ("mime", "detected_mime"))
+    record.mime = detected if detected in HTML_TYPES else stated
     if record.url and record.status not in PAGE_STATUSES:
         return "error_status" if int(status) >= 400 else "other_status"
     if not (record.url and (markup or text)):
@@ -132,7 +199,7 @@ def _read_body(record: Record, row: dict[str, str], largest: int) -> str:
     if record.size > largest:
         return "too_large"
     record.mime = HTML_TYPES[0]
-    if markup:  # a page's own title comes first, and so counts
+    if markup:  # The first title counts, so the page's own wins over the table's.
         return set_body(record, markup.encode() + title_element(title), largest)
     outcome = set_body(record, as_html(unwrapped(text or ""), title), largest)
     record.record_type, record.mime = "conversion", TEXT

@@ -29,6 +29,7 @@ HOST_FOLDER = re.compile(
     r"(?i)(?:(?:[\w-]+\.)+(?:[^\W\d_]{2,}|xn--[\w-]+)|\d+(?:\.\d+){3}|localhost)(?:[:_+]\d+)?"
 )
 ARCHIVE_NAME = re.compile(r"(?i)\.(?:w?arc|wacz|wet)(?:\.\w+){0,2}$")
+TABLE_NAME = re.compile(r"(?i)\.(?:[ct]sv|jsonl?|ndjson|parquet)(?:\.(?:gz|zstd?|bz2|xz|zip))?$")
 
 _STUDY_FOLDERS = ("results", ".snakemake", "config")
 
@@ -41,6 +42,8 @@ class Span(NamedTuple):
     end: int | None = None
     site: str | None = None
     """If the file is a saved page, the folder above it that is named after its host."""
+    named: bool = False
+    """Whether the config names this very file, which then must not be passed over."""
 
 
 def find_files(patterns: Iterable[str], owner: str) -> list[str]:
@@ -120,6 +123,7 @@ def plan_batches(
     `patterns` are those that found the files.
     """
     sites = saved_sites(files, patterns) if patterns else {}
+    named = {str(Path(pattern).expanduser()) for pattern in patterns}
     sizes = [max(Path(file).stat().st_size, LEAST_FILE_BYTES) for file in files]
     while sum(sizes) > batch_bytes * MOST_BATCHES:
         batch_bytes *= 2
@@ -132,7 +136,7 @@ def plan_batches(
             if 2 * room < size / count:
                 batches.append([])
                 room = batch_bytes
-            batches[-1].append(Span(file, start, end, sites.get(file)))
+            batches[-1].append(Span(file, start, end, sites.get(file), file in named))
             room -= size // count
     return {batch_name(spans): spans for spans in batches}
 
@@ -142,4 +146,6 @@ def plan_source(patterns: Sequence[str], owner: str) -> dict[str, list[Span]]:
 
 
 def batch_name(spans: list[Span]) -> str:
-    return xxhash.xxh3_64_hexdigest(repr([tuple(span) for span in spans]).encode())
+    """Name a batch by its files alone, so that reading them anew replaces its old results."""
+    places = [(span.path, span.start, span.end, span.site) for span in spans]
+    return xxhash.xxh3_64_hexdigest(repr(places).encode())

@@ -1,4 +1,4 @@
-"""The one reader of tables: CSV as people save it, JSON Lines and Parquet, gzipped or not.
+"""The one reader of tables: CSV as people save it, JSON and Parquet, compressed or not.
 
     load_table(file, {"site": ["host"], "sector": []}, header="optional")
 
@@ -6,25 +6,28 @@ Cells come back as trimmed text, or null if empty, beside the `line` that they s
 """
 
 import csv
+import functools
 import io
 import itertools
 import logging
 import re
 import shutil
 import tempfile
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple
 
 import polars as pl
-import pyarrow as pa
 import pyarrow.parquet as pq
-from pydantic_core import from_json
 
 from webstemma.core.errors import UserError
-from webstemma.core.text.charsets import decoded, detected_codec
+from webstemma.core.storage.json_records import JsonRecord, is_json, json_records, whole_characters
+from webstemma.core.storage.unpacking import SAMPLED_BYTES
+from webstemma.core.storage.unpacking import open_bytes as open_bytes
+from webstemma.core.storage.unpacking import open_text as open_text
+from webstemma.core.text.charsets import decoded
 
 log = logging.getLogger(__name__)
 
@@ -36,43 +39,21 @@ BLOCK = 1 << 21
 """The characters that are read at a time."""
 HEAD_LINES = 50
 """How far down a header is looked for."""
-_START = 1 << 20
-_COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\x28\xb5": "zstd"}
 SEPARATORS = "\t;,|"
 csv.field_size_limit(1 << 26)  # a cell may hold a whole page
 
 
 class Layout(NamedTuple):
-    """Of delimited text. A space as the separator stands for any run of spaces and tabs."""
+    """How delimited text is laid out. A space as the separator means any run of white space."""
 
     separator: str
     places: dict[str, int]
     width: int
     header_line: int = 0
     padded: bool = False
-    """Whether rows end in a spare separator as a rule."""
+    """Whether the rows usually end in a spare separator."""
     multiline: bool = False
-    """Whether a cell between tabs may hold line breaks. In a log it has stray quotes instead."""
-
-
-@contextmanager
-def open_bytes(file: Path) -> Iterator[IO[bytes]]:
-    try:
-        with file.open("rb") as raw:
-            compression = _COMPRESSIONS.get(raw.peek(2)[:2])
-            yield pa.input_stream(raw, compression=compression) if compression else raw
-    except (OSError, pa.ArrowException) as error:
-        if cause := getattr(error, "strerror", None):
-            raise UserError(f"{file} cannot be read: {cause}. Check the path") from None
-        raise UserError(f"{file} is cut off or damaged. Copy it again") from None
-
-
-@contextmanager
-def open_text(file: Path) -> Iterator[IO[str]]:
-    with open_bytes(file) as stream:
-        codec = detected_codec(stream.read(_START))
-    with open_bytes(file) as stream:
-        yield io.TextIOWrapper(stream, codec, "replace")
+    """Whether a quoted cell of a TSV file may hold line breaks. Otherwise each line is a row."""
 
 
 def is_parquet(file: Path) -> bool:
@@ -80,14 +61,9 @@ def is_parquet(file: Path) -> bool:
         return stream.read(4) == b"PAR1"
 
 
-def _is_json(file: Path) -> bool:
-    with open_text(file) as stream:
-        return bool(re.match(r"\ufeff?\s*(\{|\[[{\n])", stream.read(4096)))
-
-
 def first_lines(file: Path) -> list[str]:
     with open_text(file) as stream:
-        return stream.read(_START).removeprefix("\ufeff").split("\n")[:HEAD_LINES]
+        return stream.read(SAMPLED_BYTES).removeprefix("\ufeff").split("\n")[:HEAD_LINES]
 
 
 def _plain(heading: str) -> str:
@@ -110,19 +86,24 @@ def find_columns(
     }
 
 
-def split_cells(line: str, separator: str, following: Iterable[str] = ()) -> list[str]:
-    """As CSV or, if its quotes do not pair up, as typed. An open quote may draw on `following`."""
-    lines = itertools.chain([line], following)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        return next(reader)
-    except csv.Error:
-        if reader.line_num > 1:
-            raise
-        if '\\"' in line:  # as Spark writes a quote within a cell
-            with suppress(csv.Error):
-                return next(csv.reader([line], delimiter=separator, escapechar="\\", strict=True))
-        return line.rstrip("\n").split(separator)
+def split_cells(line: str, separator: str) -> list[str]:
+    """Split one line as CSV or, if its quotes do not pair up, at every separator."""
+    for text in (line, _doubled_quotes(line)):
+        if (cells := _quoted_cells([text], separator)) is not None:
+            return cells
+    return line.rstrip("\n").split(separator)
+
+
+def _quoted_cells(lines: Iterable[str], separator: str) -> list[str] | None:
+    """Read the first row by the rules of CSV, or return None if it breaks them."""
+    with suppress(csv.Error):
+        return next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    return None
+
+
+def _doubled_quotes(line: str) -> str:
+    """Spark and R's write.table put a backslash before a quote, where CSV doubles the quote."""
+    return re.sub(r'\\(["\\])', lambda found: '""' if found[1] == '"' else "\\", line)
 
 
 def _layout(
@@ -133,12 +114,18 @@ def _layout(
         cells = split_cells(line[:10_000], separator)
         found = find_columns([*{*map(_plain, cells)}], names, file)
         if found and found.keys() >= set(required):
-            headers.append(((len(found), -number, len(cells)), cells, separator, number))
-    if headers:  # a title may be one of the column names, but the header has more of them
+            rank = (min(len(found), 2), -number, len(found), len(cells))
+            headers.append((rank, cells, separator, number))
+    if headers:  # A title may be one of the column names, so a line with two of them is preferred.
         _, cells, separator, number = max(headers, key=lambda candidate: candidate[0])
         places = find_columns(cells, names, f"{file}, line {number}", others)
         padded = all(line.endswith(separator) for line in lines[number:] if line)
-        return Layout(separator, places, len(cells), number, padded)
+        # R's write.table numbers the rows in a first column that has no heading.
+        below = split_cells("".join(lines[number : number + 1]), separator)
+        shift = len(below) > len(cells) and below[0] == "1" and lines[number].startswith('"1"')
+        shift = shift and len(below) == len(cells) + 1 and not padded
+        places = {name: at + shift for name, at in places.items()}
+        return Layout(separator, places, len(cells) + shift, number, padded)
     if "\0" in "".join(lines)[:16]:
         raise UserError(f"{file} is not text. If it is a workbook, save its sheet as CSV")
     if header == "required":
@@ -147,7 +134,7 @@ def _layout(
             f"{', '.join(required)}. Add one, or rename the columns"
         )
     filled = [line for line in lines if line.strip()]
-    if len(names) == 1:  # a comma may be a part of the value, unless it closes every line
+    if len(names) == 1:  # A comma may be a part of the value, unless it closes every line.
         separator = next((s for s in SEPARATORS if all(t.endswith(s) for t in filled)), "\t")
     else:
         separator = max(SEPARATORS, key=lambda s: sum(len(split_cells(t, s)) > 1 for t in filled))
@@ -162,21 +149,68 @@ def _blocks(file: Path, stream: IO[str]) -> Iterator[str]:
         yield block.replace("\n\ufeff", "\n").removeprefix("\ufeff").removesuffix("\n") + "\n"
 
 
+def _are_rows(lines: list[str], layout: Layout) -> bool:
+    """Tell whether lines of a TSV file are rows of their own, and not the rest of a quoted cell."""
+    rows = [line.rstrip("\n").split("\t") for line in lines if line.strip()]
+    if (at := layout.places.get("url")) is None:
+        return bool(rows) and all(len(row) == layout.width and row[0] for row in rows)
+    has_url = (re.fullmatch(r"\S+[./]\S+", "".join(row[at : at + 1]).strip()) for row in rows)
+    return all(1 < len(row) <= layout.width for row in rows) and any(has_url)
+
+
+def _next_row(line: str, ahead: deque[str], stream: IO[str], layout: Layout) -> list[str] | None:
+    """Return the cells of the row that starts on this line, or None if a quote never closes.
+
+    The further lines of a quoted cell are taken from `ahead`, and then from `stream`.
+    """
+    separator, taken = layout.separator, list[str]()
+
+    def lines() -> Iterator[str]:
+        yield line
+        while following := ahead.popleft() if ahead else stream.readline():
+            taken.append(following)
+            yield following
+
+    def put_back() -> None:
+        ahead.extendleft(reversed(taken))
+        taken.clear()
+
+    if not layout.multiline and separator not in ",;|":
+        return split_cells(line, separator)
+    typed, is_open = line.rstrip("\n").split(separator), False
+    for escaped in (False, True):
+        cells = _quoted_cells(map(_doubled_quotes, lines()) if escaped else lines(), separator)
+        # Many programs write TSV with no quoting, so there a quote may be a part of the text.
+        if separator == "\t" and len(typed) <= layout.width:
+            has_merged = cells and not taken and len(cells) < len(typed) == layout.width
+            is_last = cells is None and not "".join(taken).strip()
+            if has_merged or _are_rows(taken, layout) or (is_last and '\\"' not in line):
+                put_back()
+                return split_cells(line, separator) if '\\"' in line else typed
+        if cells and not "".join(cells[layout.width :]).strip():
+            return cells
+        is_open = is_open or (cells is None and bool(taken))
+        put_back()
+    return None if is_open else split_cells(line, separator)
+
+
 def _standard(block: str, stream: IO[str], layout: Layout, file: Path, first: int) -> Iterator[str]:
-    """The lines as RFC 4180 has them, which Polars relies on. Each line of the file stays a row."""
-    separator, width, lines = layout.separator, layout.width, io.StringIO(block)
-    following = itertools.chain(lines, stream) if layout.multiline or separator in ",;|" else ()
-    for number, line in enumerate(lines):
+    """Rewrite the lines as RFC 4180 has them, which Polars relies on.
+
+    A row of several lines is followed by blank ones, so that rows can be numbered by their lines.
+    """
+    separator, width, ahead = layout.separator, layout.width, deque(io.StringIO(block))
+    number = -1
+    while ahead:
+        line, number = ahead.popleft(), number + 1
         if '"' not in line and line.count(separator) < width:
             yield line
             continue
-        try:
-            cells = split_cells(line, separator, following)
-        except csv.Error:
+        if (cells := _next_row(line, ahead, stream, layout)) is None:
             raise UserError(
                 f"{file}, line {first + number}: a quote opens a cell that never closes. "
                 'Put the whole cell in quotes, and write a quote inside it as ""'
-            ) from None
+            )
         # A spare comma is harmless, unless only some rows have one and 1,200 explains it.
         if len(cells) > width and (
             "".join(cells[width:]).strip()
@@ -195,7 +229,8 @@ def read_delimited(file: Path, layout: Layout, comment: str = "") -> Iterator[pl
     """Blocks of `line` and the layout's columns. Blank rows and comments are left out."""
     separator, width, first = layout.separator, layout.width, layout.header_line + 1
     header = separator.join(map(str, range(width))) + "\n"
-    cell = rf'(?:[^"\n{separator}]*|"(?:[^"\n]|"")*")'
+    quoted = r'[^"\n\t]' if layout.multiline else r'[^"\n]'
+    cell = rf'(?:[^"\n{separator}]*|"(?:{quoted}|"")*")'
     standard = rf"^(?:{cell}(?:[{separator}]{cell}){{0,{width - 1}}}\n)*$"
     cells = {name: pl.nth(at).str.strip_chars() for name, at in layout.places.items()}
     with open_text(file) as stream:
@@ -223,7 +258,7 @@ def read_delimited(file: Path, layout: Layout, comment: str = "") -> Iterator[pl
 @contextmanager
 def _open_parquet(file: Path) -> Iterator[pq.ParquetFile]:
     with open_bytes(file) as source, tempfile.TemporaryFile() as copy:
-        if not source.seekable():  # gzipped, and Parquet is read from its end
+        if not source.seekable():  # It is compressed, and Parquet is read from its end.
             shutil.copyfileobj(source, source := copy)
         yield pq.ParquetFile(source, buffer_size=BLOCK, pre_buffer=False)
 
@@ -248,33 +283,49 @@ def _decoded(column: pl.Series) -> pl.Series:
         return column.map_elements(decoded, pl.String)
 
 
-def _json_lines(file: Path, names: Names, others: bool) -> Iterator[pl.DataFrame]:
+def _json_records(
+    file: Path, names: Names, lenient: bool = False
+) -> Iterator[tuple[int, JsonRecord]]:
+    return json_records(file, lambda keys: len(_names_among(keys, names)), lenient)
+
+
+def _json(file: Path, names: Names, others: bool) -> Iterator[pl.DataFrame]:
     """Records with the same wanted keys make a block, since a missing key is a missing column."""
-    numbers = itertools.count(1)
-    with open_text(file) as stream:
-        for block in _blocks(file, stream):
-            by_keys, alike = defaultdict[Any, dict[int, Any]](dict), defaultdict[Any, Any](dict)
-            for line, number in zip(block[:-1].split("\n"), numbers, strict=False):
-                try:
-                    record = from_json(line, cache_strings="keys")
-                    by_keys[*record.keys()][number] = record
-                except (ValueError, AttributeError):
-                    if line.strip():
-                        raise UserError(
-                            f"{file}, line {number}: not a JSON object. JSON Lines has one a line"
-                        ) from None
-            for keys, records in by_keys.items():
-                places = find_columns(keys, names, file, others)
-                alike[*((name, keys[at]) for name, at in places.items())] |= records
-            for wanted, records in alike.items():
-                columns = {n: _texts([r[key] for r in records.values()]) for n, key in wanted}
-                yield pl.DataFrame({"line": [*records], **columns})
+    remaining = _json_records(file, names)
+    while True:
+        by_keys, alike = defaultdict[Any, dict[int, Any]](dict), defaultdict[Any, Any](dict)
+        size = 0
+        for number, record in remaining:
+            by_keys[*record.keys()][number] = record
+            if (size := size + sum(map(_weight, record.values())) + 1) > BLOCK:
+                break
+        if not by_keys:
+            return
+        for keys, records in by_keys.items():
+            places = find_columns([*map(whole_characters, keys)], names, file, others)
+            alike[*((name, keys[at]) for name, at in places.items())] |= records
+        for wanted, records in alike.items():
+            columns = {n: _texts([r[key] for r in records.values()]) for n, key in wanted}
+            yield pl.DataFrame({"line": [*records], **columns})
+
+
+def _weight(value: object) -> int:
+    """Estimate the characters that a JSON value took up."""
+    if isinstance(value, str):
+        return len(value) + 10
+    return len(repr(value)) if isinstance(value, list | dict) else 10
 
 
 def _texts(values: list[object]) -> pl.Series:
     if {dict, list} & (types := {*map(type, values)}):
         return pl.Series([[]] * len(values))
-    return pl.Series(values, dtype=pl.Int128 if types == {int} else pl.String, strict=False)
+    if types == {int}:
+        return pl.Series(values, dtype=pl.Int128, strict=False)
+    try:
+        "".join(value for value in values if isinstance(value, str)).encode()
+    except UnicodeEncodeError:
+        values = [whole_characters(value) if isinstance(value, str) else value for value in values]
+    return pl.Series(values, dtype=pl.String, strict=False)
 
 
 def read_table(
@@ -285,8 +336,9 @@ def read_table(
     others: bool = False,
     multiline: bool = False,
 ) -> Iterator[pl.DataFrame]:
-    """The rows in blocks: `line` (in Parquet, the row), and those of `names` that the file has.
+    """The rows in blocks: `line`, and those of `names` that the file has.
 
+    In Parquet and in a JSON array, `line` is the row's number.
     The header is the line that has the `required` columns, by default all; what is above it is a
     title. Without a header, the columns stand in the order of `names`. `others` adds the rest of
     the columns, as `PLACE:HEADING`.
@@ -294,8 +346,8 @@ def read_table(
     required = names.keys() if required is None else required
     if is_parquet(file):
         blocks = _parquet(file, names, others)
-    elif _is_json(file):
-        blocks = _json_lines(file, names, others)
+    elif is_json(file):
+        blocks = _json(file, names, others)
     else:
         layout = _layout(file, names, required, header, others)
         yield from read_delimited(file, layout._replace(multiline=multiline))
@@ -314,23 +366,30 @@ def read_table(
         raise UserError(f"{file} has no column {min(missing)}. Add it, or rename the columns")
 
 
-def columns_in(file: Path, names: Names) -> set[str]:
-    """Those of `names` in the header or the first records. None, if the file is no table."""
+def _names_among(headings: Iterable[str], names: Names) -> set[str]:
+    return {*find_columns([*{*map(_plain, headings)}], names, "")}
+
+
+def possible_headers(file: Path, names: Names) -> Iterator[set[str]]:
+    """Yield which of `names` each possible header has.
+
+    That is each of the first lines with each separator, or the keys of each record in JSON.
+    """
     if is_parquet(file):
         with _open_parquet(file) as table:
-            headings = [table.schema_arrow.names]
-    elif _is_json(file):
-        headings = []
-        with suppress(ValueError, AttributeError):
-            for line in filter(str.strip, first_lines(file)):
-                headings.append([*from_json(line, allow_partial="trailing-strings").keys()])
-        # The first may leave out its empty keys. If it has others, it heads some tool's own file.
-        headings = [keys for keys in headings if {*headings[0]} <= {*keys}]
+            yield _names_among(table.schema_arrow.names, names)
+    elif is_json(file):
+        among = functools.lru_cache(maxsize=256)(lambda keys: _names_among(keys, names))
+        yield from (among((*record,)) for _, record in _json_records(file, names, lenient=True))
     else:
-        lines = itertools.product(first_lines(file), SEPARATORS)
-        headings = [split_cells(line[:10_000], separator) for line, separator in lines]
-    found = (find_columns([*{*map(_plain, cells)}], names, file) for cells in headings)
-    return {*max(found, key=len, default=())}
+        for line, separator in itertools.product(first_lines(file), SEPARATORS):
+            yield _names_among(split_cells(line[:10_000], separator), names)
+
+
+def columns_in(file: Path, names: Names) -> set[str]:
+    """Return those of `names` that the header or the first records have, if the file is a table."""
+    headers = itertools.islice(possible_headers(file, names), HEAD_LINES * len(SEPARATORS))
+    return max(headers, key=len, default=set())
 
 
 def load_table(file: Path, names: Names, header: Header = "required") -> pl.DataFrame:
