@@ -182,6 +182,7 @@ def bodies(records):
     [
         lines(*[{"url": "http://b.test/", "error": "timeout"}] * 300, *OWLS),
         lines({"error": "no URL"}, *OWLS),
+        b"# Owls of 2019\n```json\n" + lines(*OWLS) + b"\n```",
         json.dumps(OWLS).encode(),
         json.dumps(OWLS, indent=2).encode("utf-16"),
         "".join(json.dumps(row, indent=2) + "\n" for row in OWLS).encode(),

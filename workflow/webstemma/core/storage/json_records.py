@@ -23,6 +23,8 @@ LARGEST_VALUE = 1 << 27
 _BLOCK = 1 << 21
 _DECODER = json.JSONDecoder(strict=False)
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
+_COMMENT = "#|//|```"
+"""Starts a line of JSON Lines that is no record: a comment, or the fence of Markdown."""
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
@@ -32,12 +34,12 @@ def _start(file: Path) -> str:
 
 
 def is_json(file: Path) -> bool:
-    return bool(re.match(r"\{|\[\s*[{\n]|\[\]\s*$", _start(file)))
+    return bool(re.match(r"\{|\[\s*[{\n]|\[\]\s*$", _start(file))) or is_json_lines(file)
 
 
 def is_json_lines(file: Path) -> bool:
     """Tell one record a line from an array, and from objects that are printed over many lines."""
-    return bool(re.match(r"\{(?! *\n)", _start(file)))
+    return bool(re.match(rf"(?:(?:{_COMMENT}).*\n\s*)*\{{(?! *\n)", _start(file)))
 
 
 def json_records(
@@ -72,6 +74,8 @@ def _lines(file: Path, stream: IO[str], lenient: bool) -> Iterator[tuple[int, Js
         try:
             record = from_json(line, cache_strings="keys")
         except ValueError:
+            if re.match(_COMMENT, line):
+                continue
             try:  # Python's own parser is slower, but takes half characters and raw tabs.
                 record = _DECODER.decode(line)
             except (ValueError, RecursionError) as error:
