@@ -1,4 +1,4 @@
-"""What a log's rows mean: each layout is brought to the same few columns."""
+"""Recognise a query log's layout, and bring its rows to the same few columns."""
 
 import re
 import secrets
@@ -16,7 +16,7 @@ from webstemma.core.storage.tabular import (
     is_parquet,
     read_table,
 )
-from webstemma.search.console import HEADINGS, pages_heading
+from webstemma.search.console_tables import HEADINGS, ConsoleTable, console_table
 from webstemma.search.counts import look_like_counts, whole_numbers
 from webstemma.search.settings import LogColumn
 
@@ -43,7 +43,7 @@ _NO_COUNT = re.compile(
     r"(?i:.*(?:[\W_]id|rank|position)|[uqs]?id|user(?:id)?|session(?:id)?|time(?:stamp)?|date"
     r"|year|month|week|day|hour|status|#|no\.?|row|index|unnamed: 0|__index_level_0__)|.*[a-z]I[Dd]"
 )
-"""Headings of numbers that count nothing."""
+"""Headings of columns whose numbers are ids, ranks or times, and so are not counts."""
 _TOTAL = r"^(?:totals?|grand total|sum):?$"
 _NO_VALUE = r"(?i)^(?:-|\\N|n/?a|nan|none|null)$"
 # New in each run and never stored, so that not even a temporary file can be traced to a user.
@@ -68,11 +68,40 @@ def read_log(file: Path, columns: Mapping[LogColumn, str]) -> Iterator[tuple[str
             clicks = pl.col("url").is_not_null()
             yield ORCAS, rows.select(plain_query(pl.col("query")), "url", count=1, clicks=clicks)
         return
-    if "query" not in columns and (heading := pages_heading(file)):
-        for rows in read_table(file, {"url": [heading], "clicks": HEADINGS["clicks"]}):
+    if table := console_table(file, columns):
+        yield from _read_console_table(file, table, columns)
+    else:
+        yield from _read_by_headings(file, columns, unit)
+
+
+def _read_console_table(
+    file: Path, table: ConsoleTable, mapped: Mapping[LogColumn, str]
+) -> Iterator[tuple[str, pl.DataFrame]]:
+    """Of a comparison, read the first period, which is what an export without one would have."""
+    columns, note = {**table.columns, **mapped}, ""
+    if table.is_comparison:
+        note = f" ({columns['impressions' if 'query' in table.columns else 'clicks']})"
+    if "query" in table.columns or (columns.get("query") and not table.is_log):
+        for layout, rows in _read_by_headings(file, columns, "line"):
+            yield layout + note, rows
+    elif table.is_log:
+        url, clicks = columns["url"], columns["clicks"] or table.columns["clicks"]
+        for found in read_table(file, {url: [], clicks: []}):
+            rows = found.select("line", url=url, clicks=clicks)
             rows = rows.filter(~pl.col("url").str.to_lowercase().str.contains(_TOTAL))
-            yield CONSOLE, rows.select("url", whole_numbers(rows, "clicks", file).fill_null(0))
-        return
+            counts = whole_numbers(rows, "clicks", file).fill_null(0)
+            yield CONSOLE + note, rows.select("url", counts)
+    else:
+        raise UserError(
+            f"{file} has clicks and impressions by {table.label!r}, and we see no queries or pages "
+            "in it. Name Search Console's whole export, or its tables of queries and pages. If "
+            f"these are queries, give the log `columns: {{query: {table.label}}}`"
+        )
+
+
+def _read_by_headings(
+    file: Path, columns: Mapping[LogColumn, str], unit: str
+) -> Iterator[tuple[str, pl.DataFrame]]:
     # A mapped heading takes the place of ours, which the log may use for something else.
     taken = {heading.casefold() for heading in columns.values()}
     names = {
@@ -110,7 +139,7 @@ def read_log(file: Path, columns: Mapping[LogColumn, str]) -> Iterator[tuple[str
 def _refuse_unknown_counts(
     file: Path, names: Names, required: list[str], unsettled: list[str], has_urls: bool
 ) -> None:
-    """A row would count as one request or one click, whatever such a column says."""
+    """Stop at an unknown column of whole numbers, since ignoring a count gives wrong sums."""
     first = next(read_table(file, names, required, others=True), pl.DataFrame()).head(HEAD_LINES)
     has, unknown = set(first.columns), []
     for column in first.select(pl.exclude("line", *names)):

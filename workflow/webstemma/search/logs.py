@@ -67,7 +67,10 @@ class _Sums:
 
 
 def _top(queries: pl.DataFrame, limit: int) -> pl.DataFrame:
-    """In no order, and ties go by spelling. `top_k` on both columns takes far more memory."""
+    """Keep the most requested queries, unsorted. Ties at the limit go to the first by spelling.
+
+    A `top_k` on both columns would do the same with far more memory.
+    """
     if len(queries) > limit:
         requests, least = pl.col("requests"), queries["requests"].top_k(limit).min()
         places = limit - int((queries["requests"] > least).sum())
@@ -75,14 +78,14 @@ def _top(queries: pl.DataFrame, limit: int) -> pl.DataFrame:
         queries = queries.filter(
             (requests > least) | ((requests == least) & (pl.col("query") <= last))
         )
-    # A kept string would hold on to the buffer of all the strings that it came with.
+    # Copy the strings, or each would keep alive the whole buffer that it was read into.
     return queries.with_columns(pl.col("query") + "")
 
 
 def _read(
     file: Path, scratch: Path, columns: Mapping[LogColumn, str]
 ) -> Iterator[tuple[str, pl.DataFrame]]:
-    with tables_in(file, scratch) as tables:
+    with tables_in(file, scratch, columns) as tables:
         for table in tables:
             yield from read_log(table, columns)
 
@@ -105,7 +108,7 @@ class Log:
         self._users = _Sums(study, folder, ["query", "user"], [])
         zero = pl.lit(0, pl.Int64)
 
-        for file in without_other_tables(list(files)):
+        for file in without_other_tables(list(files), columns):
             for layout, rows in _read(file, folder, columns):
                 self.layouts.add(layout)
                 self.rows += len(rows)
@@ -120,7 +123,7 @@ class Log:
                 if "user" in rows.columns:
                     self._has_users = True
                     self._users.add(rows.select(pl.col("query").hash(), "user").drop_nulls())
-                if layout == CONSOLE:
+                if layout.startswith(CONSOLE):
                     rows = rows.with_columns(count=zero, largest=count)
                 (events if "event" in rows.columns else self._queries).add(rows)
         for rows in events:
