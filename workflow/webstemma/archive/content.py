@@ -10,7 +10,7 @@ from webstemma.archive.bodies import TooLargeError, decode, ends_properly
 from webstemma.archive.compression import Fault
 from webstemma.archive.framing import Frame
 from webstemma.archive.headers import Header, Response, http_date, read_response, record_date
-from webstemma.archive.text import as_html, unwrapped
+from webstemma.archive.text import as_html, is_binary, is_text, paragraphs_of
 from webstemma.core.text.charsets import decoded
 from webstemma.core.urls import NOT_A_DOCUMENT
 
@@ -202,8 +202,8 @@ def set_body(record: Record, body: bytes, largest: int) -> str:
     if PDF_START.match(body):  # its text is taken later, if no filter leaves it out
         record.mime, record.size, record.body = PDF, size, body
         return "page"
-    is_text = record.mime == TEXT and record.record_type == "conversion"
-    if record.mime in (None, TEXT, *_PDF_TYPES) and not is_text and HTML_START.match(body):
+    is_extract = record.mime == TEXT and record.record_type == "conversion"
+    if record.mime in (None, TEXT, *_PDF_TYPES) and not is_extract and HTML_START.match(body):
         if record.mime and re.match(NOT_A_DOCUMENT, record.url or ""):
             return "not_html"
         record.mime = "text/html"
@@ -211,13 +211,16 @@ def set_body(record: Record, body: bytes, largest: int) -> str:
         return "broken_pdf"
     if record.mime not in (*HTML_TYPES, TEXT) or body.startswith(_OTHER_STARTS):
         return "not_html"
+    if is_binary(body, record.charset):
+        return "not_html"
     if record.truncated:  # half a character would make UTF-8 pass for another charset
         body = body[:-3] + _HALF_CHARACTER.sub(b"", body[-3:])
     if record.mime == TEXT:
-        text = decoded(body, record.charset or ("utf-8" if is_text else None))
-        if not is_text and not _is_for_people(text, record.url or ""):
+        text = decoded(body, record.charset or ("utf-8" if is_extract else None))
+        if not is_extract and not _is_for_people(text, record.url or ""):
             return "not_html"
-        body, record.charset = as_html(text.split("\n") if is_text else unwrapped(text)), "utf-8"
+        paragraphs = text.split("\n") if is_extract else paragraphs_of(text)
+        body, record.charset = as_html(paragraphs), "utf-8"
     elif record.mime != "text/html":
         body = _SELF_CLOSED.sub(rb"<\1\2></\1>", body)
     if _has_more_elements(body, max(MOST_TAGS, largest // 80)):
@@ -238,7 +241,7 @@ def is_markup(data: bytes) -> bool:
 
 def _is_for_people(text: str, url: str) -> bool:
     """Servers also call data, scripts, unknown files and a tracker's "OK" plain text."""
-    if re.match(NOT_A_DOCUMENT, url) or "\0" in text[:1024] or _DATA_START.match(text):
+    if re.match(NOT_A_DOCUMENT, url) or not is_text(text) or _DATA_START.match(text):
         return False
     if url.lower().endswith((".txt", ".md")):
         return bool(text.strip())

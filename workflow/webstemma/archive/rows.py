@@ -25,7 +25,7 @@ from webstemma.archive.content import (
     with_scheme,
 )
 from webstemma.archive.headers import http_date, read_response
-from webstemma.archive.text import as_html, title_element, unwrapped
+from webstemma.archive.text import as_html, is_text, paragraphs_of, title_element
 from webstemma.core.dates import date_bounds
 from webstemma.core.errors import UserError
 from webstemma.core.storage import tabular
@@ -193,7 +193,7 @@ def _read_body(record: Record, row: dict[str, str], largest: int) -> str:
         return "error_status" if int(status) >= 400 else "other_status"
     if not (record.url and (markup or text)):
         return "empty_row"
-    if record.mime not in (*HTML_TYPES, TEXT, PDF, None):
+    if record.mime not in (*HTML_TYPES, TEXT, PDF, None) or not (markup or is_text(text or "")):
         return "not_html"
     record.size, record.charset = len((markup or text or "").encode()), "utf-8"
     if record.size > largest:
@@ -201,7 +201,7 @@ def _read_body(record: Record, row: dict[str, str], largest: int) -> str:
     record.mime = HTML_TYPES[0]
     if markup:  # The first title counts, so the page's own wins over the table's.
         return set_body(record, markup.encode() + title_element(title), largest)
-    outcome = set_body(record, as_html(unwrapped(text or ""), title), largest)
+    outcome = set_body(record, as_html(paragraphs_of(text or ""), title), largest)
     record.record_type, record.mime = "conversion", TEXT
     record.size = len((text or "").encode())
     return outcome

@@ -15,7 +15,7 @@ from webstemma.archive.content import PDF, Record
 from webstemma.archive.pdf import read_pdf
 from webstemma.archive.records import Reader
 from webstemma.archive.sources import LARGEST_PAGE, Span
-from webstemma.archive.text import as_html, unwrapped
+from webstemma.archive.text import as_html, paragraphs_of
 from webstemma.core.errors import UserError
 from webstemma.core.storage.store import PartWriter, Study
 from webstemma.core.urls import address_of, onward_address
@@ -63,7 +63,8 @@ class _Payloads:
         self.batch, self.writer, self.largest = batch, writer, largest
         rows = RECORDS.empty().lazy() if earlier is None else earlier
         self.earlier = (
-            rows.select(Stored._fields)
+            rows.filter(~(pl.col("mime").eq_missing(PDF) & pl.col("truncated")))
+            .select(Stored._fields)
             .drop_nulls("payload_file")
             .sort("payload", "payload_file", "payload_row")
             .collect()
@@ -85,14 +86,19 @@ class _Payloads:
             return Stored(*self.earlier.row(row))
         if len(self.known) == REMEMBERED_PAYLOADS:
             self.known.clear()
+        lacks_pages = False
         if record.mime == PDF:
-            record.outcome, text, title = read_pdf(body, self.largest)
+            record.outcome, text, title, lacks_pages = read_pdf(body, self.largest)
             if record.outcome != "page":
                 return _NO_PAGE
-            body, charset = as_html(unwrapped(text), title), "utf-8"
+            body, charset = as_html(paragraphs_of(text), title), "utf-8"
         page, file = read_page(body, charset), f"{self.batch}/{self.writer.next_name}"
         base = page.base if page.refresh else None
-        stored = self.known[payload] = Stored(payload, file, self.row, page.refresh, base)
+        stored = Stored(payload, file, self.row, page.refresh, base)
+        if lacks_pages:  # It is read again for each of its captures, so that each is marked.
+            record.truncated = True
+        else:
+            self.known[payload] = stored
         self.pages.append(page)
         self.row += 1
         self.markup_bytes += len(page.markup)
