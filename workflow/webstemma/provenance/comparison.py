@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import jinja2
 
+from webstemma.archive.layout.running_text import RunningText
 from webstemma.core.output.wording import count, printable
 from webstemma.core.paths import RESOURCES
 from webstemma.core.text.words import word_spans
 from webstemma.provenance.edits import Run, word_alignment
-from webstemma.provenance.pairwise import align
+from webstemma.provenance.pairwise import align_as_written
 from webstemma.provenance.settings import PassageSettings
 
 SIGNATURE = '<!doctype html>\n<meta name="generator" content="webstemma compare">'
@@ -21,6 +22,10 @@ SIGNATURE = '<!doctype html>\n<meta name="generator" content="webstemma compare"
 class Document(NamedTuple):
     name: str
     text: str
+
+    @property
+    def words(self) -> int:
+        return _words(RunningText(self.text).text)
 
 
 class Passage(NamedTuple):
@@ -66,7 +71,7 @@ class Comparison:
     def summary(self) -> str:
         if not self.passages:
             return "No shared passage."
-        shared, words = sum(one.words for one in self.passages), _words(self.child.text)
+        shared, words = sum(one.words for one in self.passages), self.child.words
         return (
             f"{count(len(self.passages), 'shared passage')}, "
             f"with {shared:,} of B's {count(words, 'word')} ({100 * shared // words}%)."
@@ -74,7 +79,7 @@ class Comparison:
 
     def lines(self, width: int) -> Iterator[str]:
         for letter, document in zip("AB", (self.parent, self.child), strict=True):
-            yield printable(f"{letter}: {document.name}, {count(_words(document.text), 'word')}")
+            yield printable(f"{letter}: {document.name}, {count(document.words, 'word')}")
         yield self.summary
         if any(passage.similarity < 1 for passage in self.passages):
             yield "Edits are marked [-only in A-] {+only in B+}."
@@ -100,9 +105,11 @@ class Comparison:
 
 
 def compare(parent: Document, child: Document, settings: PassageSettings) -> Comparison:
-    passages = []
-    for a, b, c, d, similarity, kind in align(parent.text, child.text, **dict(settings)).rows():
-        old, new = parent.text[a:b], child.text[c:d]
+    """Quotes lack line numbers and running heads, but offsets are those of the whole documents."""
+    passages, source, copy = [], RunningText(parent.text), RunningText(child.text)
+    for a, b, c, d, similarity, kind in align_as_written(source.text, copy.text, settings).rows():
+        old, new = source.text[a:b], copy.text[c:d]
         runs = word_alignment(old, new)
-        passages.append(Passage(a, b, c, d, similarity, kind, _words(new), runs))
+        spans = *source.original_span(a, b), *copy.original_span(c, d)
+        passages.append(Passage(*spans, similarity, kind, _words(new), runs))
     return Comparison(parent, child, passages)

@@ -3,6 +3,7 @@
 import polars as pl
 from pydantic import ValidationError
 
+from webstemma.archive.layout.running_text import RunningText
 from webstemma.core.text.tokens import split_words
 from webstemma.provenance.aligner.boxes import SIDES, boxes, in_characters
 from webstemma.provenance.aligner.claims import align_windows
@@ -23,7 +24,8 @@ def align(
 
     A row has `parent_start`, `parent_end`, `child_start` and `child_end`, so that the passage is
     `child_text[child_start:child_end]`; its `similarity`, which is 1 for a verbatim copy; and its
-    `kind`, which is `verbatim`, `edited`, `rewritten` or `summary`.
+    `kind`, which is `verbatim`, `edited`, `rewritten` or `summary`. Line numbers, running heads and
+    words that are broken at a line's end do not count as differences.
 
     A text that is no string raises TypeError, and a setting out of its range ValueError.
     """
@@ -36,6 +38,17 @@ def align(
     except ValidationError as error:
         fault = error.errors()[0]
         raise ValueError(f"{fault['loc'][0]}={fault['input']!r}: {fault['msg']}") from None
+    parent, child = RunningText(parent_text), RunningText(child_text)
+    found = align_as_written(parent.text, child.text, settings)
+    rows = [
+        (*parent.original_span(a, b), *child.original_span(c, d), *rest)
+        for a, b, c, d, *rest in found.rows()
+    ]
+    return pl.DataFrame(rows, found.schema, orient="row")
+
+
+def align_as_written(parent_text: str, child_text: str, settings: PassageSettings) -> pl.DataFrame:
+    """As `align`, for texts from which the traces of their pages are already removed."""
     # Half a surrogate pair has no UTF-8, and becomes one other character.
     parent, child = (
         word_rows(split_words(pl.Series([text.encode(errors="replace").decode()])))
