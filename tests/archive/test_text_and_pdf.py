@@ -4,7 +4,7 @@ import pytest
 
 from tests.archive.forge import URL, column, http, ingest_records, pdf, sha1, warc
 from webstemma.archive import pdf as pdfs
-from webstemma.archive.text import unwrapped
+from webstemma.archive.text import paragraphs_of
 from webstemma.core.errors import UserError
 from webstemma.corpus.html.one_file import read_content
 from webstemma.corpus.schemas import DOCUMENTS
@@ -77,7 +77,7 @@ def test_a_pdf_that_wants_gigabytes_is_refused_and_the_next_is_read():
 def test_only_wrapped_lines_are_joined():
     text = "Owls\nThe barn owl is found on all continents but\nAntarctica, and hunts\nby ear."
 
-    assert unwrapped(text + "\n- voles\n") == [
+    assert paragraphs_of(text + "\n- voles\n") == [
         *("Owls", "The barn owl is found on all continents but Antarctica, and hunts by ear."),
         "- voles",
     ]

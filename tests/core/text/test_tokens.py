@@ -14,7 +14,7 @@ WORD = re.compile(r"[語の𠀀]|[^\W語の𠀀]+")
 def test_words_match_a_regular_expression(texts):
     series = pl.Series(texts, dtype=pl.String)
     matches = [list(WORD.finditer(text)) for text in texts]
-    expected = [[match[0].lower() for match in found] for found in matches]
+    expected = [[match[0].lower().replace("語", "语") for match in found] for found in matches]
     assert word_lists(series).to_list() == expected
     assert spaced_words(series).to_list() == [" ".join([*text, ""]) for text in expected]
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+import pytest
 import turbohtml
 from fastwarc.warc import ArchiveIterator, WarcRecordType
 from hypothesis import given, settings
@@ -42,7 +43,7 @@ def check_against_tree(bodies):
             element.clear()
         open_boxes(document, document.select("noscript"))
         text = SPACES.sub(" ", walk(document.root, hrefs).replace("\xad", "")).strip(" ")
-        assert row["text"] == text
+        assert row["text"].replace("\n", " ") == text
         assert [h for h in row["hrefs"] if h[:5] != "data:"] == [
             h for h in hrefs if h[:5] != "data:"
         ]
@@ -58,7 +59,7 @@ def check_against_tree(bodies):
     return payloads
 
 
-TAGS = "a div p b td table nav svg script style title template xmp select option br img link x-y"
+TAGS = "a div p pre b td table nav svg script style title template xmp select option br img link x-y"
 PIECES = [
     *(f"<{tag}>" for tag in TAGS.split()),
     *(f"</{tag}>" for tag in TAGS.split()),
@@ -105,6 +106,21 @@ def test_real_pages(shared_data):
     with (shared_data / "wild/pages.warc.gz").open("rb") as stream:
         bodies = [r.reader.read() for r in ArchiveIterator(stream, WarcRecordType.response)]
     check_against_tree(bodies[::6])
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("<p>a\nb<p>c", "a b c"),
+        ("<br>a <br> <br> b<br>", "a\nb"),
+        ("<p>a<p>b<p>c<br>d<p>e<br>f<p>g<p>h", "a b\nc\nd\ne\nf\ng h"),
+        ("a<pre>\nif b:\r\n  <i>c\n\n</i>d  e</pre>f\ng", "a\nif b:\nc\nd e\nf g"),
+        ("<pre><div>a</div><div>b</div></pre>", "a\nb"),
+        ("a<span hidden><br></span>b<pre>c<i hidden>\n</i>d</pre>", "a b\ncd"),
+    ],
+)
+def test_line_breaks_stay_where_a_browser_shows_them(html, text):
+    assert to_payloads([read_page(html.encode())] * 2)["text"].to_list() == [text] * 2
 
 
 def one(html):

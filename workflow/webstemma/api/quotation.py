@@ -13,6 +13,7 @@ from rapidfuzz.distance import LCSseq
 from webstemma.core.errors import UserError
 from webstemma.core.storage.store import Study
 from webstemma.core.storage.stored_tables import run_command
+from webstemma.core.text.chinese import in_any_form
 from webstemma.core.text.words import word_spans
 from webstemma.corpus.lookup import PAGE, Lookup
 from webstemma.temporal.algebra import VALIDITY
@@ -102,7 +103,7 @@ class Quotation:
     def _indexed(self, views: Views) -> Iterator[pl.DataFrame]:
         """The page versions to read, the likeliest first."""
         match, runs = fulltext.Matcher(views.index), pl.col("count")
-        phrases = (fulltext.phrase(" ".join(run)) for run in self._runs(self.words))
+        phrases = (fulltext.phrase(" ".join(run)) for run in self._runs(self._typed))
         found = pl.concat(match(phrase, fulltext.PAGE)["version"].unique() for phrase in phrases)
         counts = found.value_counts().filter(runs >= _RUN_SHARE * len(self._starts))
         counts = counts.sort(runs, "version", descending=[True, False])
@@ -132,7 +133,7 @@ class Quotation:
             unindexed = documents.filter(pl.col("captured_at").is_null())
         typed = pl.select(_unaccented(pl.lit(pl.Series(self._typed)))).to_series().to_list()
         patterns = ("(?i)" + r"\W*".join(map(re.escape, run)) for run in self._runs(typed))
-        runs = pl.sum_horizontal(pl.col("text").str.contains(pattern) for pattern in patterns)
+        runs = pl.sum_horizontal(pl.col("text").str.contains(in_any_form(one)) for one in patterns)
         for rows in lookup.read(unindexed.select(PAGE), *columns) if len(unindexed) else ():
             counts = rows.select(_unaccented(pl.col("text"))).select(runs).to_series()
             yield rows.filter(counts >= _RUN_SHARE * len(self._starts))
@@ -180,7 +181,7 @@ class Quotation:
 
         There are none if the page spells too many of the runs in another way than was typed.
         """
-        lower, reach = text.lower(), 2 * len(self._spellings[0]) + 50
+        lower, reach = text.lower().replace("\n", " "), 2 * len(self._spellings[0]) + 50
         hits = [[hit.start() for hit in run.finditer(lower)] for run in self._literals]
         if len(lower) != len(text) or sum(map(bool, hits)) < _RUN_SHARE * len(hits):
             return []

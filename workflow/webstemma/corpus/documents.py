@@ -9,7 +9,7 @@ from webstemma.core.arrays.factorize import factorize_strings
 from webstemma.core.hashing import stable_hash
 from webstemma.core.jobs.shards import Shard, sharded
 from webstemma.core.storage.store import Study
-from webstemma.core.text.spans import content
+from webstemma.core.text.spans import content, on_one_line
 from webstemma.corpus.instances import instance
 from webstemma.corpus.intake.outcomes import document_captures
 from webstemma.corpus.payloads import own_captures, with_payloads
@@ -23,7 +23,8 @@ BATCH_BYTES = 3 * 10**6
 def to_documents(pages: pl.DataFrame, comparison: Comparison) -> pl.DataFrame:
     # A column, since Polars never frees a literal that a plugin's function was given.
     pages = pages.with_columns(content=content(pages["text"], pages["navigation"]))
-    compared = pl.col("content" if comparison.navigation == "drop" else "text")
+    pages = pages.with_columns(on_one_line(pl.col("content")))
+    compared = pl.col("content") if comparison.navigation == "drop" else on_one_line(pl.col("text"))
     return pages.with_columns(
         instance=instance(compared, comparison),
         content_hash=stable_hash(pl.col("content")),
@@ -52,7 +53,10 @@ def text_batches(documents: pl.DataFrame) -> Iterator[pl.DataFrame]:
 
 
 def numbered_texts(study: Study, snapshot: str, numbers: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """In chunks: `text`, `navigation` and `number` of the documents with a `url` in `numbers`."""
+    """In chunks: `text`, `navigation` and `number` of the documents with a `url` in `numbers`.
+
+    The texts are for analysis, so they have spaces for their line breaks.
+    """
     known = factorize_strings(numbers["url"])
     for file in study.share(study.files(DOCUMENTS, snapshot)) if len(numbers) else ():
         documents = pl.scan_parquet(file, glob=False, row_index_name="row")
@@ -61,4 +65,5 @@ def numbered_texts(study: Study, snapshot: str, numbers: pl.DataFrame) -> Iterat
             # By their numbers, so that a row group with none of them is not read.
             wanted = pl.col("row").is_in(pl.Series(rows, dtype=pl.UInt32).implode())
             own = numbers["number"].gather(known.firsts[found[rows]])
-            yield documents.filter(wanted).select("text", "navigation").collect().with_columns(own)
+            texts = documents.filter(wanted).select(on_one_line(pl.col("text")), "navigation")
+            yield texts.collect().with_columns(own)

@@ -3,6 +3,7 @@
 import polars as pl
 from turbohtml.detect import detect_language
 
+from webstemma.core.text.spans import on_one_line
 from webstemma.core.text.stems import stop_words
 
 _SAMPLE_CHARACTERS = 1000
@@ -48,7 +49,7 @@ def languages(declared: pl.Series, texts: pl.Series) -> pl.Series:
     english = pl.col("english")
     pages = (
         pl.DataFrame({"code": declared.cast(pl.String), "text": texts.cast(pl.String)})
-        .with_columns(language_code(code), text.str.slice(start, _SAMPLE_CHARACTERS))
+        .with_columns(language_code(code), on_one_line(text.str.slice(start, _SAMPLE_CHARACTERS)))
         .with_columns(english=~trusted & _is_plainly_english(text))
         .with_columns(settled=trusted | english | ~_may_be_prose(text).fill_null(False))
         .with_columns(code=pl.when(english).then(pl.lit("en")).otherwise(code))

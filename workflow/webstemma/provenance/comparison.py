@@ -1,6 +1,5 @@
 """Two documents' shared passages with their edits, for a terminal and as a page."""
 
-import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 import jinja2
 
 from webstemma.archive.layout.running_text import RunningText
-from webstemma.core.output.wording import count, printable
+from webstemma.core.output.wording import count, printable, wrapped_quote
 from webstemma.core.paths import RESOURCES
 from webstemma.core.text.words import word_spans
 from webstemma.provenance.edits import Run, word_alignment
@@ -58,7 +57,7 @@ def _marked(run: Run) -> str:
     if run.same:
         return run.child
     old, new = run.parent.strip(), run.child.strip()
-    return f"[-{old}-] " * bool(old) + f"{{+{new}+}} " * bool(new)
+    return f"[-{old}-] " * bool(old) + f"{{+{new}+}} " * bool(new) + "\n" * run.child.endswith("\n")
 
 
 @dataclass(frozen=True)
@@ -85,10 +84,7 @@ class Comparison:
             yield "Edits are marked [-only in A-] {+only in B+}."
         for number, passage in enumerate(self.passages, 1):
             yield f"\n{number}. {passage.summary}"
-            quote = printable(" ".join("".join(map(_marked, passage.runs)).split()))
-            yield textwrap.fill(
-                quote, width, initial_indent="   ", subsequent_indent="   ", break_on_hyphens=False
-            )
+            yield from wrapped_quote("".join(map(_marked, passage.runs)), width, "   ")
 
     def html(self) -> str:
         """All of the child, with the parent's side beside each passage."""

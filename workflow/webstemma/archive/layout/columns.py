@@ -5,6 +5,7 @@ Any other page keeps the order in which it was painted, which is nearly always t
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
@@ -42,7 +43,7 @@ def in_reading_order(words: list[Word]) -> list[Word]:
     gap = _GUTTER * median(word.height for word in words)
     for gutter in _gutters(words, gap):
         ordered: list[Word] = []
-        for crosses, group in groupby(_rows(words), lambda row: _crosses(row, gutter, gap)):
+        for crosses, group in groupby(_rows(words), partial(_crosses, gutter=gutter, gap=gap)):
             rows = list(group)
             ordered += _joined(rows) if crosses else _by_column(rows, gutter)
         words = ordered
@@ -79,8 +80,8 @@ def _by_column(rows: list[list[Word]], gutter: float) -> list[Word]:
         return _joined(rows)
     pitch = max(median(steps), rows[len(rows) // 2][0].height)
     apart = [at + 1 for at, step in enumerate(steps) if step > _HEAD_GAP * pitch]
-    start = max((at for at in apart if at <= _HEAD_ROWS), default=0)
-    stop = min((at for at in apart if at >= len(rows) - _HEAD_ROWS), default=len(rows))
+    start = min((at for at in apart if _is_head(rows[:at])), default=0)
+    stop = max((at for at in apart if _is_head(rows[at:])), default=len(rows))
     body = _joined(rows[start:stop])
     turns = sum((a.left < gutter) != (b.left < gutter) for a, b in pairwise(body))
     sides = [[word for word in body if (word.left < gutter) == left] for left in (True, False)]
@@ -89,6 +90,11 @@ def _by_column(rows: list[list[Word]], gutter: float) -> list[Word]:
     if 2 * sum(bidirectional(word.text[0]) in ("R", "AL") for word in body) > len(body):
         sides.reverse()
     return _joined([*rows[:start], *sides, *rows[stop:]])
+
+
+def _is_head(rows: list[list[Word]]) -> bool:
+    """The end of a paragraph may stand apart too, but it ends a sentence."""
+    return len(rows) <= _HEAD_ROWS and not rows[-1][-1].text.endswith(".")
 
 
 def _is_column(words: list[Word]) -> bool:

@@ -13,8 +13,8 @@ _BREAK = re.compile(rf"[{_HYPHENS}](?<=[^\W\d_].)[^\S\n\r]*[\n\r\f]\s*(?=([^\W\d
 _LAST_WORD = re.compile(r"(\w-)?([^\W\d_]+)$")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _LONGEST_WORD = 60
-_RARE_BREAKS = 0.03
-"""A typesetter that breaks words does so on a larger share of the lines than this."""
+_LEAST_SAMPLE = 100
+"""A text of fewer words than this says little about how often it has compounds."""
 _CONJUNCTIONS = frozenset({"and", "or", "und", "oder", "bzw", "sowie", "och", "eller", "og"})
 """A hyphen before one of these stands for the rest of a word, as in "pre- and post-war"."""
 _BEFORE_HYPHEN = re.compile("self|well|half|non|cross|(?:twen|thir|for|fif|six|seven|eigh|nine)ty")
@@ -32,9 +32,7 @@ def find_broken_words(text: str) -> Iterator[tuple[int, int, str]]:
     words = Counter(_WORD.findall(text.lower()))
     for found, head in breaks:  # The halves of a broken word do not show that they are words.
         words.subtract((head[2].lower(), found[1].lower()))
-    known_whole = sum(words[(head[2] + found[1]).lower()] > 0 for found, head in breaks)
-    lines = sum(map(bool, map(str.strip, text.splitlines())))
-    hyphenates = len(breaks) > _RARE_BREAKS * lines or 2 * known_whole >= len(breaks)
+    hyphenates = _hyphenates(text, words, [(head[2] + found[1]).lower() for found, head in breaks])
     for found, head in breaks:
         first, second = head[2].lower(), found[1].lower()
         whole, hyphenated = words[first + second], words[f"{first}-{second}"]
@@ -51,3 +49,15 @@ def find_broken_words(text: str) -> Iterator[tuple[int, int, str]]:
             is_compound = head[1] or found[2] or _BEFORE_HYPHEN.fullmatch(first) or are_words
             is_broken = hyphenates and not is_compound and len(first) > 1
         yield *found.span(), "" if is_broken else found[0][0]
+
+
+def _hyphenates(text: str, words: Counter[str], joined: list[str]) -> bool:
+    """Whether the text breaks words at all. If not, its lines end only in hyphens that it has.
+
+    It does if many of the `joined` halves are words elsewhere, or if far more lines end in a hyphen
+    than its compounds would explain.
+    """
+    lines = sum(map(bool, map(str.strip, text.splitlines())))
+    compounds = sum(count for word, count in words.items() if "-" in word)
+    by_chance = lines * (compounds + 1) / max(_LEAST_SAMPLE, words.total())
+    return len(joined) > 3 * by_chance or 3 * sum(words[word] > 0 for word in joined) >= len(joined)

@@ -22,13 +22,18 @@ _DOT_BELOW, _DOT_REACH = re.compile(r"\.(?=\r\n)"), 4
 _LIGATURES = ["ff", "fi", "fl", "ffi", "ffl"]
 _T1_LETTERS = "ĂĄĆČĎĚĘĞĹĽŁŃŇŊŐŔŘŚŠŞŤŢŰŮŸŹŽŻĲİđ§ăąćčďěęğĺľłńňŋőŕřśšşťţűůÿźžżĳ¡¿£"
 _TEX_ENCODINGS = {
-    re.compile("[\x0b\x0c\x0e\x0f][a-z]|\r[a-z]"): dict(  # OT1
-        enumerate([*_LIGATURES, *"ıȷ`´ˇ˘¯˚¸ßæœøÆŒØ"], 0x0B)
-    ),
+    re.compile("[\x0b\x0c\x0e\x0f][a-z]|\r[a-z]"): {  # OT1
+        **dict(enumerate([*_LIGATURES, *"ıȷ`´ˇ˘¯˚¸ßæœøÆŒØ"], 0x0B)),
+        0x5E: "ˆ",
+        0x7E: "˜",
+        0x7F: "¨",
+    },
     re.compile("[\x1b-\x1f][a-z]"): {  # T1
         **dict(enumerate([*"“”„«»–—", "", "", *"ıȷ", *_LIGATURES], 0x10)),
         **dict(enumerate(_T1_LETTERS, 0x80)),
-        **{0xD7: "Œ", 0xF7: "œ", 0xFF: "ß"},
+        0xD7: "Œ",
+        0xF7: "œ",
+        0xFF: "ß",
     },
 }
 _NO_CHARACTER = re.compile("[\0\1\3-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")

@@ -50,7 +50,8 @@ def _repeated(lines: list[str], edges: list[range]) -> set[int]:
     for page, edge in enumerate(edges):
         for at in edge:
             if len(lines[at]) <= _LONGEST_HEAD:
-                places[_wording(lines[at])].append((page, at))
+                # Sorted, since a left page has the parts of its head in the opposite order.
+                places["".join(sorted(_wording(lines[at])))].append((page, at))
     # Left and right pages may have different heads, so a short document shows each only twice.
     enough = 1 if len(edges) <= 5 else 2
     votes, counting = Counter[int](), set[int]()

@@ -91,7 +91,9 @@ def _between_numbered_pages(runs: list[Run], lines: list[str]) -> Iterator[int]:
     longest = FULL_SHARE * usual_width(lines) if runs else 0
     for pair in pairwise(runs):
         between = range(pair[0][-1].line + 1, pair[1][0].line)
-        all_numbered = all(run[-1].line - run[0].line <= run[-1].value - run[0].value for run in pair)
+        all_numbered = all(
+            run[-1].line - run[0].line <= run[-1].value - run[0].value for run in pair
+        )
         if all_numbered and pair[1][0].value == 1 and len(between) <= MOST_LINES:
             for at in between:
                 is_prose = lines[at][:1].islower() or sum(map(str.islower, lines[at].split())) > 2

@@ -10,5 +10,5 @@ ANALYZER = (
 
 
 def without_accents(words: list[str]) -> list[str]:
-    """As Lucene folds Latin letters: é is e, ø is o and ß is ss. Other scripts keep their marks."""
+    """Fold Latin letters as Lucene does: é to e, ø to o, ß to ss. Other scripts are unchanged."""
     return words if (text := " ".join(words)).isascii() else ANALYZER.analyze(text)

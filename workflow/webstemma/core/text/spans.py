@@ -6,6 +6,11 @@ import polars as pl
 from webstemma.core.arrays.buffers import Integers, bounds_of, stretches, strings, utf8
 
 
+def on_one_line(text: pl.Expr) -> pl.Expr:
+    """A page's line breaks are only for display, so hashes and phrases take them for spaces."""
+    return text.str.replace_all("\n", " ", literal=True)
+
+
 def menu_edges(bounds: Integers, navigation: pl.Series) -> tuple[Integers, Integers]:
     """Start, end, ... of the menus of texts that lie end to end, and the text of each edge."""
     text = np.repeat(np.arange(len(navigation)), navigation.list.len().to_numpy())
@@ -25,4 +30,4 @@ def content(texts: pl.Series, navigation: pl.Series) -> pl.Series:
     data, bounds = utf8(texts)
     edges, by_text = content_edges(bounds, navigation)
     kept, piece_bounds = utf8(stretches(data, edges))
-    return pl.Series(texts.name, strings(kept, piece_bounds[by_text])).str.strip_chars_end(" ")
+    return pl.Series(texts.name, strings(kept, piece_bounds[by_text])).str.strip_chars_end(" \n")

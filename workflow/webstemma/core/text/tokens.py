@@ -18,7 +18,8 @@ _SEED, _MULTIPLIER = np.uint64(0xCBF29CE484222325), np.uint64(0x9E3779B97F4A7C15
 # A character's traits are its kind in the two lowest bits, a bit for each script, and these.
 _KIND, _FIRST_SCRIPT, _SCRIPTS, _IRREGULAR, _KNOWN = 3, 4, 28, 32, 64
 _HIGH_BITS = np.uint64(0x8080808080808080)
-# By code point. They are filled as characters turn up, since a text has few of the million.
+# These tables are indexed by code point. They are filled as characters turn up, since a text
+# uses few of the million that there are.
 _TRAITS = np.zeros(0x110000, np.uint8)
 _LOWER, _SKELETON = np.zeros((2, 0x110000), np.uint32)
 
@@ -29,7 +30,7 @@ class Words:
 
     bounds: NDArray[np.int64]
     hashes: NDArray[np.uint64]
-    """Of the folded word; stable across machines and versions."""
+    """The hash of each folded word, which is the same on every machine."""
     edges: NDArray[np.int64]
     """start, end, start, end, ... of each word, as bytes of `data`."""
     data: NDArray[np.uint8]
@@ -54,24 +55,25 @@ class Words:
         return _in_characters(self._continuations(), self.text_starts, self.bounds, self.edges)
 
     def characters(self, edges: Integers) -> Integers:
-        """Only these of `character_edges`."""
+        """`character_edges()[edges]`, without converting all the other edges."""
         starts = self.text_starts[np.searchsorted(self.bounds, edges // 2, "right") - 1]
         places = np.stack((starts, self.edges[edges]))
         start, place = places - np.searchsorted(self._continuations(), places)
         return np.asarray(place - start)
 
     def _continuations(self) -> Integers:
-        """Where the bytes are that start no character."""
+        """The positions of UTF-8's continuation bytes."""
         return np.flatnonzero(self.data.view(np.int8) < -64)
 
 
 def split_words(
     texts: pl.Series, navigation: pl.Series | None = None, *, by_script: bool = False
 ) -> Words:
-    """Without the menus, if given. Takes six times the text's memory, so give it a batch.
+    """Split texts into words, leaving out any `navigation`. It takes six times their memory.
 
-    A word of nothing but look-alike letters, such as a Cyrillic "a", has the hash of the Latin one,
-    which is safe in a run of words. `by_script` tells them apart, for words that count singly.
+    A word of nothing but look-alike letters, such as a Cyrillic "a", gets the hash of the Latin
+    one, which does no harm where runs of words are matched. To count single words, pass
+    `by_script`, which keeps the two apart.
     """
     data, text_starts = utf8(texts)
     if navigation is None:
@@ -82,7 +84,8 @@ def split_words(
     _learn(data[text_starts[0] : text_starts[-1]])
     bounds, hashes, edges, traits = _split(data, spans, _TRAITS, letters)
     scripts = traits & _SCRIPTS
-    irregular = (traits & _IRREGULAR | scripts & scripts - 1) > 0  # or of more than one script
+    # A word that mixes scripts is irregular too.
+    irregular = (traits & _IRREGULAR | scripts & scripts - 1) > 0
     if len(rows := np.flatnonzero(irregular)):
         folded, numbers = _folded(pl.Series(stretches(data, edges.reshape(-1, 2)[rows])))
         spelled, word_bounds = utf8(folded)
@@ -115,6 +118,7 @@ def _folded(written: pl.Series) -> tuple[pl.Series, NDArray[np.int32]]:
 
 
 def _learn(data: Bytes) -> None:
+    """Fill in the tables for the characters of this text that they still lack."""
     for code in _unknown(data, _TRAITS).tolist():
         character = chr(code)
         kind, script, lower = (
@@ -189,9 +193,9 @@ def _hash(data: Bytes, bounds: Integers, letters: NDArray[np.uint32]) -> NDArray
 def _split(
     data: Bytes, spans: Integers, traits: Bytes, letters: NDArray[np.uint32]
 ) -> tuple[Integers, NDArray[np.uint64], Integers, Bytes]:
-    """Bounds, hashes and edges, and the traits that each word has if it is not all ASCII."""
+    """The `bounds`, `hashes` and `edges` of `Words`, and the traits of each non-ASCII word."""
     most = 2 * (len(data) // 2 + len(spans) + 1)
-    # An odd `count` of edges is inside a word, whose hash and traits go beside its end.
+    # `count` is odd inside a word. Its hash and traits are stored at the index of its end edge.
     hashes, edges, count = np.empty(most, np.uint64), np.empty(most, np.int64), 0
     bounds, seen = np.zeros(len(spans) // 2 + 1, np.int64), np.zeros(most, np.uint8)
     in_ascii = (letters[:0x80] * (traits[:0x80] & _KIND != GAP)).astype(np.uint64)
@@ -200,7 +204,7 @@ def _split(
         inside = is_alone = False
         while position < end:
             if data[np.uintp(position)] < 0x80 and not is_alone:
-                # Without branches, since word lengths defeat the processor's guesses.
+                # This path has no branches, since a processor cannot predict where words end.
                 letter = in_ascii[data[np.uintp(position)]]
                 edges[np.uintp(count)], hashes[np.uintp(count)] = position, word
                 count += int(inside != (letter != 0))
@@ -210,7 +214,7 @@ def _split(
                 continue
             code, width = _decode(data, position)
             kind = traits[np.uintp(code)] & _KIND
-            if kind != JOINER:  # with one the word is irregular, so it gets its hash later
+            if kind != JOINER:  # A word with a joiner is irregular, and is hashed again later.
                 if inside and (is_alone or kind != LETTER):
                     edges[count], hashes[count], count = position, word, count + 1
                     inside, word = False, _SEED
@@ -253,7 +257,10 @@ def _in_characters(
 def hash_runs(
     units: NDArray[np.uint64], bounds: NDArray[np.int64], size: int, keep_one_in: int
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.uint64]]:
-    """Each kept run of `size` units: its text, its first unit in that text, and its hash."""
+    """Hash every run of `size` units, and keep about one in `keep_one_in`, chosen by its hash.
+
+    Returns each kept run's text, the index of its first unit in that text, and its hash.
+    """
     texts, firsts = np.empty(len(units), np.uint32), np.empty(len(units), np.uint32)
     hashes = np.empty(len(units), np.uint64)
     base, leaving = np.uint64(0xD6E8FEB86659FD93), np.uint64(1)

@@ -11,8 +11,11 @@ from collections import Counter
 from collections.abc import Iterator
 from unicodedata import category, name, normalize
 
+from webstemma.core.text.chinese import simplified
+
 GAP, LETTER, ALONE, JOINER = range(4)
-"""A joiner is a part of the word before it, and never starts one."""
+"""The kinds of character. A gap parts words, and a character that is alone is a word by itself.
+A joiner, such as an accent, belongs to the word before it and never starts one."""
 SCRIPTS = ("LATIN", "CYRILLIC", "GREEK")
 
 _WORD = re.compile(f"({LETTER}[{LETTER}{JOINER}]*|{ALONE}{JOINER}*)")
@@ -26,9 +29,9 @@ _IGNORED = re.compile(
     "\ufe00-\ufe0f\ufeff\U000e0000-\U000e0fff"
     "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\ufb1e"  # Hebrew points and accents
     "\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed\u08ca-\u08ff"  # Arabic vowels, tatweel
-    r"\s]"  # which some ligatures stand for
+    r"\s]"  # Spaces, which appear when some Arabic ligatures are spelled out.
 )
-# The Thai and Lao vowel AM is one character, or a mark and this one.
+# The Thai and Lao vowel AM is written as one character, or as a mark followed by one of these.
 _SARA_AA = "\u0e32\u0eb2"
 _LOOK_ALIKES = {
     "LATIN": "ABCEHIJKMNOPSTXYZacdehijopqsuvwxy",
@@ -55,7 +58,7 @@ def kind_of(character: str) -> int:
     is_letter = category(character)[0] in "LNM"
     if not plain:
         return JOINER if is_letter or category(character) == "Cf" else GAP
-    # A sign that stands for one letter is that letter, as a radical is. ™ and the like are not.
+    # A sign that normalizes to one letter, such as a Kangxi radical, is that letter. ™ is not.
     if not (is_letter or (len(plain) == 1 and (plain.isalnum() or plain == "_"))):
         return ALONE if "\U00020000" <= character <= "\U0003ffff" else GAP
     if category(plain[0])[0] == "M" or plain in _SARA_AA:
@@ -64,7 +67,7 @@ def kind_of(character: str) -> int:
 
 
 def script_of(character: str) -> str | None:
-    """Which of the scripts with look-alike letters it belongs to."""
+    """The character's script, if that is one of the `SCRIPTS`, which have look-alike letters."""
     script = name(character, "").partition(" ")[0]
     return script if script in SCRIPTS else None
 
@@ -89,7 +92,7 @@ def words_in(text: str) -> list[str]:
 
 
 def character_pairs(text: str) -> list[str]:
-    """Each two neighbouring words in a script without spaces."""
+    """Every pair of neighbouring characters in the scripts that have no spaces."""
     pairs = re.finditer(f"(?=((?:{ALONE}{JOINER}*){{2}}))", text.translate(_KINDS))
     return [text[slice(*pair.span(1))] for pair in pairs]
 
@@ -99,14 +102,16 @@ def fold(word: str) -> str:
     """The one spelling by which a word is compared."""
     if word.isascii() and word.isalnum():
         return word.lower()
-    # Composed first, so that a hamza or a madda is a part of its letter, and stays.
+    # Composing first makes an Arabic hamza or madda a part of its letter, so that it is kept.
     plain = _IGNORED.sub("", normalize("NFKC", word))
+    if len(plain) == 1:  # Each Chinese character is a word.
+        plain = simplified(plain)
     lower = _in_one_script(normalize("NFD", plain)).lower().replace("i\u0307", "i")
     return normalize("NFC", re.sub("σ$", "ς", lower.replace("ς", "σ")))
 
 
 def _in_one_script(word: str) -> str:
-    """A word that mixes scripts, in the commonest of them that can spell all of it."""
+    """Respell a word that mixes scripts in the commonest of them that has all its letters."""
     counts = Counter(filter(None, map(script_of, word)))
     for script in sorted(counts, key=lambda script: (-counts[script], SCRIPTS.index(script))):
         respelled = word.translate(_INTO[script])

@@ -15,8 +15,8 @@ Mask = NDArray[np.bool_]
 class Blocks:
     """A block runs from one edge of a box, paragraph or cell to the next, with the space after it.
 
-    `page`, `edges` and `size` are of blocks. The other columns are of the elements that have text,
-    and that part words or have a role. `owner` is an element's page.
+    `page`, `edges` and `size` describe the blocks. The other columns describe the elements that
+    have text, and that part words or have a role. `owner` is an element's page.
     """
 
     def __init__(self, flat: Flat) -> None:
@@ -38,7 +38,7 @@ class Blocks:
         self.page = np.arange(len(self.page_bounds) - 1).repeat(np.diff(self.page_bounds))
 
     def sums(self, values: Integers | Mask) -> Integers:
-        """For each element, over its blocks."""
+        """For each element, the sum of the values of its blocks."""
         return _sums(values.astype(np.int64, copy=False), self.first, self.stop)
 
     def page_sums(self, values: Integers | Mask) -> Integers:
@@ -84,7 +84,7 @@ def _edges(starts: Integers, ends: Integers, is_box: Mask, bounds: Integers) -> 
     for box in np.flatnonzero(is_box):
         marks[starts[box]] = marks[ends[box] + 1] = True
     edges, count = np.empty(len(bounds) + 2 * len(starts) + 1, np.int64), 0
-    for eight in np.flatnonzero(is_edge):  # most have none
+    for eight in np.flatnonzero(is_edge):  # Eight bytes are tested at once, as most have no edge.
         for at in range(8 * eight, 8 * eight + 8):
             edges[count] = at
             count += int(marks[at])
@@ -95,7 +95,7 @@ def _edges(starts: Integers, ends: Integers, is_box: Mask, bounds: Integers) -> 
 def _cut(
     starts: Integers, ends: Integers, is_box: Mask, bounds: Integers
 ) -> tuple[Integers, Integers, Integers]:
-    """The edges of the blocks, and each element's range of them. One inside a line holds none."""
+    """The edges of the blocks, and the range of blocks that each element holds whole."""
     edges = _edges(starts, ends, is_box, bounds)
     first, stop, block = np.empty_like(starts), np.empty_like(starts), 0
     for row in range(len(starts)):

@@ -31,6 +31,9 @@ refers to a URL by one of those attributes."""
 ) = (0x200 << bit for bit in range(20))
 """More traits: the roles that an element's tag or names (see `corpus.html.roles`) suggest."""
 
+ENDS_LINE, PREFORMATTED = 1 << 40, 1 << 41
+"""Two more: the element is a line break, or the line breaks of its source are shown."""
+
 _TRAITS = {
     LINK | HREF: "a",
     LINK | HREF | VOID: "area",
@@ -51,7 +54,7 @@ _TRAITS = {
     HEADING | BREAKS | TITLE: "h1",
     HEADING | BREAKS: "h2 h3 h4 h5 h6",
     PARAGRAPH | BREAKS: "p blockquote address",
-    PARAGRAPH | BREAKS | CODE: "pre listing",
+    PARAGRAPH | BREAKS | CODE | PREFORMATTED: "pre listing",
     CODE: "code",
     BREAKS | ITEM: "li dt dd tr",
     BREAKS: "caption summary legend option optgroup hgroup marquee text",
@@ -59,7 +62,8 @@ _TRAITS = {
     BREAKS | CONTROL: "select button textarea label",
     BREAKS | DIALOG: "dialog",
     BREAKS | FURNITURE: "search",
-    BREAKS | VOID: "br hr",
+    BREAKS | VOID: "hr",
+    BREAKS | VOID | ENDS_LINE: "br",
     BREAKS | VOID | CONTROL: "input",
     VOID: "base basefont bgsound col keygen link meta param track wbr",
     UNSEEN: "head title desc template noscript datalist annotation rp rt rtc",

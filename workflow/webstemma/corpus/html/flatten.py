@@ -13,10 +13,20 @@ import numpy as np
 from webstemma.core.arrays.buffers import Bytes, Integers
 from webstemma.core.arrays.kernels import inlined, kernel
 from webstemma.corpus.html import elements
-from webstemma.corpus.html.elements import BREAKS, CODE, CONTROL, HREF, SRC, UNSEEN, VOID
+from webstemma.corpus.html.elements import (
+    BREAKS,
+    CODE,
+    CONTROL,
+    ENDS_LINE,
+    HREF,
+    PREFORMATTED,
+    SRC,
+    UNSEEN,
+    VOID,
+)
 
 _SPACE, _OPEN, _CLOSE, _SLASH, _QUOTE, _EQUALS, _AMPERSAND, _DASH = b' <>/"=&-'
-_BANG, _QUESTION, _A, _G, _L, _N = b"!?agln"
+_BANG, _QUESTION, _A, _G, _L, _N, _NEWLINE = b"!?agln\n"
 _BACKSTOP = b'     <===""">-->==""><'
 """Ends every scan, so that the loops stay inside the buffer whatever a page holds."""
 _MODULUS = (1 << 55) - 1
@@ -37,21 +47,22 @@ _TRAITS = np.array([elements.TRAITS[tag] for tag in sorted(elements.TRAITS, key=
 
 
 class Elements(NamedTuple):
-    """In document order: those that part words, have a URL or have a name."""
+    """Columns of the elements that part words, or have a URL, class, id or role, in page order."""
 
     page: Integers
     traits: Integers
     depth: Integers
     start: Integers
     end: Integers
-    """In the text."""
+    """`start` and `end` are offsets in the text."""
     url_start: Integers
     url_end: Integers
-    """In the markup, as are the starts of three values, which are 0 if there is none."""
+    """These are offsets in the markup. So are the next three, where an attribute's value starts.
+    Each is 0 if the element lacks the attribute."""
     classes: Integers
     id: Integers
     role: Integers
-    """Or its `itemprop`."""
+    """`itemprop` counts as a role too."""
     parent: Integers
     """The nearest element around it that parts words, or -1."""
 
@@ -63,7 +74,7 @@ class Tags(NamedTuple):
     uses: Integers
     name_start: Integers
     name_end: Integers
-    """In the markup."""
+    """The tag's name is at these offsets in the markup."""
 
 
 _COLUMNS = len(Elements._fields)
@@ -78,7 +89,11 @@ class Flat:
 
     markup: Bytes
     text: Bytes
-    """What a reader sees, with white space collapsed. A space follows each page that has any."""
+    """What a reader sees, with each run of white space as one byte. One follows each page's text.
+
+    It is a line feed at a <br>, at a line's end in <pre>, and around a block that has either.
+    Elsewhere it is a space.
+    """
     text_bounds: Integers
     elements: Elements
     tags: Tags
@@ -103,7 +118,7 @@ def flatten(pages: list[bytes], tags: int) -> Flat:
 
 @inlined
 def _byte(data: Bytes, at: int) -> int:
-    """An unsigned index spares the test for one that counts from the end."""
+    """With an unsigned index, Numba omits its check for negative indexes, which is quicker."""
     return int(data[np.uintp(at)])
 
 
@@ -144,10 +159,13 @@ def _read_attributes(
 
 
 @inlined
-def _copy_text(markup: Bytes, at: int, text: Bytes, size: int) -> tuple[int, int]:
-    """Append text up to the next tag. `text` starts with a space, so there is a last byte."""
+def _copy_text(markup: Bytes, at: int, text: Bytes, size: int, stop: int) -> tuple[int, int]:
+    """Append text up to the next tag or `stop` byte. Returns the new `at` and `size`.
+
+    `text` starts with a space, so that it always has a last byte to look at.
+    """
     after_space = _byte(text, size - 1) == _SPACE
-    while _byte(markup, at) != _OPEN:
+    while _byte(markup, at) != _OPEN and _byte(markup, at) != stop:
         byte = max(_byte(markup, at), _SPACE)
         at += 1
         if byte == _AMPERSAND:
@@ -174,7 +192,7 @@ def _copy_text(markup: Bytes, at: int, text: Bytes, size: int) -> tuple[int, int
 
 @inlined
 def _skip_comment(markup: Bytes, at: int) -> int:
-    """Or a processing instruction, which ends at its first >."""
+    """Where a comment ends, or a processing instruction, which runs to its first >."""
     dashes = _byte(markup, at + 1) == _BANG and _byte(markup, at + 2) == _DASH
     at += 6 if dashes else 2
     while _byte(markup, at) != _CLOSE or (
@@ -196,16 +214,20 @@ def _walk(
     found = np.empty((_COLUMNS, most), np.int64)
     tags = np.empty((most, _TAG_NAME + 1), np.int64)
     open_names, open_traits, open_places = np.empty((3, most), np.int64)
-    # Each tag's latest row. The array answers nearly always, and is much quicker than the dict.
+    # Both map a tag to its latest row. The array is a cache in front of the much slower dict.
     tag_rows, recent_rows = {-1: -1}, np.full(_RECENT, -1)
     text[0], size, count, tag_count = _SPACE, 1, 0, 0
+    line_ends = [0]  # These spaces become line feeds last, so that the loop meets only spaces.
     for page in range(len(bounds) - 1):
         at, end, first_tag, depth, unseen = bounds[page], bounds[page + 1], tag_count, 0, 0
-        parent, in_code = -1, 0
+        parent, in_code, in_pre, block_start, has_lines = -1, 0, 0, size - 1, False
         while at < end:
             traits, second = 0, _byte(markup, at + 1)
-            if _byte(markup, at) != _OPEN:
-                at, grown = _copy_text(markup, at, text, size)
+            last_byte = _NEWLINE if in_pre and not unseen else _OPEN
+            if _byte(markup, at) == _NEWLINE == last_byte:
+                at, traits = at + 1, BREAKS | VOID | ENDS_LINE
+            elif _byte(markup, at) != _OPEN:
+                at, grown = _copy_text(markup, at, text, size, last_byte)
                 size = size if unseen else grown
             elif second == _SLASH:
                 name, at = _read_name(markup, at + 2, _CLOSE, _CLOSE)
@@ -215,6 +237,7 @@ def _walk(
                     traits, place = open_traits[depth], open_places[depth]
                     unseen -= int(traits & UNSEEN != 0)
                     in_code -= int(traits & CODE != 0)
+                    in_pre -= int(traits & PREFORMATTED != 0)
                     if place >= 0:
                         parent = found[_PARENT, place]
                         stop = size - 1 - int(_byte(text, size - 1) == _SPACE)
@@ -244,7 +267,7 @@ def _walk(
                 tags[row, _COUNT] += 1
                 traits, places, at = _read_attributes(markup, at, tags[row, _TAG_TRAITS])
                 place = -1
-                # The names inside code are those of its colours, such as "comment".
+                # Classes inside code are for syntax colouring, where "comment" is no reader's.
                 named = max(places[2:]) > 0 and not in_code
                 is_box = traits & BREAKS and not traits & VOID
                 if places[0] or is_box or traits & CONTROL or (named and not traits & VOID):
@@ -258,9 +281,20 @@ def _walk(
                     depth += 1
                     unseen += int(traits & UNSEEN != 0)
                     in_code += int(traits & CODE != 0)
+                    in_pre += int(traits & PREFORMATTED != 0)
                     parent = place if traits & BREAKS else parent
             if (traits & BREAKS or at >= end) and _byte(text, size - 1) != _SPACE:
                 text[size] = _SPACE
                 size += 1
+            if traits & ENDS_LINE and not unseen:
+                line_ends.append(block_start)
+                block_start, has_lines = size - 1, True
+                line_ends.append(block_start)
+            elif traits & BREAKS and not traits & VOID:
+                if has_lines or in_pre:
+                    line_ends.append(size - 1)
+                block_start, has_lines = size - 1, in_pre > 0
         text_bounds[page + 1] = size - 1
+    for at in line_ends:
+        text[at] = _NEWLINE
     return text[1:size], text_bounds, found[:, :count], tags[:tag_count, :_TAG_TRAITS]

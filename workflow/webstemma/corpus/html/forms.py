@@ -51,7 +51,7 @@ def _source(part: Element, form: Element) -> str:
     if part.tag == "button":
         return _element(part, _BUTTON, _label(part.text))
     if (part.attr("type") or "").lower() == "hidden":
-        # These are tokens and page state, often huge, and a POST is never sent.
+        # A POST form is never sent, so its hidden values, which are often huge, are dropped.
         posted = (form.attr("method") or "").lower() == "post"
         return _element(part, ("type", "name"), None) if posted else part.html
     # Old pages have no labels, only the words in front of a box.

@@ -7,7 +7,7 @@ from turbohtml import Document, Element
 LEAST_CHARACTERS = 200
 """A hidden box with less is a message, not the substance of a page."""
 LONGEST_EXCUSE = 700
-"""In a fallback up to this long, sentences that ask for another browser are no substance."""
+"""In a hidden box up to this long, sentences that ask for scripts or frames are not counted."""
 LONGEST_NOFRAMES = 10**6
 
 _EXCUSE = re.compile(r"(?i)javascript|\bscript|frames\b|browser")
@@ -54,7 +54,7 @@ def open_streamed(template: Element) -> None:
 
 
 def read_noframes(noframes: Element) -> list[Element]:
-    """Its content is markup that the parser left unread. Returns the elements that it adds."""
+    """Parse the markup inside <noframes>, which the parser took for text. Returns its elements."""
     source = noframes.text
     noframes.clear()
     if not LEAST_CHARACTERS <= len(source) <= LONGEST_NOFRAMES:
@@ -65,7 +65,7 @@ def read_noframes(noframes: Element) -> list[Element]:
 
 
 def open_boxes(document: Document, fallbacks: list[Element]) -> None:
-    """Tabs, accordions and streamed boxes; then whatever holds the substance of the page."""
+    """Show tabs, accordions and streamed boxes, and the rest if they hold a third of the text."""
     closed = _open_controlled(document)
     sizes = {box: size for box in (*closed, *fallbacks) if (size := _substance(box))}
     hidden = sum(sizes.values())

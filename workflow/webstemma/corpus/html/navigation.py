@@ -56,7 +56,7 @@ _COOKIE, _ADDRESS = re.compile(b"ookie"), re.compile(b"://")
 
 
 def find_navigation(flat: Flat) -> Integers:
-    """Rows of start and end in the text of pages that lie end to end."""
+    """The stretches of `flat.text` that are not content, as rows of start and end."""
     page = _Evidence(flat)
     out = _marked(page) | _menus(page)
     for step in (_details, _outside_content, _loose_ends):
@@ -65,12 +65,12 @@ def find_navigation(flat: Flat) -> Integers:
 
 
 class _Evidence(Blocks):
-    """What all steps go by."""
+    """The measures of blocks and elements that the steps decide by."""
 
     def __init__(self, flat: Flat) -> None:
         super().__init__(flat)
         every = flat.elements
-        # The classes of <body> describe the page, and those of a title its looks.
+        # Ignore the classes of <body>, titles and code, which describe a page or a style.
         silent = (self.tag & (TITLE | CODE) > 0) | (every.depth[self.rows] < 2)
         self.roles = self.tag | self.names * ~silent
         self.roles[self.has(NOTE | ARTICLE)] &= ~(FURNITURE | DOUBTFUL | DETAIL | TEASER)
@@ -79,7 +79,7 @@ class _Evidence(Blocks):
         starts, ends, urls = (own[links] for own in (every.start, every.end, every.url_start))
         is_away = flat.markup[urls] != _HASH
 
-        # Of blocks:
+        # These have a value for each block.
         self.code, self.title = self.inside(self.has(CODE)), self.inside(self.has(TITLE))
         self.heading = self.inside(self.kind == HEADING)
         self.article = self.inside(self.has(ARTICLE))
@@ -91,13 +91,13 @@ class _Evidence(Blocks):
         self.prose = np.maximum(plain - LABEL_BYTES, plain // 4)
         self.prose *= (plain > self.linked) & ~self.control
 
-        # Of elements:
+        # These have a value for each element.
         self.is_container = (self.kind >= NAVIGATION) & (self.kind < HEADING)
         self.bytes, self.titled = self.end - self.start, self.sums(self.title) > 0
         self.own_prose, self.own_linked = self.sums(self.prose), self.sums(self.linked)
         self.page_prose = self.totals(self.prose)
         self.links = self.sums(self.starting(starts))
-        # No name outweighs the page's <main> and title.
+        # A box that holds the page's <main> and its title is content, whatever its class says.
         holds_main = self.count(self.has(LANDMARK)) > 0
         self.roles[holds_main & self.titled] &= MAIN | ARTICLE | LANDMARK
         self.has_controls = self.sums(self.starting(every.start[every.traits & CONTROL > 0])) > 0
@@ -110,7 +110,7 @@ class _Evidence(Blocks):
         return self.sums(self.starting(self.start[which]))
 
     def totals(self, values: Integers) -> Integers:
-        """For each element, over the blocks of its page."""
+        """For each element, the sum of the values of all blocks on its page."""
         return self.page_sums(values)[self.owner]
 
     def with_twins(self, held: Integers, among: Mask, group: Integers) -> Integers:
@@ -133,13 +133,13 @@ def _marked(page: _Evidence) -> Mask:
     overlay, after = page.has(DIALOG) | _asks_consent(page), page.has(COMMENTS | FOOTER)
     beside = _furniture(page) & ~overlay & ~after
     marked = overlay | after | beside
-    # Each doubt halves a block's weight, so that long comments do not outweigh a short article.
+    # Text in marked boxes weighs less, so that long comments do not outweigh a short article.
     doubts = 2 * page.around(beside).clip(0, 2) + 3 * page.inside(after) + 5 * page.inside(overlay)
     weight = page.prose << (12 - doubts + 2 * page.article)
     held = page.sums(weight)
     together = page.with_twins(held, marked & (page.classes > 0), page.owner)
     holds_most = (held > 0) & (2 * together > page.totals(weight))
-    # A page with no text of its own does not make its banner the content.
+    # A dialog or a footer is not the content just because the page has little other text.
     declared = page.titled | page.has(MAIN) | (page.sums(page.article) > 0)
     holds_most &= declared | ~((overlay & page.has_controls) | (page.tag & FOOTER > 0))
     out = page.inside(marked & ~holds_most & ~_misnamed(page, beside)) | page.control
@@ -164,7 +164,7 @@ def _furniture(page: _Evidence) -> Mask:
 
 
 def _misnamed(page: _Evidence, furniture: Mask) -> Mask:
-    """A mere name does not outweigh much prose with few links, unless an article rivals it."""
+    """Boxes named as furniture that have few links and much prose, more than the article has."""
     texts = furniture & (10 * page.own_linked < page.bytes) & (page.own_prose > SENTENCE_BYTES)
     in_texts = page.inside(texts)
     prose = page.totals(page.prose * in_texts)
@@ -195,7 +195,7 @@ def _menus(page: _Evidence) -> Mask:
     stories = page.sums(page.heading & page.leads_away)
     teasers = (stories >= 2) & (page.bytes < LINE_BYTES * stories)
     teasers &= 3 * page.own_prose < page.page_prose
-    teasers &= page.count(page.has(ARTICLE)) != 1  # one among stories is the page's own
+    teasers &= page.count(page.has(ARTICLE)) != 1  # A lone article is the page's own.
     teasers &= page.sums(page.title & (page.linked == 0)) == 0
     return page.inside(page.is_container & ((bare & (page.links >= MENU_LINKS)) | teasers))
 
@@ -226,11 +226,11 @@ def _content_box(page: _Evidence, prose: Integers) -> Integers:
     # A box is only a part of the text if paragraphs, or more boxes like it, stand beside it.
     running = page.kind >= HEADING
     beside = np.bincount(parent[running], held[running], parent.max(initial=0) + 1)[parent]
-    # An article's like may be anywhere on the page, as on the front page of a blog.
+    # Articles of the same class count together wherever they are, as on a blog's front page.
     group = np.where(is_article & (page.classes > 0), -1 - page.owner, parent)
     twins = page.with_twins(held, page.is_container & (held > 0), group) - held
     rest = np.maximum(beside, twins) * (2 * held > total)
-    # If that rest is large, no box inside the part is the content either.
+    # If much of the text stands beside a box, no box inside it is all of the content either.
     part = page.last(5 * rest > total, page.owner)[page.owner]
     in_part = (part >= 0) & (np.arange(len(held)) > part) & ~is_article
     return page.last(enough & (rest <= SENTENCE_BYTES) & ~in_part, page.owner)
@@ -257,7 +257,7 @@ def _loose_ends(page: _Evidence, out: Mask) -> Mask:
     place = np.arange(len(out))
     last = page.last(~out & ~page.heading & (page.prose > LABEL_BYTES), page.page)[page.page]
     at_end = (place > last) & (last >= 0) & (page.size < 2 * SENTENCE_BYTES)
-    # An address that is spelled out is something that the author says.
+    # A link whose text is its URL was typed by the author, so it is content.
     links = at_end & page.leads_away & ~page.inside(page.has(ITEM)) & ~page.mentions(_ADDRESS)
     last_kept = page.last(~out & ~links & ~page.heading, page.page)[page.page]
     return links | (at_end & (place > last_kept) & (page.size < SENTENCE_BYTES) & ~page.title)

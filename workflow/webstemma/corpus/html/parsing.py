@@ -18,7 +18,7 @@ from webstemma.corpus.html.hidden_text import (
 from webstemma.corpus.html.publication_date import published_at
 
 LONGEST_REFRESH = 15
-"""Seconds. A page that stays longer than this is meant to be read."""
+"""A page that refreshes after more seconds than this is meant to be read, and is no redirect."""
 MANY_FORMS = 8
 SOURCE_BYTES = 8000
 """So much of a page with next to no text is kept, to tell whether it is a placeholder."""
@@ -27,7 +27,7 @@ GROWTH, SPARE_BYTES, LONGEST_MARKUP = 8, 10**6, 50 * 10**6
 repeats unclosed tags, with all their attributes, in every later paragraph."""
 LARGEST_SCRIPTED_REDIRECT = 10_000
 
-# A script that does nothing else, so that no condition can stand before it.
+# This must match the whole script, so that a redirect under some condition does not count.
 _REDIRECT_SCRIPT = re.compile(
     r"(?:<!--\s*)?(?:(?:window|document|top|self)\.)?location(?:\.href)?"
     r"(?:\s*=|\.replace\(|\.assign\()\s*['\"]([^'\"\\]+)['\"]"
@@ -104,7 +104,7 @@ def read_page(body: bytes, charset: str | None = None) -> Page:
 
 
 def _markup(root: Element, body: bytes) -> bytes | None:
-    """The tree as HTML, unless that is out of all proportion to the page."""
+    """The tree as HTML, or None if that is many times as long as the page's own bytes."""
     pieces, room = [], min(GROWTH * len(body) + SPARE_BYTES, max(LONGEST_MARKUP, 2 * len(body)))
     for piece in root.serialize_iter():
         pieces.append(piece.encode())

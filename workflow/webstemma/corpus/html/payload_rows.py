@@ -17,7 +17,7 @@ _ESCAPES = {"&amp;": "&", "&quot;": '"', "&lt;": "<", "&gt;": ">", "&nbsp;": "\x
 GROUP_TAGS = 500_000
 """Pages with so many start and end tags are flattened at a time, in about 100 MB."""
 BARE_BYTES = 300
-"""A page with less text than this is known by its source."""
+"""A page with less text than this keeps the start of its source, to recognise placeholders by."""
 
 
 def to_payloads(pages: list[Page]) -> pl.DataFrame:

@@ -5,7 +5,7 @@ import polars as pl
 from webstemma.core.hashing import stable_hash
 from webstemma.core.schemas import HASH
 from webstemma.core.storage.store import Study
-from webstemma.core.text.spans import content
+from webstemma.core.text.spans import content, on_one_line
 from webstemma.corpus.intake import placeholders
 from webstemma.corpus.payloads import with_payloads
 from webstemma.corpus.settings import Filters, Placeholders
@@ -37,6 +37,7 @@ def page_facts(
     columns = {"too_large", "base", "language", *_REFERENCES, *placeholders.COLUMNS}
     found = []
     for pages in with_payloads(study, captures.select("url", "^payload.*$"), sorted(columns)):
+        pages = pages.with_columns(on_one_line(pl.col("text")))
         pages = pages.with_columns(content=content(pages["text"], pages["navigation"]))
         facts = pages.select(
             "payload",

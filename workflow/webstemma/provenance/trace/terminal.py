@@ -1,9 +1,8 @@
 """The records of a trace as text for a terminal."""
 
-import textwrap
 from collections.abc import Iterator
 
-from webstemma.core.output.wording import count, printable, some
+from webstemma.core.output.wording import count, printable, some, wrapped_quote
 from webstemma.provenance.trace.relatives import Row
 
 EXCERPT_CHARACTERS, CONTEXT_CHARACTERS = 320, 90
@@ -70,6 +69,7 @@ def _marked(text: str, edits: list[Row], everything: bool) -> str:
         for side, marks in (("parent", "[-{}-] "), ("child", "{{+{}+}} ")):
             if words := edit[side].strip():
                 marked += marks.format(_cut(words, longest))
+        marked += "\n" * edit["child"].endswith("\n")
         end = edit["at"] + len(edit["child"])
     return marked + _cut(text[end:], longest)
 
@@ -85,10 +85,7 @@ class Printer:
         return "\n".join(map(printable, lines))
 
     def _quote(self, text: str, edits: list[Row], indent: str) -> list[str]:
-        lines = textwrap.wrap(
-            _marked(text, edits, self.everything), max(30, self.width - len(indent))
-        )
-        return [indent + line for line in lines]
+        return wrapped_quote(_marked(text, edits, self.everything), self.width, indent)
 
     def _page(self, trace: Row) -> Iterator[str]:
         yield from filter(None, (trace["url"], trace["title"]))

@@ -12,6 +12,7 @@ import polars as pl
 from webstemma.core.jobs.shards import Round, Shard, sharded
 from webstemma.core.output.findings import Finding
 from webstemma.core.storage.store import Study, row_count
+from webstemma.core.text.chinese import forms_in
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.provenance.schemas import FAMILIES, HISTORY, PASSAGES
 from webstemma.report.explorer.choice import choose
@@ -79,10 +80,13 @@ def _totals(study: Study) -> pl.DataFrame:
     return totals.sort(pl.all()).collect(engine="streaming")
 
 
-def _shards(study: Study, readable: pl.DataFrame, quoted: Round) -> list[str]:
-    texts = passage_texts(study, readable, quoted)
-    starts = range(0, len(readable), PASSAGES_A_SHARD)
-    return [_compressed(list(itertools.islice(texts, PASSAGES_A_SHARD))) for _ in starts]
+def _shards(study: Study, readable: pl.DataFrame, quoted: Round) -> tuple[list[str], set[str]]:
+    """The compressed texts, and the forms of their Chinese characters, for the search box."""
+    texts, shards, forms = passage_texts(study, readable, quoted), [], set[str]()
+    while some := list(itertools.islice(texts, PASSAGES_A_SHARD)):
+        shards.append(_compressed(some))
+        forms |= forms_in(str(some))
+    return shards, forms
 
 
 def _choose(shard: Shard, settings: ReportSettings, findings: Callable[[], list[Finding]]) -> None:
@@ -109,7 +113,7 @@ def build_explorer(
     with sharded(study) as scatter:
         chosen = scatter(_choose, settings, findings)
         quoted, held = scatter(_quote, chosen), chosen.everything("held").scan().collect()
-        texts = _shards(study, readable := held.filter("has_text"), quoted)
+        texts, forms = _shards(study, readable := held.filter("has_text"), quoted)
     families, totals = _families(study, held), _totals(study)
 
     ends = {side: [f"{side}_url", when] for side, when in SIDES.items()}
@@ -136,7 +140,7 @@ def build_explorer(
     layout = {"snapshots": snapshots, "with_text": len(readable), "shard": PASSAGES_A_SHARD}
     reuse = int(totals.filter(category="reuse")["passages"].sum())
     return Explorer(
-        _compressed(index | layout),
+        _compressed(index | layout | {"chinese_forms": sorted(forms | forms_in(str(index)))}),
         texts,
         row_count(study.scan(PASSAGES)),
         len(held),

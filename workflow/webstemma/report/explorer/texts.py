@@ -97,5 +97,5 @@ def passage_texts(study: Study, passages: pl.DataFrame, quoted: Round) -> Iterat
         parent, child = (quotes.pop((number, side)) for side in SIDES)
         text = _aligned(parent, child)
         if origin := origins.pop(family, None):
-            text["origin"] = None if origin == parent[1].replace("\n", " ") else origin
+            text["origin"] = None if origin.split() == parent[1].split() else origin
         yield text

@@ -1,7 +1,7 @@
 // A passage's runs as rows of two cells, so that its sides stay level however long they are.
 
 const DRIFT = 240; // characters by which one cell may outgrow the other within a paragraph
-const LONG = 1500; // characters after which a block is broken, as <br> leaves no trace in the text
+const LONG = 1500; // characters after which a long paragraph is broken at the end of a sentence
 
 const SENTENCE_END = /([.!?] |。)$/;
 const WORD_START = /(?<=[^\p{L}\p{N}\p{M}])(?=[\p{L}\p{N}\p{M}])/u;

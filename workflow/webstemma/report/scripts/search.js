@@ -28,9 +28,12 @@ const ACCENTED = groupBy(
   (letter) => unaccented(letter).toLowerCase(),
 );
 
+/** The Simplified and Traditional forms of the report's Chinese characters, by each of them. */
+const CHINESE = new Map();
+
 function literal(text) {
   const one = (letter) => {
-    const forms = ACCENTED.get(unaccented(letter).toLowerCase());
+    const forms = CHINESE.get(letter) ?? ACCENTED.get(unaccented(letter).toLowerCase());
     return forms ? `[${forms.join("")}]` : letter.replace(/[\\^$.*+?()[\]{}|]/, "\\$&");
   };
   return [...text.normalize()].map(one).join(`[${ACCENTS}]*`);
@@ -127,6 +130,9 @@ function* waysToMatch(query) {
 async function search(study, query) {
   if (!query) return { passages: study.passages, scores: [], patterns: [] };
   await loadTexts(study, study.passages);
+  for (const forms of CHINESE.size ? [] : (study.chinese_forms ?? [])) {
+    for (const form of forms) CHINESE.set(form, [...forms]);
+  }
   for (const way of waysToMatch(query)) {
     const scores = study.passages.map(way.score);
     const passages = study.passages.filter(({ id }) => scores[id]);

@@ -73,7 +73,7 @@ def _ends_sentence(data: Bytes, at: int, end: int, is_last: bool) -> bool:
     stopped = False
     while at < end:
         byte = data[at]
-        if stopped and byte == _SPACE:
+        if stopped and byte <= _SPACE:
             return True
         stopped |= (byte == _PERIOD) | (byte == _BANG) | (byte == _QUESTION)
         at += 1

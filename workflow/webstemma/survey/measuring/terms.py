@@ -7,6 +7,7 @@ import polars as pl
 
 from webstemma.core.arrays.buffers import strings, utf8
 from webstemma.core.hashing import stable_hash
+from webstemma.core.text.chinese import simplified
 from webstemma.core.text.spans import content
 from webstemma.core.text.stems import stemmed, stop_words
 
@@ -97,7 +98,8 @@ def stems(words: pl.DataFrame) -> pl.DataFrame:
     rows, found = [words["row"].clear()], list[str | None]()
     for (language,), own in terms.partition_by("language", as_dict=True).items():
         forms, stop = own["form"].to_list(), no_topics(language)
-        pairs = zip(forms, stemmed(forms, language), strict=True)
+        own_stems = map(simplified, forms) if language == "zh" else stemmed(forms, language)
+        pairs = zip(forms, own_stems, strict=True)
         rows.append(own["row"])
         found += [None if word in stop else stem for word, stem in pairs]
     stem = (

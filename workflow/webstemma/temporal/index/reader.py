@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 from webstemma.core.errors import UserError
 from webstemma.core.storage.store import Study
 from webstemma.core.text.accents import without_accents
-from webstemma.core.text.words import words_in
+from webstemma.core.text.chinese import simplified
+from webstemma.core.text.words import word_spans, words_in
 from webstemma.temporal.schemas import INDEX, SNAPSHOT_LIST, TEXTS, WORD_INDEX
 
 HOLDING = np.dtype([("content", "<u8"), ("end", "<i8")])
@@ -98,7 +99,12 @@ class Index:
         ]
 
     def terms(self, text: str) -> list[str]:
-        return terms(text)
+        """An index of release 0.2 has Traditional Chinese characters as they were written."""
+        folded, firsts = terms(text), [text[start] for start, _ in word_spans(text)]
+        traditional = {first for first in firsts if simplified(first) != first}
+        if not any(self._searcher.doc_freq(self.FIELD, one) for one in traditional):
+            return folded
+        return [a if a in traditional else b for a, b in zip(firsts, folded, strict=True)]
 
     def find(self, words: tuple[str, ...], is_prefix: bool = False) -> pl.DataFrame:
         """The blocks that hold these words in a row, of which the last may be only a prefix.

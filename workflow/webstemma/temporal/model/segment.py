@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from webstemma.core.arrays.buffers import Integers, stretches, utf8
 from webstemma.core.arrays.factorize import Factorization, pair_keys
 from webstemma.core.hashing import stable_hash
+from webstemma.core.text.spans import on_one_line
 from webstemma.corpus.html.elements import HEADING, PARAGRAPH
 from webstemma.temporal.schemas import MOST_BLOCKS
 
@@ -29,7 +30,7 @@ class Segments:
 
     def __init__(self, pages: pl.DataFrame) -> None:
         self._pages = pages
-        self._data, bounds = utf8(pages["text"])
+        self._data, bounds = utf8(pages.select(on_one_line(pl.col("text"))).to_series())
         # With a gap of one after each page, as after each block, even an empty page has a place.
         self._origins = bounds + np.arange(len(bounds))
         cuts, depths, headed = self._cuts()
