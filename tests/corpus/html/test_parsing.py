@@ -59,10 +59,12 @@ def check_against_tree(bodies):
     return payloads
 
 
-TAGS = "a div p pre b td table nav svg script style title template xmp select option br img link x-y"
+TAGS = (
+    "a div p pre b td table nav svg script style title template xmp select option br img link x-y"
+)
 PIECES = [
-    *(f"<{tag}>" for tag in TAGS.split()),
-    *(f"</{tag}>" for tag in TAGS.split()),
+    *(f"<{tag}>" for tag in [*TAGS.split(), "pre"]),
+    *(f"</{tag}>" for tag in [*TAGS.split(), "pre"]),
     *(
         '<a href="x&y">',
         "<a href='\"<>'>",

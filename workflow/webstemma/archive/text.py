@@ -38,7 +38,8 @@ def is_text(text: str) -> bool:
     if _OTHER_FORMAT.match(start) or is_binary(start.encode(errors="replace")):
         return False
     sample = start + text[len(text) // 2 :][:_SAMPLE]
-    return sum(map(len, _ENCODED.findall(sample))) <= 0.9 * len(sample)
+    encoded = (run for run in _ENCODED.findall(sample) if not (run.isalpha() or run.isdigit()))
+    return sum(map(len, encoded)) <= 0.9 * len(sample)
 
 
 def paragraphs_of(text: str) -> list[str]:

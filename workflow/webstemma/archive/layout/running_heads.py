@@ -58,7 +58,9 @@ def _repeated(lines: list[str], edges: list[range]) -> set[int]:
     for alike in places.values():
         for place, (page, at) in enumerate(alike):
             for later_page, later in alike[place + 1 : place + 1 + _NEARBY_PAGES * MOST_LINES]:
-                if 0 < (distance := later_page - page) <= _NEARBY_PAGES:
+                if (distance := later_page - page) > _NEARBY_PAGES:
+                    break
+                if distance:
                     advance = _advance(lines[at], lines[later])
                     if advance == distance:
                         counting.update((at, later))
