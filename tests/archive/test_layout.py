@@ -1,3 +1,4 @@
+import json
 import random
 import re
 import textwrap
@@ -6,10 +7,11 @@ import zlib
 import pytest
 
 import webstemma
-from tests.archive.forge import URL, column, http, ingest_records, pdf, warc
+from tests.archive.forge import URL, column, http, ingest, ingest_records, pdf, save, warc
 from webstemma.archive.layout.running_text import RunningText
 from webstemma.archive.pdf import read_pdf
 from webstemma.archive.text import paragraphs_of
+from webstemma.corpus.schemas import DOCUMENTS
 
 
 def prose(sentences=90, seed=1):
@@ -243,3 +245,12 @@ def test_a_flaw_does_not_cost_a_readable_pdf_and_junk_is_no_document(tmp_path):
     }
     cut = [url for url, truncated in column(study, "truncated").items() if truncated]
     assert sorted(cut) == [URL + "again.pdf", URL + "page.pdf"]
+
+
+def test_the_text_of_a_table_is_read_in_the_same_way(tmp_path):
+    texts = {"bill": LAYOUTS["a bill"], "failed-scrape": "%PDF-1.4\n1 0 obj\n<< /Type /Catalog >>"}
+    rows = (json.dumps({"url": URL + name, "text": text}) + "\n" for name, text in texts.items())
+    file = save(tmp_path, "".join(rows).encode(), name="bills.jsonl")
+    study = ingest(tmp_path, {"2020": [file]})
+    assert column(study, "text", "2020", DOCUMENTS) == {URL + "bill": PROSE}
+    assert column(study, "outcome", "2020")[URL + "failed-scrape"] == "not_html"
