@@ -122,6 +122,40 @@ def test_dates_in_any_spelling(tmp_path, date):
     assert record.captured_at == THEN
 
 
+@pytest.mark.parametrize(
+    ("cells", "published", "precision", "captured"),
+    [
+        ({"date": "2019"}, "2019-01-01", "year", "2019-01-01"),
+        ({"Year": 2019.0}, "2019-01-01", "year", "2019-01-01"),
+        ({"date": "March 2019"}, "2019-03-01", "month", "2019-03-01"),
+        ({"date": "2019-03-04 00:00:00"}, "2019-03-04", "day", "2019-03-04"),
+        ({"pubDate": "2019-03-04T10:00+01:00"}, "2019-03-04T09", "time", "2019-03-04T09"),
+        ({"date": "2019-03", "crawl_date": "20210102"}, "2019-03-01", "month", "2021-01-02"),
+        ({"published": True, "date": "4 March 2019"}, "2019-03-04", "day", "2019-03-04"),
+        ({"crawl_date": "2021-01-02"}, None, None, "2021-01-02"),
+    ],
+)
+def test_publication_and_capture_are_told_apart(tmp_path, cells, published, precision, captured):
+    [record] = read(tmp_path, lines({"url": "a.test", "text": "x", **cells}))
+    expected = [t and datetime.fromisoformat(t).replace(tzinfo=UTC) for t in (published, captured)]
+    assert [record.published_at, record.captured_at] == expected
+    assert record.published_precision == precision
+
+
+@pytest.mark.parametrize("write", ["write_csv", "write_ndjson", "write_parquet"])
+def test_a_rows_date_and_other_columns_stay_with_its_document(tmp_path, write):
+    declared = '<meta property="article:published_time" content="2001-02-03"><p>Owls'
+    table = {"url": ["a.test/1", "a.test/2"], "html": [declared] * 2, "date": ["2019", None]}
+    table |= {"Party: name": ["Grün", None], "status": ["passed", "200"], "seats": [3, None]}
+    getattr(pl.DataFrame(table), write)(tmp_path / "t")
+    documents = ingest(tmp_path, {"s": [tmp_path / "t"]}).scan(DOCUMENTS, "s").sort("url").collect()
+    dates = documents.select(pl.col("published_at").dt.year(), "published_precision", "dated_by")
+    assert dates.rows() == [(2019, "year", "table"), (2001, "day", "page")]
+    first, second = documents["fields"]
+    assert json.loads(first) == {"Party: name": "Grün", "status": "passed", "seats": "3"}
+    assert second is None
+
+
 def test_a_date_with_two_readings_names_its_line(tmp_path):
     with pytest.raises(UserError, match="file: line 2: '03/04/2019' can be read in two ways"):
         read(tmp_path, b"url,text,date\na.test,x,03/04/2019\n")

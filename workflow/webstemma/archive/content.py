@@ -94,6 +94,10 @@ class Record:
     """None leaves it to the other records of the file to give it a date, if it has none."""
     memento_date: datetime | None = None
     """When the archive that replayed this had captured it."""
+    published_at: datetime | None = None
+    """These three come only from a table's row."""
+    published_precision: str | None = None
+    fields: str | None = None
     unread: int = field(default=0, compare=False)
     """The bytes of the file that are lost here."""
     ends_file: bool = field(default=False, compare=False)

@@ -1,11 +1,9 @@
 """Documents that are the rows of a table: JSON, Parquet, CSV or TSV."""
 
-import contextlib
-import functools
 import itertools
+import json
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -24,9 +22,9 @@ from webstemma.archive.content import (
     set_body,
     with_scheme,
 )
-from webstemma.archive.headers import http_date, read_response
+from webstemma.archive.headers import read_response
+from webstemma.archive.row_dates import DATE_NAMES, set_dates
 from webstemma.archive.text import as_html, is_text, paragraphs_of, title_element
-from webstemma.core.dates import date_bounds
 from webstemma.core.errors import UserError
 from webstemma.core.storage import tabular
 from webstemma.core.storage.json_records import is_json, is_json_lines
@@ -36,17 +34,19 @@ NAMES = {
     "html": ["raw html", "content html", "body html"],
     "text": ["plain text", "full text"],
     "content": ["raw content", "body"],  # It may hold HTML or text.
-    "date": [
-        *("crawl date", "captured at", "capture date", "warc date", "crawled at", "fetch time"),
-        *("timestamp", "datetime", "year"),
-    ],
+    **DATE_NAMES,
     "title": [],
     "mime": ["mime type web server", "mime type", "content type"],
     "detected_mime": ["mime type tika"],
     "status": ["http status code", "status code"],
     "id": [],
-    "series": ["group"],
+    "series": [],
+    "group": [],
 }
+LONGEST_FIELD = 1000
+"""In characters. Fields go wherever a record goes, and a table may hold a second copy of a text."""
+_ALSO_FIELDS = {"id", "series", "group", "year", "status"}
+_HTTP_STATUS = re.compile(r"([1-5]\d\d)(?:\.0)?")
 _BODIES = {"html", "text", "content"}
 # The Archives Unleashed Toolkit writes no header. A row starts with the date of the crawl, and,
 # depending on the version, the date of the last change and the domain come before the URL.
@@ -55,7 +55,6 @@ _PAGE_LIST = re.compile(r'\{\s*"format":\s*"json-pages')
 """Starts the list of pages that Browsertrix writes beside its archives, which repeats them."""
 _MISSING = re.compile(r"(?i)#?n/a|<?na>?|nan|nat|null|none|\\N")
 """What R, pandas, spreadsheets and databases write for a missing value."""
-_NO_DATE = re.compile(r"(?i)unknown|[0 :-]+")
 _WHOLE_PAGE = re.compile(r"(?i)\ufeff?<(?:!doctype html|html)[\s>]")
 _SAMPLED_RECORDS = 1000
 
@@ -83,14 +82,16 @@ def open_table(file: Path, named: bool = False) -> Table | None:
     if in_json:  # A record may leave out its empty keys.
         has = has.union(*itertools.islice(tabular.possible_headers(file, NAMES), _SAMPLED_RECORDS))
     required = {"url" if "url" in has else "id", min(has & _BODIES)}
-    blocks = tabular.read_table(file, NAMES, () if in_json else required, multiline=True)
+    blocks = tabular.read_table(
+        file, NAMES, () if in_json else required, others=True, multiline=True
+    )
     by_row = is_parquet or (in_json and not is_json_lines(file))
     return Table(blocks, "url" in has, "row" if by_row else "line")
 
 
 def _is_of_documents(columns: set[str], named: bool) -> bool:
     """Many a stray table has an `id` and a `body`, so only passim's own columns count unasked."""
-    is_passim = "id" in columns and (named or bool(columns & {"text", "series"}))
+    is_passim = "id" in columns and (named or bool(columns & {"text", "series", "group"}))
     return bool(columns & _BODIES) and ("url" in columns or is_passim)
 
 
@@ -116,8 +117,8 @@ def _unleashed_layout(first_line: str) -> tabular.Layout | None:
         return None
     if not any(re.match(r"[\w-]+/[\w.+-]+|unknown$", cell) for cell in cells[url + 1 : url + 3]):
         return None
-    places = {"date": 0, "url": url, "mime": url + 1, "detected_mime": url + 2, "content": url + 4}
-    return tabular.Layout(",", places, url + 5)
+    places = {"url": url, "mime": url + 1, "detected_mime": url + 2, "content": url + 4}
+    return tabular.Layout(",", {"crawl_date": 0, **places}, url + 5)
 
 
 def row_records(table: Table, largest: int) -> Iterator[Record]:
@@ -128,10 +129,10 @@ def row_records(table: Table, largest: int) -> Iterator[Record]:
             row = {name: cell for name, cell in cells.items() if cell and not _is_missing(cell)}
             record = Record(0, line, url=_url(row, table.has_urls), record_type="row", status=200)
             try:
-                record.captured_at, record.date_estimated = _date(row.get("date")), False
+                set_dates(record, row)
             except ValueError as error:
                 raise UserError(f"{table.unit} {line}: {error}") from None
-            record.outcome = _read_body(record, row, largest)
+            record.outcome, record.fields = _read_body(record, row, largest), _fields(row)
             yield record
 
 
@@ -146,7 +147,7 @@ def _url(row: dict[str, str], has_urls: bool) -> str | None:
     if re.match("https?://", name):
         return name
     # As in passim, a document without a series is a series of its own.
-    if not (series := row.get("series") or (None if has_urls else name)):
+    if not (series := row.get("series") or row.get("group") or (None if has_urls else name)):
         return None
     host = re.sub("[^a-z0-9]+", "-", series.lower())[:50].strip("-")
     if host != series or host == "www":  # The hash keeps two series from sharing a host.
@@ -154,20 +155,14 @@ def _url(row: dict[str, str], has_urls: bool) -> str | None:
     return f"http://{host}.invalid/{quote(name, safe='')}"
 
 
-@functools.lru_cache(maxsize=1024)
-def _date(text: str | None) -> datetime | None:
-    if not text or _NO_DATE.fullmatch(text):
-        return None
-    if since_1970 := re.fullmatch(r"([89]\d{8}|1[0-8]\d{8})(?:\d{3}|\.\d+)?", text):
-        return datetime.fromtimestamp(int(since_1970[1]), UTC)
-    if re.fullmatch(r"\d{5}(?:\.\d+)?", text):
-        raise ValueError(f"'{text}' is a spreadsheet's count of days. Format the column as a date")
-    if not text.isdigit():
-        with contextlib.suppress(ValueError, OverflowError):
-            time = datetime.fromisoformat(text)
-            return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    as_in_http = http_date(text.encode()) if ":" in text else None
-    return as_in_http or date_bounds(text.removesuffix(".0"))[0]
+def _fields(row: dict[str, str]) -> str | None:
+    """Return the cells that describe the document, as a JSON object by their headings."""
+    fields = {}
+    for name, cell in row.items():
+        heading = name.partition(":")[2] if name not in _ALSO_FIELDS else name
+        if heading and not (name == "status" and _HTTP_STATUS.fullmatch(cell)):
+            fields[heading] = cell if len(cell) <= LONGEST_FIELD else cell[:LONGEST_FIELD] + "…"
+    return json.dumps(fields, ensure_ascii=False, sort_keys=True) if fields else None
 
 
 def _markup_or_text(row: dict[str, str]) -> tuple[str | None, str | None]:
@@ -185,12 +180,12 @@ def _markup_or_text(row: dict[str, str]) -> tuple[str | None, str | None]:
 def _read_body(record: Record, row: dict[str, str], largest: int) -> str:
     """Return the row's outcome, and set the record's body if the row is a document."""
     (markup, text), title = _markup_or_text(row), row.get("title")
-    if re.fullmatch(r"[1-5]\d\d", status := row.get("status", "").removesuffix(".0")):
-        record.status = int(status)
+    if status := _HTTP_STATUS.fullmatch(row.get("status", "")):
+        record.status = int(status[1])
     stated, detected = (media_type(row.get(n, "").encode())[0] for n in ("mime", "detected_mime"))
     record.mime = detected if detected in HTML_TYPES else stated
     if record.url and record.status not in PAGE_STATUSES:
-        return "error_status" if int(status) >= 400 else "other_status"
+        return "error_status" if (record.status or 0) >= 400 else "other_status"
     if not (record.url and (markup or text)):
         return "empty_row"
     if record.mime not in (*HTML_TYPES, TEXT, PDF, None) or not (markup or is_text(text or "")):

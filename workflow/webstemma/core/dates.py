@@ -12,6 +12,7 @@ _YEAR_FIRST = re.compile(
     r"(?:[T ](\d\d?)(?::?(\d\d)(?::?(\d\d)(?:\.(\d{1,6}))?)?)?)?)?)? ?(Z|UTC|[+-]\d\d:\d\d)?"
 )
 _YEAR_LAST = ("%d %m %Y", "%m %d %Y", "%d %b %Y", "%b %d %Y", "%d %B %Y", "%B %d %Y")
+_MONTHS = ("%m %Y", "%b %Y", "%B %Y")
 _LENGTHS = ("days", "hours", "minutes", "seconds", "microseconds")
 _ADVICE = "Write the year first, as in 2021, 2021-03, 2021-03-31 or 2021-03-31T12:30"
 
@@ -47,6 +48,10 @@ def _fields(given: str) -> tuple[list[int], str]:
         *parts, fraction, zone = found.groups("")
         fields = [int(part) for part in (*parts, fraction and fraction.ljust(6, "0")) if part]
         return fields, zone if ":" in zone else ""
+    for form in _MONTHS:
+        with contextlib.suppress(ValueError):
+            month = datetime.strptime(re.sub(r"\W+", " ", given).strip(), form)
+            return [month.year, month.month], ""
     readings = set()
     for form in _YEAR_LAST:
         with contextlib.suppress(ValueError):

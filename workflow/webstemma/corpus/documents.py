@@ -13,7 +13,7 @@ from webstemma.core.text.spans import content, on_one_line
 from webstemma.corpus.instances import instance
 from webstemma.corpus.intake.outcomes import document_captures
 from webstemma.corpus.payloads import own_captures, with_payloads
-from webstemma.corpus.schemas import DOCUMENTS
+from webstemma.corpus.schemas import DATED_BY_PAGE, DOCUMENTS, PAGE_PRECISION
 from webstemma.corpus.settings import Comparison
 
 BATCH_BYTES = 3 * 10**6
@@ -32,6 +32,16 @@ def to_documents(pages: pl.DataFrame, comparison: Comparison) -> pl.DataFrame:
     )
 
 
+def _with_date(pages: pl.DataFrame) -> pl.DataFrame:
+    """The date in a table's row overrules the one that the row's HTML declares."""
+    from_row = pl.when(pl.col("row_date").is_not_null())
+    return pages.with_columns(
+        published_at=pl.coalesce("row_date", "published_at"),
+        published_precision=pl.coalesce("row_precision", PAGE_PRECISION),
+        dated_by=from_row.then(pl.lit("table")).otherwise(DATED_BY_PAGE),
+    )
+
+
 def write_documents(study: Study, snapshot: str, comparison: Comparison) -> None:
     with sharded(study) as scatter:
         scatter(_write_share, snapshot, comparison).publish(DOCUMENTS, snapshot)
@@ -39,9 +49,10 @@ def write_documents(study: Study, snapshot: str, comparison: Comparison) -> None
 
 def _write_share(shard: Shard, snapshot: str, comparison: Comparison) -> None:
     captures = own_captures(shard, document_captures(shard.study, snapshot))
+    captures = captures.rename({"published_at": "row_date", "published_precision": "row_precision"})
     columns = ["title", "language", "published_at", "text", "navigation"]
     for chunk in with_payloads(shard.study, captures, columns):
-        shard.writer(DOCUMENTS).add(to_documents(chunk, comparison))
+        shard.writer(DOCUMENTS).add(to_documents(_with_date(chunk), comparison))
 
 
 def text_batches(documents: pl.DataFrame) -> Iterator[pl.DataFrame]:

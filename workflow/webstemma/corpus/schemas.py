@@ -35,6 +35,22 @@ PAYLOADS = Table(
     public=False,
 )
 
+_FROM_ROW: Columns = {
+    "published_at": TIME,  # The start of the period that the date names.
+    "published_precision": pl.String,  # One of `year`, `month`, `day` and `time`.
+    "fields": pl.String,  # The table's other columns, as a JSON object.
+}
+
+PAGE_PRECISION = (
+    pl.when(pl.col("published_at") == pl.col("published_at").dt.truncate("1d"))
+    .then(pl.lit("day"))
+    .when(pl.col("published_at").is_not_null())
+    .then(pl.lit("time"))
+)
+"""The precision of the date that a page declares. Midnight stands for the whole day."""
+
+DATED_BY_PAGE = pl.when(pl.col("published_at").is_not_null()).then(pl.lit("page"))
+
 _RECORD: Columns = {
     "url": pl.String,
     "address": pl.String,  # the URL as a browser would write it; null if it tells of no web URL
@@ -52,6 +68,7 @@ _RECORD: Columns = {
     "payload": HASH,  # equal for equal bodies
     "payload_file": pl.String,  # under the payloads table; null if the record holds no page
     "payload_row": pl.UInt32,
+    **_FROM_ROW,
 }
 
 RECORDS = Table(
@@ -116,6 +133,7 @@ CAPTURES = Table(
         "original_source": pl.String,  # the record that a revisit repeats
         "original_offset": pl.Int64,
     },
+    derived={name: pl.lit(None, dtype) for name, dtype in _FROM_ROW.items()},
 )
 
 DOCUMENTS = Table(
@@ -141,7 +159,13 @@ DOCUMENTS = Table(
         "source": pl.String,
         "offset": pl.Int64,
         "member": pl.String,
-        "published_at": TIME,  # as declared
+        **_FROM_ROW,
+        "dated_by": pl.String,  # Where `published_at` is from: its `table`, or the `page` itself.
+    },
+    derived={
+        "published_precision": PAGE_PRECISION,
+        "fields": pl.lit(None, pl.String),
+        "dated_by": DATED_BY_PAGE,
     },
     row_group_size=512,  # so that one page's text is quick to look up
 )

@@ -53,11 +53,15 @@ _MEANING: Columns = {
     "child_owner": pl.String,
     "same_owner": pl.Boolean,
     "direction": pl.String,
+    "days": pl.Int32,  # From the parent's date of publication to the child's.
     "category": pl.String,
 }
 
 PASSAGES = Table(
-    "passages", "snapshot", {**_MATCH, **_MEANING, "family": pl.UInt32}, derived={"kind": KIND}
+    "passages",
+    "snapshot",
+    {**_MATCH, **_MEANING, "family": pl.UInt32},
+    derived={"kind": KIND, "days": pl.lit(None, pl.Int32)},
 )
 """A part has the passages whose child is in one snapshot."""
 
@@ -97,6 +101,8 @@ HISTORY = Table(
         "words": pl.UInt32,  # of its content
         "is_new": pl.Boolean,
         "published_at": TIME,
+        "published_precision": pl.String,
+        "dated_by": pl.String,
         "instance": HASH,
         "old": pl.String,  # the snapshot, URL and number of its last earlier document
         "old_url": pl.String,

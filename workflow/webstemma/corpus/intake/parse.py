@@ -49,6 +49,7 @@ _COLUMNS = (
     *("url", "address", "captured_at", "record_type", "status", "mime", "source", "offset"),
     *("member", "outcome", "bytes", "truncated", "redirect", "span", "position", "filtered"),
     *("record_id", "digest", "refers_to", "refers_to_url", "refers_to_date"),
+    *("published_at", "published_precision", "fields"),
     *("date_estimated", "unread", "ends_file", *Stored._fields),
 )
 
@@ -188,6 +189,7 @@ def _row(
         *(span.path, record.offset, record.member, outcome, record.size, record.truncated),
         *(redirect, span.start, record.position, filtered, record.record_id, record.digest),
         *(record.refers_to, record.refers_to_url, record.refers_to_date),
+        *(record.published_at, record.published_precision, record.fields),
         *(record.date_estimated, record.unread, record.ends_file, *stored),
     )
 

@@ -107,7 +107,7 @@ def _categorize(
         pairs = owned.beside(page_pairs(study, snapshot, passages, pages, counted))
         pairs = pairs.with_columns(
             categorize(study, pairs, snapshot, identity, rules),
-            directions(study, pairs, earlier),
+            *directions(study, pairs, earlier),
             adapted=is_adapted(rules),
         )
         shard.send("passages", passages.join(pairs, on=LINK, maintain_order="left"), pl.col("home"))

@@ -6,7 +6,8 @@ import polars as pl
 
 from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import DOCUMENTS
-from webstemma.provenance.schemas import HISTORY
+from webstemma.meaning.dates import lag_days, published_before, with_dates
+from webstemma.provenance.schemas import HISTORY, LINK
 
 _LEAD = timedelta(days=1)
 """Pages often leave out their time zone, so less than this between their dates settles nothing."""
@@ -43,10 +44,10 @@ def _credit(pairs: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def directions(study: Study, pairs: pl.DataFrame, earlier: list[str]) -> pl.Series:
-    """For each of `page_pairs`, one of `DIRECTIONS`."""
+def directions(study: Study, pairs: pl.DataFrame, earlier: list[str]) -> pl.DataFrame:
+    """Return the `direction` and the lag in `days` of each of `page_pairs`."""
     if pairs.is_empty():
-        return pl.Series("direction", [], pl.String)
+        return pl.DataFrame(schema={"direction": pl.String, "days": pl.Int32})
     parent, child = (_dates(study, pairs, role) for role in _SNAPSHOT)
     # A page's date says nothing of the text that it gained later.
     is_new, credit = pairs["child_is_new"], _credit(pairs)
@@ -59,10 +60,14 @@ def directions(study: Study, pairs: pl.DataFrame, earlier: list[str]) -> pl.Seri
     is_sooner = follows(parent["published_at"], child["published_at"])
     # An earlier crawl of the child's site may only have missed the page.
     was_missed = (is_sooner & pairs.select(_ACROSS).to_series()) | (is_new & credit["parent_links"])
-    return pl.select(
-        direction=pl.when((is_later | _crawled_without(study, pairs, earlier)) & ~was_missed)
+    by_crawls = (is_later | _crawled_without(study, pairs, earlier)) & ~was_missed
+    # The snapshot that a table's row is in says nothing that its date does not.
+    from_tables = pl.lit(is_new) & pl.all_horizontal(pl.col("^.*_dated_by$").eq_missing("table"))
+    return with_dates(study, pairs.select(LINK)).select(
+        direction=pl.when(pl.when(from_tables).then(published_before()).otherwise(by_crawls))
         .then(pl.lit("dated"))
         .when(credit["child_credits"] & ~credit["parent_credits"])
         .then(pl.lit("credited"))
-        .otherwise(pl.lit("unknown"))
-    ).to_series()
+        .otherwise(pl.lit("unknown")),
+        days=pl.when(is_new).then(lag_days()),
+    )

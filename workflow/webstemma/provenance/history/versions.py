@@ -26,7 +26,7 @@ def _documents(study: Study, snapshot: str, identity: Identity, own: pl.Expr) ->
         .filter(own)
         .select(
             *("snapshot", "url", "site", "content_hash", "instance", "published_at"),
-            *("key", "ambiguous"),
+            *("published_precision", "dated_by", "key", "ambiguous"),
             layout=pl.struct("text_bytes", "navigation").hash(),
         )
         .collect()

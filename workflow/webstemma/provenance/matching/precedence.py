@@ -9,6 +9,7 @@ from webstemma.core.arrays.factorize import factorize_strings
 from webstemma.core.storage.partitions import partition_count, partitions
 from webstemma.core.storage.store import Spill, Study
 from webstemma.core.urls import page_key
+from webstemma.meaning.dates import DATED_BY_TABLE
 from webstemma.meaning.page_signs import is_listing, stem
 from webstemma.provenance.categories.citations import Credits, first_verdict
 from webstemma.provenance.matching.candidates import find_hits
@@ -56,4 +57,16 @@ def in_precedence(pages: pl.DataFrame, pairs: pl.DataFrame, credits: Credits) ->
     rank = np.arange(len(pages)) * (_LONGEST_CHAIN + 1)
     for _ in range(_LONGEST_CHAIN):
         np.minimum.at(rank, cited, rank[citing] - 1)
-    return pages[np.argsort(rank, kind="stable")]
+    return _in_order_of_table_dates(pages[np.argsort(rank, kind="stable")])
+
+
+def _in_order_of_table_dates(pages: pl.DataFrame) -> pl.DataFrame:
+    """Sort the documents that a table dates among their own places, whatever else put them there.
+
+    Credits and URLs thus decide only between documents of the same date.
+    """
+    order = np.arange(len(pages))
+    places = np.flatnonzero(pages.select(DATED_BY_TABLE & pl.col("is_new")).to_series())
+    dates = pages["published_at"].gather(places).to_physical().to_numpy()
+    order[places] = places[np.argsort(dates, kind="stable")]
+    return pages[order]

@@ -1,0 +1,72 @@
+"""Which of two dated documents came first, and by how many days.
+
+A date names a period: a year, a month, a day or a moment. The expressions read the two columns of
+`PUBLICATION` for each document, under a prefix such as `parent_`:
+
+    pairs.with_columns(days=lag_days(), is_dated=published_before())
+"""
+
+import polars as pl
+
+from webstemma.core.storage.store import Study
+from webstemma.corpus.schemas import DOCUMENTS
+
+PUBLICATION = ("published_at", "published_precision")
+"""The columns of `documents` that hold a date: the start of its period, and the period's kind."""
+
+DATED_BY_TABLE = pl.col("dated_by").eq_missing("table")
+"""Such a date is that of the text at hand. A page that declares one may have changed since."""
+
+_LENGTHS = {"year": "1y", "month": "1mo", "day": "1d", "time": "1us"}
+
+
+def _start(prefix: str) -> pl.Expr:
+    return pl.col(f"{prefix}published_at")
+
+
+def period_end(prefix: str = "") -> pl.Expr:
+    """Return the end of the period that a document's date names."""
+    length = pl.col(f"{prefix}published_precision").replace_strict(_LENGTHS, default="1us")
+    return _start(prefix).dt.offset_by(length)
+
+
+def _middle(prefix: str) -> pl.Expr:
+    return _start(prefix) + (period_end(prefix) - _start(prefix)) / 2
+
+
+def lag_days(first: str = "parent_", second: str = "child_") -> pl.Expr:
+    """Return the whole days from the first document's date to the second's, or null if unknown.
+
+    The lag is 0 within a day, and negative if the second came first. It is counted between the
+    middles of the two periods, and is unknown if one date lies within the other's month or year.
+    """
+    precisions = pl.col(f"{first}published_precision", f"{second}published_precision")
+    is_coarse = pl.any_horizontal(precisions.is_in(["year", "month"])).fill_null(False)
+    overlap = (_start(first) < period_end(second)) & (_start(second) < period_end(first))
+    days = (_middle(second) - _middle(first)).dt.total_days().cast(pl.Int32)
+    return pl.when(~(is_coarse & overlap)).then(days).alias("days")
+
+
+def published_before(first: str = "parent_", second: str = "child_") -> pl.Expr:
+    """Tell whether the dates show that the first document came first. The answer is never null.
+
+    Less than a day settles nothing, since dates often lack their time zone.
+    """
+    return (lag_days(first, second) > 0).fill_null(False)
+
+
+def with_dates(study: Study, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Add each side's `PUBLICATION` and `dated_by`, as in `parent_published_at`.
+
+    The pairs have the columns `old`, `parent_url`, `new` and `child_url`.
+    """
+    for role, snapshot in (("parent", "old"), ("child", "new")):
+        names = pairs[snapshot].unique().sort()
+        documents = study.scan(DOCUMENTS, *names) if len(names) else DOCUMENTS.empty().lazy()
+        dates = documents.drop_nulls("published_at").select(
+            pl.col("snapshot").alias(snapshot),
+            pl.col("url", *PUBLICATION, "dated_by").name.prefix(f"{role}_"),
+        )
+        on = [snapshot, f"{role}_url"]
+        pairs = pairs.lazy().join(dates, on=on, how="left", maintain_order="left").collect()
+    return pairs
