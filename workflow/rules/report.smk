@@ -1,6 +1,6 @@
 from webstemma.archive.sources import Span
 from webstemma.provenance.schemas import HISTORY
-from webstemma.report.checksums import CHECKSUMS
+from webstemma.report.checksums import CHECKSUMS, LOCAL_CHECKSUMS
 
 INPUTS = [span.path for spans in PLAN.spans.values() for span in spans]
 INPUTS += [file for log in LOGS.values() for file in (*log.log, *log.results)]
@@ -18,6 +18,7 @@ rule checksums:
         files=outside(INPUTS),
     output:
         checksums=f"results/{CHECKSUMS}",
+        with_real_paths=f"results/{LOCAL_CHECKSUMS}",
     params:
         call=call("report.checksums:write_checksums", spans=[Span(file) for file in INPUTS]),
     shell:

@@ -1,6 +1,7 @@
 """Print the passages that two text, HTML or PDF files share, with the edits marked."""
 
 import argparse
+import os
 import shutil
 from pathlib import Path
 
@@ -24,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> None:
     from pydantic import ValidationError
 
+    from webstemma.core.output.masking import masked
     from webstemma.corpus.html.one_file import read_content
     from webstemma.provenance.comparison import SIGNATURE, Document, compare
     from webstemma.provenance.settings import PassageSettings
@@ -36,10 +38,13 @@ def execute(options: argparse.Namespace) -> None:
         raise UserError(f"--{str(fault['loc'][0]).replace('_', '-')}: {fault['msg']}") from None
     if page := options.html:
         refuse_foreign(page, lambda file: file.read_text("utf-8").startswith(SIGNATURE), "--html")
+    files = options.parent, options.child
+    above = os.path.commonpath([file.absolute().parent for file in files])
+    names = [Path(os.path.relpath(file, above)) if file.is_absolute() else file for file in files]
     # A name that is not UTF-8 could be neither printed nor written.
     parent, child = (
-        Document(bytes(file).decode(errors="replace"), read_content(file))
-        for file in (options.parent, options.child)
+        Document(bytes(name).decode(errors="replace"), masked(read_content(file), keep_length=True))
+        for name, file in zip(names, files, strict=True)
     )
     comparison = compare(parent, child, settings)
     if page:

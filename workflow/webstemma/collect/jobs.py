@@ -31,6 +31,7 @@ from webstemma.collect.record import COLLECTED, OUTCOMES, PAUSES
 from webstemma.collect.request import Crawl, Order, Pull, plan_order
 from webstemma.collect.snapshots import Snapshot
 from webstemma.core.errors import UserError
+from webstemma.core.output.sharing import Redactor
 from webstemma.core.output.tables import TableWriter, csv_text, escape_formulas
 from webstemma.core.output.wording import count
 from webstemma.core.storage.files import write_whole
@@ -118,7 +119,7 @@ def _collect(snapshot: str, order: Order, journal: Journal) -> None:
             raise UserError(told) from None
         log.warning("Warning: %s.", told)
         return
-    rows = escape_formulas(pl.DataFrame([outcome.row() for outcome in outcomes]))
+    rows = escape_formulas(pl.DataFrame(Redactor()([outcome.row() for outcome in outcomes])))
     if record.is_finished(snapshot):  # keep each site's best row, in case it is down now
         both = pl.concat([_read_outcomes(snapshot), rows]).sort(
             "source", "pages", maintain_order=True

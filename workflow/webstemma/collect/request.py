@@ -135,8 +135,8 @@ def _pull(name: str, snapshot: Snapshot) -> Pull:
 
 
 def _pattern(typed: str) -> str:
-    """A bare site means all its pages."""
-    pattern = re.sub(r"(?i)^https?://", "", typed.strip())
+    """Drop the scheme and any user name. A bare site means all its pages."""
+    pattern = re.sub(r"(?i)^(?:https?://)?(?:[^/?#]*@)?", "", typed.strip())
     return pattern.rstrip("/") + "/*" if re.fullmatch(r"[^/*]+/?", pattern) else pattern
 
 

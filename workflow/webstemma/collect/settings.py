@@ -13,8 +13,10 @@ def web_address(typed: str) -> str:
         url = can_ada.parse(typed if "://" in typed else f"https://{typed}")
     except ValueError:
         url = None
-    if not url or url.protocol not in ("http:", "https:") or url.username or "*" in url.host:
+    if not url or url.protocol not in ("http:", "https:") or "*" in url.host:
         raise ValueError(f"'{typed}' is not a web address. Write it as in https://example.org/")
+    if url.username or url.password:
+        raise ValueError(f"webstemma does not log in. Remove the user and password for {url.host}")
     return str(url).partition("#")[0]
 
 

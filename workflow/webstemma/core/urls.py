@@ -8,9 +8,9 @@ import polars as pl
 
 _SCHEME_AND_USER, _HOST = r"^[^/]*//(?:[^/?#]*@)?", r"(\[[^\]]*\]|[^/:?#]*)"
 _BEFORE_SITE = _SCHEME_AND_USER + r"(?:www\.)?"
-# The group is put back. It keeps a domain such as www2008.org whole.
+# This matches www2. only before a whole domain, so that a site such as www2008.org keeps its name.
 _NUMBERED_WWW = _SCHEME_AND_USER + r"www-?\d+\.([^./:?#]+\.[^./:?#])"
-_SESSION = (
+SESSION_PARAMETER = (
     r"(?:php|j|asp|asp\.net_)?sess(?:ion)?[-_]?id|aspsessionid[a-z]+|cfid|cftoken|oscsid|zenid"
 )
 _TRACKING = (
@@ -21,9 +21,11 @@ _TRACKING = (
 # `sid` is often a story's id, so it counts only with a value that looks like a session's.
 _LIKELY_SESSION = r"s=[0-9a-f]{32}\b|sid=[0-9a-z]{26,}\b|sess(?:ion)?=[0-9a-z]{16,}\b"
 # Pages that escape their links twice make crawlers ask for `&amp;`.
-_IGNORED_PARAMETER = rf"(?i)&(?:amp;)?(?:(?:{_SESSION}|{_TRACKING})=[^&]*|{_LIKELY_SESSION})"
-_SESSION_IN_PATH = rf"(?i);(?:{_SESSION}|sid)=[^/]*|/\((?:[a-z]\([\w-]+\))+\)"
-"""As Java and ASP.NET write them."""
+_IGNORED_PARAMETER = (
+    rf"(?i)&(?:amp;)?(?:(?:{SESSION_PARAMETER}|{_TRACKING})=[^&]*|{_LIKELY_SESSION})"
+)
+_SESSION_IN_PATH = rf"(?i);(?:{SESSION_PARAMETER}|sid)=[^/]*|/\((?:[a-z]\([\w-]+\))+\)"
+"""A session id in a URL's path, as Java and ASP.NET write it."""
 _INDEX_PAGE = r"(?i)/(?:index|default)\.(?:[sx]?html?|php\d?|phtml|aspx?|jsp|cfm)$"
 
 _OTHER_FILES = (
@@ -37,7 +39,7 @@ NOT_A_DOCUMENT = (
 )
 """An address of neither a page nor a text for people, even if it is served as plain text."""
 NOT_A_PAGE = rf"(?i)^[^/]*//[^/]*/[^?]*\.(?:txt|pdf|{_OTHER_FILES})(?:[?;]|$)"
-"""An address whose extension tells as much, for when nothing else does."""
+"""An address whose extension shows that it is no HTML page, for when its type is unknown."""
 
 _NEED_NO_ESCAPE = string.ascii_letters + string.digits + "-._~!$'()*,:@[]^|"
 _ESCAPES = {
@@ -47,12 +49,18 @@ _ESCAPES = {
 _ESCAPES_IN_QUERY = _ESCAPES | {"%20": "+", "%2F": "/", "%3F": "?"}
 
 
+def without_user(url: str) -> str:
+    """Drop the user name and password, which are no part of a page's identity and are secret."""
+    return re.sub(r"^(\s*(?:[\w+.-]+:)?//)[^/?#]*@", r"\1", url) if "@" in url else url
+
+
 def resolve(reference: str, base: str | None = None) -> str | None:
-    """The http(s) address that a browser would ask for, or None if there is none."""
+    """The http(s) address that a browser would ask for, without its user, or else None."""
     try:
         url = str(can_ada.parse(base) + reference if base else can_ada.parse(reference))
     except ValueError:
         return None
+    url = without_user(url) if "@" in url else url  # the test saves a call for nearly every link
     return url.partition("#")[0] if url.startswith(("http://", "https://")) else None
 
 
@@ -60,7 +68,7 @@ def address_of(url: str) -> str | None:
     """As `resolve`, for a URL that was captured: it counts even if browsers now refuse its host."""
     if address := resolve(url):
         return address
-    parts = re.match(r"(?i)(https?://[^/?#]+)/?([^#]*)", url)
+    parts = re.match(r"(?i)(https?://[^/?#]+)/?([^#]*)", without_user(url))
     return f"{parts[1].lower()}/{parts[2]}" if parts else None
 
 
@@ -79,7 +87,7 @@ def site(address: pl.Expr) -> pl.Expr:
 
 
 def _from_site_on(address: pl.Expr) -> pl.Expr:
-    """In two steps, since a group that matches costs more than all the rest."""
+    """Two replacements are faster than one, which would need a capture group on every row."""
     return address.str.replace(_NUMBERED_WWW, "//www.$1").str.replace(_BEFORE_SITE, "")
 
 
@@ -105,7 +113,7 @@ def spelling(address: pl.Expr) -> pl.Expr:
 
 
 def page_key(address: pl.Expr) -> pl.Expr:
-    """Also without what seldom does: a last slash, the order of parameters, escapes and www2."""
+    """As `spelling`, and also ignoring a last slash, the order of parameters, escapes and www2."""
     return _joined(*_keyed(*_spelled(*_halves(address))))
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import polars as pl
 
+from webstemma.core.output.masking import masked_column
 from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import DOCUMENTS
 
@@ -44,6 +45,8 @@ class Lookup:
                 .select(pl.col(*PAGE, *columns).gather(rows))
                 for file, group, rows in some.iter_rows()
             )
+            if "text" in columns:  # these texts are shown, so mask them before they are cut
+                found = found.with_columns(masked_column(pl.col("text"), keep_length=True))
             yield pages.join(found.collect(), on=PAGE)
 
     def quoted(self, passages: pl.DataFrame) -> pl.DataFrame:

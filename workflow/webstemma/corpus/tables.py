@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from webstemma.core.output.exhibits import SYNTHETIC
+from webstemma.core.output.sharing import Redactor
 from webstemma.core.output.tables import TableWriter
 from webstemma.core.output.wording import count, printable
 from webstemma.core.storage.files import write_whole
@@ -36,6 +37,7 @@ def write_tables(
         .cast({"snapshot": pl.String, "outcome": pl.String})
         .with_columns(meaning=_OUTCOME.replace_strict(meanings))
         .collect()
+        .pipe(Redactor(study.results))
     )
     outcomes = (
         ledger.group_by("snapshot", "outcome", "meaning", maintain_order=True)

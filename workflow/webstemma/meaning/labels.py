@@ -10,6 +10,7 @@ import polars as pl
 
 from webstemma.core import urls
 from webstemma.core.errors import UserError
+from webstemma.core.output.masking import masked_column
 from webstemma.core.storage.tabular import read_table
 from webstemma.corpus.schemas import CATEGORIES
 
@@ -47,6 +48,13 @@ PAIRS = {
     "sites": _either_way(pl.col("parent_site"), pl.col("child_site")),
 }
 """What a label and the rows that it covers have in common, the narrower first."""
+
+
+def pairs_as_labelled(labels: pl.DataFrame) -> dict[str, pl.Expr]:
+    """`PAIRS` for the study's rows. A sheet's URLs are masked, but typed ones may be in full."""
+    shown = (urls.page_key(masked_column(pl.col(f"{side}_url"))) for side in _SIDES)
+    in_full = PAIRS["pages"].is_in(labels["pages"].implode())
+    return PAIRS | {"pages": pl.when(in_full).then(PAIRS["pages"]).otherwise(_either_way(*shown))}
 
 
 def _word(cell: str | None) -> str:
@@ -141,7 +149,7 @@ def relabelled(pairs: pl.DataFrame, files: Sequence[str]) -> pl.DataFrame:
     labels = read_labels(files).filter(pl.col("label") != UNRELATED)
     found = [
         pair.replace_strict(own[name], own["label"], default=None)
-        for name, pair in PAIRS.items()
+        for name, pair in pairs_as_labelled(labels).items()
         if len(own := labels.filter(covers=name).unique(name))
     ]
     return pairs.with_columns(category=pl.coalesce(*found, "category"))

@@ -25,6 +25,7 @@ from webstemma.core.output.findings import (
     Scope,
     SitePage,
 )
+from webstemma.core.output.sharing import Redactor
 from webstemma.core.output.wording import count, listing, printable
 from webstemma.core.paths import PACKAGE
 from webstemma.core.settings import FigureStyle
@@ -44,7 +45,7 @@ _LISTED_INPUTS = 200
 
 
 def _joined(folder: Path) -> Markup:
-    """Our own scripts or styles, which alone go into a page unescaped."""
+    """Join our own scripts or styles. Nothing else goes into a page unescaped."""
     files = sorted(folder.iterdir())
     return Markup("\n".join(file.read_text(encoding="utf-8") for file in files))
 
@@ -85,17 +86,19 @@ def write_report(
     """`config` is the whole config but for `memory`, on which no result depends."""
     results, environment = Results(study, snapshots, config, synthetic), _environment()
     style, settings = FigureStyle(**config["figures"]), ReportSettings(**config["report"])
+    redact = Redactor(study.results, config)
+    shown_config = redact.settings(config)
 
     @functools.cache
     def told() -> list[Contribution]:
         stages = (file.parent.name for file in stage_files("findings.py"))
         modules = [importlib.import_module(f"webstemma.{stage}.findings") for stage in stages]
-        return [contribution for module in modules for contribution in module.contribute(results)]
+        return [redact(one) for module in modules for one in module.contribute(results)]
 
     def of(kind: type[Kind]) -> list[Kind]:
         return [contribution for contribution in told() if isinstance(contribution, kind)]
 
-    # First, since a shard of this job ends in it.
+    # The explorer is built first, since a job that computes only one of its shards exits there.
     explorer = build_explorer(
         study, snapshots, settings, config["replay_prefix"], lambda: of(Finding)
     )
@@ -118,8 +121,8 @@ def write_report(
             (folder / name).mkdir()
         index = environment.get_template("index.html").render(
             snapshots=snapshots,
-            config=config,
-            settings=yaml.safe_dump(config, sort_keys=False, allow_unicode=True),
+            config=shown_config,
+            settings=yaml.safe_dump(shown_config, sort_keys=False, allow_unicode=True),
             scopes=of(Scope),
             cards=[card(finding, folder, synthetic) for finding in findings],
             limits=of(Limit),

@@ -24,6 +24,7 @@ class _Links(HTMLParser):
 
 
 def _linked(page: Path, seen: set[Path]) -> Iterator[Path]:
+    """Yield the page and every file that can be reached from it by relative links."""
     seen.add(page)
     yield page
     if page.suffix == ".html":

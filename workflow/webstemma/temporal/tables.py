@@ -5,6 +5,7 @@ import polars as pl
 from webstemma.core.errors import UserError
 from webstemma.core.output.exhibits import SYNTHETIC, Exhibit
 from webstemma.core.output.latex import latex
+from webstemma.core.output.sharing import Redactor
 from webstemma.core.output.tables import TableWriter, csv_text, write_exact
 from webstemma.core.storage.files import write_whole
 from webstemma.core.storage.store import Study, row_count
@@ -95,6 +96,7 @@ def write_query(
         rows = Archive(study, replay_prefix or "").query(text).collect()
     except UserError as error:
         raise UserError(f"queries.{query} in the config: {error}") from None
+    rows, text = Redactor(study.results)((rows, text))
     write_exact(study.results, f"queries/{query}", with_iso_times(rows))
     folder = study.results / "tables" / "queries"
     exhibit = Exhibit(f"query-{query}", "temporal", "tables", query, f"The result of: {text}")

@@ -14,7 +14,7 @@ from webstemma.collect.http.client import Ask, Client
 from webstemma.collect.http.problems import Failed, Stopped, Throttled, Unanswered
 from webstemma.collect.request import Pull
 from webstemma.core.dates import whole_stamp
-from webstemma.core.urls import NOT_A_PAGE, resolve
+from webstemma.core.urls import NOT_A_PAGE, resolve, without_user
 
 STAMP = "%Y%m%d%H%M%S"
 ROWS_PER_REPLY = (10_000, 3_000, 1_000, 300)
@@ -68,7 +68,8 @@ def _capture(listed: dict[str, Any]) -> Capture | None:
     )
     try:
         # Old indexes write the default port, which the page's own links do not have.
-        url = re.sub(r"^(http://[^/]*):80(?=/|$)", r"\1", row["url"]).replace(" ", "%20")
+        url = re.sub(r"^(http://[^/]*):80(?=/|$)", r"\1", without_user(row["url"]))
+        url = url.replace(" ", "%20")
         at = parse_stamp(row["timestamp"])
     except (KeyError, ValueError):
         return None

@@ -10,6 +10,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
+from webstemma.core.output.masking import masked
 from webstemma.core.output.wording import printable
 
 
@@ -23,7 +24,7 @@ def make_drawable(figure: Figure, family: str) -> bool:
     spelled = str.maketrans({c: anyascii(c) for c, font in fonts.items() if not font})
 
     def drawable(label: str) -> str:
-        return printable(label, keep="\n").translate(spelled)
+        return printable(masked(label), keep="\n").translate(spelled)
 
     for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
         # A tick gets its text anew at each drawing. Only those that were set have one by now.

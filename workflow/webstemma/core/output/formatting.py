@@ -7,6 +7,7 @@ from typing import Self, TypeVar
 import polars as pl
 
 from webstemma.core.output.exhibits import Exhibit, citation
+from webstemma.core.output.sharing import Redactor
 from webstemma.core.output.wording import printable, shortened
 from webstemma.core.storage.store import collected, row_count
 
@@ -134,7 +135,7 @@ def printed(exhibit: Exhibit, table: pl.DataFrame | pl.LazyFrame, most_rows: int
         is_paper = pl.col("source").eq_missing(PAPER)
         theirs, table = table.filter(is_paper), table.filter(~is_paper)
     theirs = collected(theirs)
-    own = collected(table.head(max(1, most_rows - len(theirs))))
+    own = Redactor()(collected(table.head(max(1, most_rows - len(theirs)))))
     # Years and ids take no thousands separator.
     shown = [c.cast(pl.String) if c.name in ("year", "family") else c for c in own.vstack(theirs)]
     labels = exhibit.labels | ({"source": {PAPER: citation(exhibit.paper)}} if cites else {})

@@ -11,6 +11,7 @@ import polars.selectors as cs
 from webstemma.core.output.exhibits import SYNTHETIC, Exhibit, citation, exhibits
 from webstemma.core.output.formatting import OURS, PAPER, has_sources
 from webstemma.core.output.latex import latex
+from webstemma.core.output.sharing import Redactor
 from webstemma.core.output.wording import printable
 from webstemma.core.storage.files import drafted, write_whole
 from webstemma.core.storage.store import Frame, Study
@@ -47,7 +48,7 @@ class TableWriter:
         labels = (cs.enum() | cs.categorical()).cast(pl.String)
         pieces = [table.lazy().collect()] if isinstance(table, Frame) else table
         exact = (piece.with_columns(cs.float().fill_nan(None), labels) for piece in pieces)
-        with self.study.spilled(exact) as spill:
+        with self.study.spilled(map(Redactor(self.study.results), exact)) as spill:
             with drafted(exact_file(self.study.results, name)) as draft:
                 spill.scan().sink_parquet(draft)
             write_whole(folder / f"{name}.tex", latex(exhibit, spill.scan(), self.synthetic))
@@ -74,7 +75,8 @@ def csv_for(
 
 def csv_text(frame: pl.DataFrame, include_header: bool = True) -> str:
     """Safe to open in a spreadsheet, and to print on a terminal."""
-    return printable(escape_formulas(frame).write_csv(include_header=include_header), keep="\n\t")
+    frame = escape_formulas(Redactor()(frame))
+    return printable(frame.write_csv(include_header=include_header), keep="\n\t")
 
 
 def escape_formulas(frame: pl.DataFrame) -> pl.DataFrame:

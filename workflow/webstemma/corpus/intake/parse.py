@@ -18,7 +18,7 @@ from webstemma.archive.sources import LARGEST_PAGE, Span
 from webstemma.archive.text import as_html, paragraphs_of
 from webstemma.core.errors import UserError
 from webstemma.core.storage.store import PartWriter, Study
-from webstemma.core.urls import address_of, onward_address
+from webstemma.core.urls import address_of, onward_address, without_user
 from webstemma.corpus.html.parsing import Page, read_page
 from webstemma.corpus.html.payload_rows import to_payloads
 from webstemma.corpus.intake.filters import CaptureFilter
@@ -171,7 +171,8 @@ def _frame(rows: list[tuple[object, ...]]) -> pl.DataFrame:
 def _row(
     record: Record, span: Span, capture_filter: CaptureFilter, payloads: _Payloads
 ) -> tuple[object, ...]:
-    url, outcome, stored = record.url, record.outcome, _NO_PAGE
+    url, outcome, stored = record.url and without_user(record.url), record.outcome, _NO_PAGE
+    original_url = record.refers_to_url and without_user(record.refers_to_url)
     address = filtered = redirect = None
     if url and (address := address_of(url)):
         filtered = (
@@ -188,7 +189,7 @@ def _row(
         *(url, address, record.captured_at, record.record_type, record.status, record.mime),
         *(span.path, record.offset, record.member, outcome, record.size, record.truncated),
         *(redirect, span.start, record.position, filtered, record.record_id, record.digest),
-        *(record.refers_to, record.refers_to_url, record.refers_to_date),
+        *(record.refers_to, original_url, record.refers_to_date),
         *(record.published_at, record.published_precision, record.fields),
         *(record.date_estimated, record.unread, record.ends_file, *stored),
     )

@@ -9,7 +9,7 @@ from webstemma.core.schemas import WHOLE
 from webstemma.core.storage.store import Study
 from webstemma.core.text.words import words_in
 from webstemma.corpus.lookup import Lookup
-from webstemma.meaning.labels import PAIRS, UNRELATED, read_labels
+from webstemma.meaning.labels import PAIRS, UNRELATED, pairs_as_labelled, read_labels
 from webstemma.provenance.schemas import CORRECTED, LABEL_MATCHES, LINK
 
 _PLACE = pl.concat_str(*LINK, "child_start", "child_end", separator=" ")
@@ -98,7 +98,7 @@ def corrected(
     near = (
         passages.with_columns(ID, sites=PAIRS["sites"]).filter(pl.any_horizontal(named)).collect()
     )
-    hits = _hits(study, labels, near.with_columns(pages=PAIRS["pages"]))
+    hits = _hits(study, labels, near.with_columns(pages=pairs_as_labelled(labels)["pages"]))
     changes = hits.unique("row", keep="first").filter(pl.col("label") != pl.col("category"))
     study.write(LABEL_MATCHES, WHOLE, _matches(labels, hits, changes))
     changes = changes.select("row", "label")

@@ -10,6 +10,7 @@ import polars as pl
 
 from webstemma.core import urls
 from webstemma.core.errors import UserError
+from webstemma.core.output.masking import MASK, is_shown_as, masked
 from webstemma.core.storage.store import Study
 from webstemma.core.storage.stored_tables import run_command, scan_whole
 from webstemma.corpus.lookup import PAGE, Lookup
@@ -85,7 +86,8 @@ class Tracer:
     def find(self, typed: str) -> list[Page]:
         """The page's captures, oldest first, however its URL is spelled."""
         typed = typed.strip().strip("<>\"'")
-        found = self.pages.filter(url=typed)
+        url = pl.col("url")
+        found = self.pages.filter(is_shown_as(url, typed) if MASK in typed else url == typed)
         address = urls.resolve(typed) or urls.resolve(f"https://{typed.lstrip('/')}") or typed
         written = pl.lit(address)
         spelling, key = pl.select(a=urls.spelling(written), b=urls.page_key(written)).row(0)
@@ -100,7 +102,7 @@ class Tracer:
             same = alike if len(alike) else same
         if pages := {*found["snapshot", "url"].rows(), *same["snapshot", "url"].rows()}:
             return sorted(pages, key=lambda page: (self.order[page[0]], page[1]))
-        near = "".join(f"\n  {url}" for url in self._near(key))
+        near = "".join(f"\n  {url}" for url in dict.fromkeys(map(masked, self._near(key))))
         hint = f"Did you mean:{near}" if near else "None has a URL like it."
         raise UserError(f"no page of the study is at {typed}. {hint}")
 

@@ -11,6 +11,8 @@ import polars as pl
 
 from webstemma.core.jobs.shards import Round, Shard, sharded
 from webstemma.core.output.findings import Finding
+from webstemma.core.output.masking import masked_column
+from webstemma.core.output.sharing import Redactor
 from webstemma.core.storage.store import Study, row_count
 from webstemma.core.text.chinese import forms_in
 from webstemma.corpus.schemas import DOCUMENTS
@@ -66,7 +68,7 @@ def _captures(study: Study, named: pl.DataFrame, replay_prefix: str | None) -> p
 def _families(study: Study, held: pl.DataFrame) -> pl.DataFrame:
     wanted = held.select("family")
     counts = ("words", "pages", "sites", "owners", "first_pages")
-    opening = pl.col("text").str.head(160).alias("opening")
+    opening = masked_column(pl.col("text")).str.head(160).alias("opening")
     families = rows_of(study, FAMILIES, wanted, opening, *_ORIGIN, *counts)
     sizes = rows_of(study, PASSAGES, wanted).group_by("family").len("passages")
     return families.join(sizes, on="family").sort("family")
@@ -136,6 +138,7 @@ def build_explorer(
         ),
         "totals": totals,
     }
+    tables = Redactor(study.results)(tables)
     index = {name: table.to_dict(as_series=False) for name, table in tables.items()}
     layout = {"snapshots": snapshots, "with_text": len(readable), "shard": PASSAGES_A_SHARD}
     reuse = int(totals.filter(category="reuse")["passages"].sum())

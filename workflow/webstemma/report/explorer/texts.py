@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from webstemma.core.jobs.shards import Round, Shard
+from webstemma.core.output.masking import masked, masked_strings
 from webstemma.core.storage.store import Study
 from webstemma.corpus.html.elements import CELL
 from webstemma.corpus.intake.outcomes import document_captures
@@ -49,7 +50,8 @@ def _pages(shard: Shard, snapshot: str, urls: list[str]) -> Iterator[tuple[str, 
     )
     for chunk in with_payloads(study, wanted, ["text", *_OUTLINE]):
         own = chunk.select(edges.cast(pl.List(pl.Int64))).to_series()
-        yield from zip(chunk["url"], map(in_paragraphs, chunk["text"], own), strict=True)
+        texts = masked_strings(chunk["text"], keep_length=True)
+        yield from zip(chunk["url"], map(in_paragraphs, texts, own), strict=True)
 
 
 def quote(text: str, start: int, end: int) -> Quote:
@@ -96,6 +98,6 @@ def passage_texts(study: Study, passages: pl.DataFrame, quoted: Round) -> Iterat
     for number, family in passages.select("number", "family").iter_rows():
         parent, child = (quotes.pop((number, side)) for side in SIDES)
         text = _aligned(parent, child)
-        if origin := origins.pop(family, None):
+        if origin := masked(origins.pop(family, None) or "", keep_length=True):
             text["origin"] = None if origin.split() == parent[1].split() else origin
         yield text

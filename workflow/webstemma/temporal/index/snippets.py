@@ -6,6 +6,7 @@ from itertools import islice
 
 import polars as pl
 
+from webstemma.core.output.masking import masked
 from webstemma.core.text.words import word_spans
 from webstemma.temporal.index.fulltext import Phrase
 from webstemma.temporal.index.reader import Index, terms
@@ -21,6 +22,7 @@ def _around(text: str, needles: list[str]) -> str:
         first = spelled.count(" ", 0, at)
         spans = [*islice(word_spans(text), first, first + words.count(" ") + 1)]
         start, end = spans[0][0], spans[-1][1]
+    text = masked(text, keep_length=True)
     before, after = text[max(0, start - AROUND) : start], text[end : end + AROUND]
     if start > AROUND:
         before = "…" + before.split(" ", 1)[-1]

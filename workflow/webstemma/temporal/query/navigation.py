@@ -4,6 +4,7 @@ import polars as pl
 
 from webstemma.core import urls
 from webstemma.core.errors import UserError
+from webstemma.core.output.masking import MASK, is_shown_as
 from webstemma.temporal import algebra
 from webstemma.temporal import schemas as tables
 from webstemma.temporal.algebra import START, VALIDITY
@@ -21,11 +22,20 @@ def history(views: Views, url: str) -> pl.LazyFrame:
     address = urls.resolve(url if "://" in url else f"http://{url.strip()}")
     if address is None:
         raise UserError(f"'{url}' is not a web address. Write one as in https://example.org/")
+    if MASK in url and len(shown := _masked_history(views, url)):
+        return as_pages(shown.lazy())
     written = pl.lit(address)
     keys = pl.select(written, a=urls.spelling(written), b=urls.page_key(written)).row(0)
     found = views.scan(tables.VERSIONS).filter(pl.col("key").is_in(keys)).collect()
     closest = next((key for key in keys if key in found["key"]), address)
     return as_pages(found.lazy().filter(key=closest))
+
+
+def _masked_history(views: Views, url: str) -> pl.DataFrame:
+    found = views.scan(tables.VERSIONS).filter(is_shown_as(pl.col("url"), url)).collect()
+    if (pages := found["key"].n_unique()) > 1:
+        raise UserError(f"{pages} pages differ only in what {url} masks. Give the URL in full")
+    return views.scan(tables.VERSIONS).filter(pl.col("key").is_in(found["key"].implode())).collect()
 
 
 def wayback(versions: pl.LazyFrame, period: Period, mode: str) -> pl.LazyFrame:

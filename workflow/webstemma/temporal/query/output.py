@@ -7,6 +7,7 @@ import polars as pl
 import polars.selectors as cs
 
 from webstemma.core.output.formatting import cell
+from webstemma.core.output.sharing import Redactor
 from webstemma.core.output.tables import csv_text
 from webstemma.core.output.wording import CONTROLS, json_safe
 from webstemma.core.storage.store import row_count
@@ -32,7 +33,7 @@ def write_result(result: Relation, form: str, stream: BinaryIO, most_rows: int |
     if form == "table":
         stream.write("".join(f"{line}\n" for line in _lines(result, most_rows)).encode())
         return
-    rows = (result if most_rows is None else result.limit(most_rows)).collect()
+    rows = _redacted(result if most_rows is None else result.limit(most_rows))
     for number, batch in enumerate(list(rows.iter_slices(20_000)) or [rows]):
         batch = with_iso_times(batch)
         if form == "jsonl":
@@ -42,13 +43,17 @@ def write_result(result: Relation, form: str, stream: BinaryIO, most_rows: int |
         stream.write(text.encode())
 
 
+def _redacted(result: Relation) -> pl.DataFrame:
+    return Redactor(result.archive.study.results)(result.collect())
+
+
 def _lines(result: Relation, most_rows: int | None) -> Iterator[str]:
     is_diff = result.rows.collect_schema().names() == ["change", "text", "url", *CAPTURE]
-    if is_diff and len(runs := result.collect()):
+    if is_diff and len(runs := _redacted(result)):
         yield from _diff_lines(runs)
         return
     most_rows = SHOWN_ROWS if most_rows is None else most_rows
-    rows = result.limit(most_rows).collect()
+    rows = _redacted(result.limit(most_rows))
     total = len(rows) if len(rows) < most_rows else row_count(result.rows)
     if result.is_whole:
         rows = rows.select(pl.exclude(_DETAILS))
