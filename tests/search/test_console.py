@@ -74,3 +74,16 @@ def test_queries_that_cannot_be_told_from_countries_are_asked_about(tmp_path):
 def test_a_table_of_countries_alone_is_named_for_what_it_is(tmp_path):
     with pytest.raises(UserError, match="by 'Maa', and we see no queries or pages"):
         read(tmp_path, export("fi")["2.csv"])
+
+
+def test_moved_columns_are_found_unless_they_leave_the_period_in_doubt(tmp_path):
+    moved = "CTR,Näytöt,Kyselyt,Klikkaukset\n0.75%,1200,owl,9\n"
+    assert sums(read(tmp_path, moved)) == ({"owl": 1200}, {})
+    swapped = "B Clicks,A Clicks,B Impressions,A Impressions,Top queries\n1,2,30,40,owl\n"
+    with pytest.raises(UserError, match="Choose the period"):
+        read(tmp_path, swapped)
+
+
+def test_a_plain_log_with_a_share_is_no_export(tmp_path):
+    text = "query,count,total,share,rank\nowl,3,4,75%,1\nfox,1,4,25%,2\n"
+    assert sums(read(tmp_path, text)) == ({"owl": 3, "fox": 1}, {})

@@ -15,7 +15,9 @@ import pypdfium2
 
 from tests.support import page, prose, table, webstemma, write_warc
 from webstemma.cli import main
+from webstemma.core.storage.store import Study
 from webstemma.meaning.labels import relabelled
+from webstemma.provenance.categories.corrections import corrected
 
 # Every planted secret has this in it, and so has the folder that holds the study and its inputs.
 PLANTED = "zq7x9"
@@ -117,3 +119,8 @@ def test_no_secret_or_absolute_path_is_in_what_is_shared(tmp_path, capsys):
     pl.DataFrame([row | {"label": "listing", "covers": "pages"}]).write_csv(sheet)
     labelled = relabelled(table(study, "passages"), [str(sheet)])
     assert set(labelled.filter(category="listing")["child_url"]) == {NEW}
+    # It finds its passage by its id and, should that have changed, by its URLs and masked text.
+    for changes in ({}, {"id": "p0"}):
+        pl.DataFrame([row | {"label": "listing"} | changes]).write_csv(sheet)
+        labelled, _ = corrected(Study(results), table(study, "passages").lazy(), [str(sheet)])
+        assert labelled.filter(category="listing").collect()["child_url"].to_list() == [NEW]

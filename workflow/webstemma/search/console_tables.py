@@ -36,6 +36,8 @@ _WORD_FOR_QUERIES = re.compile(
 _OTHER_LABEL = re.compile(r"(?i)country|device|date|search appearance")
 _NUMBER = re.compile(r"[-+\d\s.,'’%٪\u200e\u200f]*|[\d.,]+[eE][-+]?\d+")
 _DATE = re.compile(r"\d+\D{1,2}\d+\D{1,2}\d+")
+_OF_A_PLAIN_LOG = ("query", "count", "frequency", "searches", "requests")
+_MOST_MOVED_COLUMNS = 7
 _RATE_TOLERANCE = 0.00501
 """A click-through rate may be rounded to a whole percent."""
 
@@ -47,6 +49,8 @@ class ConsoleTable:
     label: str
     """The heading of the column that names the rows."""
     is_comparison: bool
+    is_reordered: bool
+    """Whether the label is no longer the first column, so that the periods may be swapped too."""
     may_have_queries: bool
     """Whether neither its heading nor its rows show what it lists."""
 
@@ -69,7 +73,11 @@ def console_table(file: Path, mapped: Mapping[LogColumn, str]) -> ConsoleTable |
             columns = {column[0]: column[1:] for column in cells if column[0]}
             if {"query", "impressions"} <= {heading.casefold() for heading in columns}:
                 return None  # an ordinary log, which may have more columns that count
-            if metrics := _named_metrics(columns) or _metrics_by_arithmetic(columns):
+            # A query may have these words in it too, but its row also has numbers.
+            metrics = None if any(map(str.isdecimal, header)) else _named_metrics(columns)
+            if not (metrics or mapped.get("count")):
+                metrics = _metrics_by_arithmetic(columns)
+            if metrics:
                 return _described(columns, *metrics, mapped)
     return None
 
@@ -80,25 +88,29 @@ def _named_metrics(columns: Mapping[str, Sequence[str]]) -> tuple[list[str], lis
         [h for h in columns if re.search(rf"(?i)\b(?:{'|'.join([name, *HEADINGS[name]])})\b", h)]
         for name in ("clicks", "impressions")
     )
-    if clicks and impressions and clicks[0] != impressions[0] and _are_numbers(columns[clicks[0]]):
-        return clicks, impressions
-    return None
+    return (clicks, impressions) if clicks and impressions and clicks[0] != impressions[0] else None
 
 
 def _metrics_by_arithmetic(
     columns: Mapping[str, Sequence[str]],
 ) -> tuple[list[str], list[str]] | None:
-    """Take the columns by their places, if the third measure is the first divided by the second."""
-    headings = list(columns)[1:]
-    periods, spare = divmod(len(headings), 4)
-    if spare or not periods or any(map(_NUMBER.fullmatch, headings)):
+    """Find the clicks and the impressions as two columns whose ratio is a third, the rate."""
+    if any(_NUMBER.fullmatch(h) or h.casefold() in _OF_A_PLAIN_LOG for h in columns):
         return None
-    rows = list(zip(*(columns[heading] for heading in headings[::periods][:3]), strict=True))
-    # Zeros fit any division, so without a percent sign some row must have a click.
-    is_telling = any(re.search(r"[1-9%٪]", rate) for *_, rate in rows)
-    if is_telling and 2 * sum(itertools.starmap(_is_rate, rows)) > len(rows):
-        return headings[:periods], headings[periods : 2 * periods]
-    return None
+
+    def fits(headings: Sequence[str]) -> bool:
+        rows = list(zip(*(columns[heading] for heading in headings), strict=True))
+        # Zeros fit any division, so without a percent sign some row must have a click.
+        is_telling = any(re.search(r"[1-9%٪]", rate) for *_, rate in rows)
+        return is_telling and 2 * sum(itertools.starmap(_is_rate, rows)) > len(rows)
+
+    measures = list(columns)[1:]
+    if (periods := len(measures) // 4) and fits(measures[::periods][:3]):
+        return measures[:periods], measures[periods : 2 * periods]
+    # If columns were moved or removed, only one order of them may fit.
+    triples = itertools.permutations(columns, 3) if len(columns) <= _MOST_MOVED_COLUMNS else ()
+    found = [triple for triple in triples if "%" in "".join(columns[triple[2]]) and fits(triple)]
+    return ([found[0][0]], [found[0][1]]) if len(found) == 1 else None
 
 
 def _is_rate(clicks: str, impressions: str, rate: str) -> bool:
@@ -113,9 +125,9 @@ def _is_rate(clicks: str, impressions: str, rate: str) -> bool:
     return abs(part / max(whole, 1) - share) <= _RATE_TOLERANCE
 
 
-def _are_numbers(cells: Sequence[str]) -> bool:
+def _are_mostly_numbers(cells: Sequence[str]) -> bool:
     """A few other cells are allowed, so that reading the table can name the line of each."""
-    return len(cells) < 3 or 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > len(cells)
+    return 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > len(cells)
 
 
 def _described(
@@ -128,7 +140,7 @@ def _described(
     others = [heading for heading in cells if heading not in (*clicks, *impressions)]
     if not others:
         return None
-    labels = [h for h in others if not all(map(_NUMBER.fullmatch, cells[h]))] or others[:1]
+    labels = [h for h in others if not _are_mostly_numbers(cells[h])] or others[:1]
     given = mapped.get("query", "").casefold()
     for heading in others:
         urls = sum(cell.lower().startswith(("http://", "https://")) for cell in cells[heading])
@@ -145,4 +157,4 @@ def _described(
         else:
             is_unsure = 2 * sum(name != name.lower() for name in names) < len(names)
     is_comparison = len(clicks) > 1 and len(impressions) > 1
-    return ConsoleTable(columns, label, is_comparison, is_unsure)
+    return ConsoleTable(columns, label, is_comparison, label != next(iter(cells)), is_unsure)

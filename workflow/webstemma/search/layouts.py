@@ -79,6 +79,11 @@ def _read_console_table(
 ) -> Iterator[tuple[str, pl.DataFrame]]:
     """Of a comparison, read the first period, which is what an export without one would have."""
     columns, note = {**table.columns, **mapped}, ""
+    if table.is_comparison and table.is_reordered and not {"clicks", "impressions"} <= {*mapped}:
+        raise UserError(
+            f"{file} compares two periods, and its columns have been moved. Choose the period by "
+            "giving the log `columns: {clicks: HEADING, impressions: HEADING}`"
+        )
     if table.is_comparison:
         note = f" ({columns['impressions' if 'query' in table.columns else 'clicks']})"
     if "query" in table.columns or (columns.get("query") and not table.is_log):
