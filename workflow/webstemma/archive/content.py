@@ -10,7 +10,7 @@ from webstemma.archive.bodies import TooLargeError, decode, ends_properly
 from webstemma.archive.compression import Fault
 from webstemma.archive.framing import Frame
 from webstemma.archive.headers import Header, Response, http_date, read_response, record_date
-from webstemma.archive.text import as_html, unwrapped
+from webstemma.archive.text import as_html, is_binary, is_text, paragraphs_of
 from webstemma.core.text.charsets import decoded
 from webstemma.core.urls import NOT_A_DOCUMENT
 
@@ -31,6 +31,19 @@ _CHARSET = re.compile(r"""charset\s*=[\s"']*([\w.:-]+)""", re.ASCII)
 HTML_START = re.compile(
     rb"(?i)(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!--|(?:!doctype html|html|head|script"
     rb"|iframe|h1|div|font|table|a|style|title|b|body|br|p|meta|frameset)[\s>])"
+)
+_ELEMENTS = (
+    rb"(?:a|abbr|address|article|aside|audio|b|base|big|blockquote|body|br|button|caption|center"
+    rb"|cite|code|dd|del|details|dialog|div|dl|dt|em|embed|fieldset|figcaption|figure|font|footer"
+    rb"|form|frame|frameset|h[1-6]|head|header|hgroup|hr|html|i|iframe|img|input|ins|label|li|link"
+    rb"|main|mark|marquee|menu|meta|nav|noscript|object|ol|p|picture|pre|q|s|samp|script|search"
+    rb"|section|select|small|span|strong|style|sub|summary|sup|svg|table|tbody|td|template|th|thead"
+    rb"|time|title|tr|tt|u|ul|video)"
+)
+_TAG = re.compile(rb"(?i)</?%s(?:\s[^<>]*)?/?>" % _ELEMENTS)
+_FRAGMENT_START = re.compile(
+    rb"(?i)(?:\xef\xbb\xbf)?\s*(?:<!doctype\s+html|</?%s[\s/>]|<([a-z]+-[\w-]+)[\s>](?s:.*)</\1>)"
+    % _ELEMENTS
 )
 PDF_START = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,1000}%PDF-")
 _DATA_START = re.compile(r"""\s*(?:<\?xml|\{\s*["}]|\[\s*["\[{\]]|\)\]\}'|[\w$.]+\(\s*[\[{"])""")
@@ -81,6 +94,10 @@ class Record:
     """None leaves it to the other records of the file to give it a date, if it has none."""
     memento_date: datetime | None = None
     """When the archive that replayed this had captured it."""
+    published_at: datetime | None = None
+    """These three come only from a table's row."""
+    published_precision: str | None = None
+    fields: str | None = None
     unread: int = field(default=0, compare=False)
     """The bytes of the file that are lost here."""
     ends_file: bool = field(default=False, compare=False)
@@ -189,8 +206,8 @@ def set_body(record: Record, body: bytes, largest: int) -> str:
     if PDF_START.match(body):  # its text is taken later, if no filter leaves it out
         record.mime, record.size, record.body = PDF, size, body
         return "page"
-    is_text = record.mime == TEXT and record.record_type == "conversion"
-    if record.mime in (None, TEXT, *_PDF_TYPES) and not is_text and HTML_START.match(body):
+    is_extract = record.mime == TEXT and record.record_type == "conversion"
+    if record.mime in (None, TEXT, *_PDF_TYPES) and not is_extract and HTML_START.match(body):
         if record.mime and re.match(NOT_A_DOCUMENT, record.url or ""):
             return "not_html"
         record.mime = "text/html"
@@ -198,13 +215,16 @@ def set_body(record: Record, body: bytes, largest: int) -> str:
         return "broken_pdf"
     if record.mime not in (*HTML_TYPES, TEXT) or body.startswith(_OTHER_STARTS):
         return "not_html"
+    if is_binary(body, record.charset):
+        return "not_html"
     if record.truncated:  # half a character would make UTF-8 pass for another charset
         body = body[:-3] + _HALF_CHARACTER.sub(b"", body[-3:])
     if record.mime == TEXT:
-        text = decoded(body, record.charset or ("utf-8" if is_text else None))
-        if not is_text and not _is_for_people(text, record.url or ""):
+        text = decoded(body, record.charset or ("utf-8" if is_extract else None))
+        if not is_extract and not _is_for_people(text, record.url or ""):
             return "not_html"
-        body, record.charset = as_html(text.split("\n") if is_text else unwrapped(text)), "utf-8"
+        paragraphs = text.split("\n") if is_extract else paragraphs_of(text)
+        body, record.charset = as_html(paragraphs), "utf-8"
     elif record.mime != "text/html":
         body = _SELF_CLOSED.sub(rb"<\1\2></\1>", body)
     if _has_more_elements(body, max(MOST_TAGS, largest // 80)):
@@ -213,9 +233,19 @@ def set_body(record: Record, body: bytes, largest: int) -> str:
     return "page"
 
 
+def is_markup(data: bytes) -> bool:
+    """Tell HTML, even a part of a page, from plain text that may mention a tag or two."""
+    if HTML_START.match(data) or _FRAGMENT_START.match(data):
+        return True
+    tags = _TAG.findall(data)
+    is_dense = 10 * sum(map(len, tags)) > len(data)
+    has_end_tag = any(tag.lower().startswith((b"</", b"<br")) for tag in tags)
+    return has_end_tag and (is_dense or data.rstrip().endswith(tags[-1]))
+
+
 def _is_for_people(text: str, url: str) -> bool:
     """Servers also call data, scripts, unknown files and a tracker's "OK" plain text."""
-    if re.match(NOT_A_DOCUMENT, url) or "\0" in text[:1024] or _DATA_START.match(text):
+    if re.match(NOT_A_DOCUMENT, url) or not is_text(text) or _DATA_START.match(text):
         return False
     if url.lower().endswith((".txt", ".md")):
         return bool(text.strip())

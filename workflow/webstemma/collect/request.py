@@ -68,7 +68,7 @@ def plan_order(name: str, snapshot: Snapshot, earlier: list[str]) -> Order:
 
 
 def read_seeds(file: Path) -> list[str]:
-    """Headings, titles and comments are passed over, as no address has a space or lacks a dot."""
+    """Read a list of sites. Comments, and titles above the first address, are skipped."""
     seeds: list[str] = []
     for line, typed in load_table(file, _SEED_COLUMN, header="optional").iter_rows():
         cell = re.sub(r"(^|\s+)#.*", "", typed)
@@ -135,8 +135,8 @@ def _pull(name: str, snapshot: Snapshot) -> Pull:
 
 
 def _pattern(typed: str) -> str:
-    """A bare site means all its pages."""
-    pattern = re.sub(r"(?i)^https?://", "", typed.strip())
+    """Drop the scheme and any user name. A bare site means all its pages."""
+    pattern = re.sub(r"(?i)^(?:https?://)?(?:[^/?#]*@)?", "", typed.strip())
     return pattern.rstrip("/") + "/*" if re.fullmatch(r"[^/*]+/?", pattern) else pattern
 
 

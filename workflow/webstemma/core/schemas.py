@@ -4,7 +4,7 @@ Each stage declares its tables in its `schemas` module, which is all that other 
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import polars as pl
@@ -35,6 +35,8 @@ class Table:
     public: bool = True
     compression: Literal["zstd", "uncompressed"] = "zstd"
     row_group_size: int | None = None
+    derived: Mapping[str, pl.Expr] = field(default_factory=dict)
+    """How to work out a column that an earlier release did not store from those that it did."""
 
     @property
     def folder(self) -> str:

@@ -11,11 +11,11 @@ from webstemma.core.jobs.outputs import Outputs
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study
-from webstemma.core.text.spans import content
+from webstemma.core.text.spans import content, on_one_line
 from webstemma.corpus.instances import instance
 from webstemma.corpus.intake.outcomes import document_captures
 from webstemma.corpus.payloads import own_captures, with_payloads
-from webstemma.corpus.schemas import DOCUMENTS
+from webstemma.corpus.schemas import DATED_BY_PAGE, DOCUMENTS, PAGE_PRECISION
 from webstemma.corpus.settings import Comparison
 
 BATCH_BYTES = 3 * 10**6
@@ -25,11 +25,22 @@ BATCH_BYTES = 3 * 10**6
 def to_documents(pages: pl.DataFrame, comparison: Comparison) -> pl.DataFrame:
     # The content is made a column, since Polars never frees a literal that it passed to a plugin.
     pages = pages.with_columns(content=content(pages["text"], pages["navigation"]))
-    compared = pl.col("content" if comparison.navigation == "drop" else "text")
+    pages = pages.with_columns(on_one_line(pl.col("content")))
+    compared = pl.col("content") if comparison.navigation == "drop" else on_one_line(pl.col("text"))
     return pages.with_columns(
         instance=instance(compared, comparison),
         content_hash=stable_hash(pl.col("content")),
         text_bytes=pl.col("text").str.len_bytes(),
+    )
+
+
+def _with_date(pages: pl.DataFrame) -> pl.DataFrame:
+    """The date in a table's row overrules the one that the row's HTML declares."""
+    from_row = pl.when(pl.col("row_date").is_not_null())
+    return pages.with_columns(
+        published_at=pl.coalesce("row_date", "published_at"),
+        published_precision=pl.coalesce("row_precision", PAGE_PRECISION),
+        dated_by=from_row.then(pl.lit("table")).otherwise(DATED_BY_PAGE),
     )
 
 
@@ -40,9 +51,10 @@ class Documents(Outputs):
 def extract_texts(shard: Shard, snapshot: str, comparison: Comparison) -> Documents:
     documents = Documents(shard)
     captures = own_captures(shard, document_captures(shard.study, snapshot))
+    captures = captures.rename({"published_at": "row_date", "published_precision": "row_precision"})
     columns = ["title", "language", "published_at", "text", "navigation"]
     for chunk in with_payloads(shard.study, captures, columns):
-        documents.writer(DOCUMENTS).add(to_documents(chunk, comparison))
+        documents.writer(DOCUMENTS).add(to_documents(_with_date(chunk), comparison))
     return documents
 
 
@@ -62,7 +74,10 @@ def text_batches(documents: pl.DataFrame) -> Iterator[pl.DataFrame]:
 
 
 def numbered_texts(study: Study, snapshot: str, numbers: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """Yield chunks of `text`, `navigation` and `number`, for the documents whose `url` is given."""
+    """Yield chunks of `text`, `navigation` and `number`, for the documents whose `url` is given.
+
+    The texts are for analysis, so they have spaces for their line breaks.
+    """
     known = factorize_strings(numbers["url"])
     for file in study.share(study.files(DOCUMENTS, snapshot)) if len(numbers) else ():
         documents = pl.scan_parquet(file, glob=False, row_index_name="row")
@@ -71,4 +86,5 @@ def numbered_texts(study: Study, snapshot: str, numbers: pl.DataFrame) -> Iterat
             # Filtering by row number lets Polars skip the row groups that have no wanted document.
             wanted = pl.col("row").is_in(pl.Series(rows, dtype=pl.UInt32).implode())
             own = numbers["number"].gather(known.firsts[found[rows]])
-            yield documents.filter(wanted).select("text", "navigation").collect().with_columns(own)
+            texts = documents.filter(wanted).select(on_one_line(pl.col("text")), "navigation")
+            yield texts.collect().with_columns(own)

@@ -1,17 +1,17 @@
 """Two documents' shared passages with their edits, for a terminal and as a page."""
 
-import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import jinja2
 
-from webstemma.core.output.wording import count, printable
+from webstemma.archive.layout.running_text import RunningText
+from webstemma.core.output.wording import count, printable, wrapped_quote
 from webstemma.core.paths import RESOURCES
 from webstemma.core.text.words import word_spans
 from webstemma.provenance.edits import Run, word_alignment
-from webstemma.provenance.pairwise import align
+from webstemma.provenance.pairwise import align_as_written
 from webstemma.provenance.settings import PassageSettings
 
 SIGNATURE = '<!doctype html>\n<meta name="generator" content="webstemma compare">'
@@ -22,6 +22,10 @@ class Document(NamedTuple):
     name: str
     text: str
 
+    @property
+    def words(self) -> int:
+        return _words(RunningText(self.text).text)
+
 
 class Passage(NamedTuple):
     parent_start: int
@@ -29,15 +33,16 @@ class Passage(NamedTuple):
     child_start: int
     child_end: int
     similarity: float
+    kind: str
     words: int
     runs: list[Run]
 
     @property
     def summary(self) -> str:
         # Rounding must not make an edited passage look verbatim.
-        alike = f"similarity {min(self.similarity, 0.99):.2f}"
+        alike = f", similarity {min(self.similarity, 0.99):.2f}" if self.similarity < 1 else ""
         return (
-            f"{count(self.words, 'word')}, {'verbatim' if self.similarity == 1 else alike}; "
+            f"{count(self.words, 'word')}, {self.kind}{alike}; "
             f"characters {self.parent_start}–{self.parent_end} of A, "
             f"{self.child_start}–{self.child_end} of B"
         )
@@ -52,7 +57,7 @@ def _marked(run: Run) -> str:
     if run.same:
         return run.child
     old, new = run.parent.strip(), run.child.strip()
-    return f"[-{old}-] " * bool(old) + f"{{+{new}+}} " * bool(new)
+    return f"[-{old}-] " * bool(old) + f"{{+{new}+}} " * bool(new) + "\n" * run.child.endswith("\n")
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ class Comparison:
     def summary(self) -> str:
         if not self.passages:
             return "No shared passage."
-        shared, words = sum(one.words for one in self.passages), _words(self.child.text)
+        shared, words = sum(one.words for one in self.passages), self.child.words
         return (
             f"{count(len(self.passages), 'shared passage')}, "
             f"with {shared:,} of B's {count(words, 'word')} ({100 * shared // words}%)."
@@ -73,16 +78,13 @@ class Comparison:
 
     def lines(self, width: int) -> Iterator[str]:
         for letter, document in zip("AB", (self.parent, self.child), strict=True):
-            yield printable(f"{letter}: {document.name}, {count(_words(document.text), 'word')}")
+            yield printable(f"{letter}: {document.name}, {count(document.words, 'word')}")
         yield self.summary
         if any(passage.similarity < 1 for passage in self.passages):
             yield "Edits are marked [-only in A-] {+only in B+}."
         for number, passage in enumerate(self.passages, 1):
             yield f"\n{number}. {passage.summary}"
-            quote = printable(" ".join("".join(map(_marked, passage.runs)).split()))
-            yield textwrap.fill(
-                quote, width, initial_indent="   ", subsequent_indent="   ", break_on_hyphens=False
-            )
+            yield from wrapped_quote("".join(map(_marked, passage.runs)), width, "   ")
 
     def html(self) -> str:
         """All of the child, with the parent's side beside each passage."""
@@ -99,8 +101,11 @@ class Comparison:
 
 
 def compare(parent: Document, child: Document, settings: PassageSettings) -> Comparison:
-    passages = []
-    for a, b, c, d, similarity in align(parent.text, child.text, **dict(settings)).rows():
-        old, new = parent.text[a:b], child.text[c:d]
-        passages.append(Passage(a, b, c, d, similarity, _words(new), word_alignment(old, new)))
+    """Quotes lack line numbers and running heads, but offsets are those of the whole documents."""
+    passages, source, copy = [], RunningText(parent.text), RunningText(child.text)
+    for a, b, c, d, similarity, kind in align_as_written(source.text, copy.text, settings).rows():
+        old, new = source.text[a:b], copy.text[c:d]
+        runs = word_alignment(old, new)
+        spans = *source.original_span(a, b), *copy.original_span(c, d)
+        passages.append(Passage(*spans, similarity, kind, _words(new), runs))
     return Comparison(parent, child, passages)

@@ -10,8 +10,5 @@ ANALYZER = (
 
 
 def without_accents(words: list[str]) -> list[str]:
-    """Fold Latin letters as Lucene does: é to e, ø to o, ß to ss.
-
-    Other scripts keep their marks.
-    """
+    """Fold Latin letters as Lucene does: é to e, ø to o, ß to ss. Other scripts are unchanged."""
     return words if (text := " ".join(words)).isascii() else ANALYZER.analyze(text)

@@ -15,10 +15,10 @@ from webstemma.archive.content import PDF, Record
 from webstemma.archive.pdf import read_pdf
 from webstemma.archive.records import Reader
 from webstemma.archive.sources import LARGEST_PAGE, Span
-from webstemma.archive.text import as_html, unwrapped
+from webstemma.archive.text import as_html, paragraphs_of
 from webstemma.core.errors import UserError
 from webstemma.core.storage.store import PartWriter, Study
-from webstemma.core.urls import address_of, onward_address
+from webstemma.core.urls import address_of, onward_address, without_user
 from webstemma.corpus.html.parsing import Page, read_page
 from webstemma.corpus.html.payload_rows import to_payloads
 from webstemma.corpus.intake.filters import CaptureFilter
@@ -49,6 +49,7 @@ _COLUMNS = (
     *("url", "address", "captured_at", "record_type", "status", "mime", "source", "offset"),
     *("member", "outcome", "bytes", "truncated", "redirect", "span", "position", "filtered"),
     *("record_id", "digest", "refers_to", "refers_to_url", "refers_to_date"),
+    *("published_at", "published_precision", "fields"),
     *("date_estimated", "unread", "ends_file", *Stored._fields),
 )
 
@@ -63,7 +64,8 @@ class _Payloads:
         self.batch, self.writer, self.largest = batch, writer, largest
         rows = RECORDS.empty().lazy() if earlier is None else earlier
         self.earlier = (
-            rows.select(Stored._fields)
+            rows.filter(~(pl.col("mime").eq_missing(PDF) & pl.col("truncated")))
+            .select(Stored._fields)
             .drop_nulls("payload_file")
             .sort("payload", "payload_file", "payload_row")
             .collect()
@@ -85,14 +87,19 @@ class _Payloads:
             return Stored(*self.earlier.row(row))
         if len(self.known) == REMEMBERED_PAYLOADS:
             self.known.clear()
+        lacks_pages = False
         if record.mime == PDF:
-            record.outcome, text, title = read_pdf(body, self.largest)
+            record.outcome, text, title, lacks_pages = read_pdf(body, self.largest)
             if record.outcome != "page":
                 return _NO_PAGE
-            body, charset = as_html(unwrapped(text), title), "utf-8"
+            body, charset = as_html(paragraphs_of(text), title), "utf-8"
         page, file = read_page(body, charset), f"{self.batch}/{self.writer.next_name}"
         base = page.base if page.refresh else None
-        stored = self.known[payload] = Stored(payload, file, self.row, page.refresh, base)
+        stored = Stored(payload, file, self.row, page.refresh, base)
+        if lacks_pages:  # It is read again for each of its captures, so that each is marked.
+            record.truncated = True
+        else:
+            self.known[payload] = stored
         self.pages.append(page)
         self.row += 1
         self.markup_bytes += len(page.markup)
@@ -164,7 +171,8 @@ def _frame(rows: list[tuple[object, ...]]) -> pl.DataFrame:
 def _row(
     record: Record, span: Span, capture_filter: CaptureFilter, payloads: _Payloads
 ) -> tuple[object, ...]:
-    url, outcome, stored = record.url, record.outcome, _NO_PAGE
+    url, outcome, stored = record.url and without_user(record.url), record.outcome, _NO_PAGE
+    original_url = record.refers_to_url and without_user(record.refers_to_url)
     address = filtered = redirect = None
     if url and (address := address_of(url)):
         filtered = (
@@ -181,7 +189,8 @@ def _row(
         *(url, address, record.captured_at, record.record_type, record.status, record.mime),
         *(span.path, record.offset, record.member, outcome, record.size, record.truncated),
         *(redirect, span.start, record.position, filtered, record.record_id, record.digest),
-        *(record.refers_to, record.refers_to_url, record.refers_to_date),
+        *(record.refers_to, original_url, record.refers_to_date),
+        *(record.published_at, record.published_precision, record.fields),
         *(record.date_estimated, record.unread, record.ends_file, *stored),
     )
 

@@ -105,7 +105,7 @@ def judge_page_pairs(
         pairs = owned.beside(page_pairs(study, snapshot, passages, pages, counted.mentions))
         pairs = pairs.with_columns(
             categorize(study, pairs, snapshot, identity, rules),
-            directions(study, pairs, earlier),
+            *directions(study, pairs, earlier),
             adapted=is_adapted(rules),
         )
         judged.passages.send(passages.join(pairs, on=LINK, maintain_order="left"), pl.col("home"))

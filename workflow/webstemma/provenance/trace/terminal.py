@@ -1,9 +1,8 @@
 """The records of a trace as text for a terminal."""
 
-import textwrap
 from collections.abc import Iterator
 
-from webstemma.core.output.wording import count, printable, some
+from webstemma.core.output.wording import count, printable, some, wrapped_quote
 from webstemma.provenance.trace.relatives import Row
 
 EXCERPT_CHARACTERS, CONTEXT_CHARACTERS = 320, 90
@@ -27,8 +26,10 @@ def _whereabouts(capture: Row) -> str:
     return f"{date}{capture['source']} at offset {capture['offset']}"
 
 
-def _similar(share: float) -> str:
-    return f"{share if share == 1 else min(share, 0.99):.0%} similar"
+def _likeness(passage: Row) -> str:
+    if passage["kind"] == "verbatim":
+        return "verbatim"
+    return f"{passage['kind']}, {min(passage['similarity'], 0.99):.0%} similar"
 
 
 def _summary(link: Row) -> str:
@@ -68,6 +69,7 @@ def _marked(text: str, edits: list[Row], everything: bool) -> str:
         for side, marks in (("parent", "[-{}-] "), ("child", "{{+{}+}} ")):
             if words := edit[side].strip():
                 marked += marks.format(_cut(words, longest))
+        marked += "\n" * edit["child"].endswith("\n")
         end = edit["at"] + len(edit["child"])
     return marked + _cut(text[end:], longest)
 
@@ -83,10 +85,7 @@ class Printer:
         return "\n".join(map(printable, lines))
 
     def _quote(self, text: str, edits: list[Row], indent: str) -> list[str]:
-        lines = textwrap.wrap(
-            _marked(text, edits, self.everything), max(30, self.width - len(indent))
-        )
-        return [indent + line for line in lines]
+        return wrapped_quote(_marked(text, edits, self.everything), self.width, indent)
 
     def _page(self, trace: Row) -> Iterator[str]:
         yield from filter(None, (trace["url"], trace["title"]))
@@ -126,7 +125,7 @@ class Printer:
         spans = [f"{passage[f'{side}_start']}–{passage[f'{side}_end']}" for side in (own, other)]
         parts = [
             count(passage["words"], "word"),
-            passage["similarity"] and _similar(passage["similarity"]),
+            passage["kind"] and _likeness(passage),
             passage["category"] if passage["category"] != link["category"] else None,
             "characters {} here and {} above".format(*spans),
         ]
@@ -161,6 +160,6 @@ class Printer:
             if taken["direction"] == "unknown":
                 how = f"shared with {source}, direction unknown"
             length = count(taken["words"], "word")
-            yield f"    {taken['category']}: {length}, {_similar(taken['similarity'])}, {how}"
+            yield f"    {taken['category']}: {length}, {_likeness(taken)}, {how}"
         if page["edits"]:
             yield from self._quote(page["text"], page["edits"], "    ")

@@ -11,8 +11,11 @@ import polars as pl
 
 from webstemma.core.jobs.outputs import Outputs, Rows
 from webstemma.core.jobs.shards import Shard
+from webstemma.core.output.masking import masked_column
+from webstemma.core.output.sharing import Redactor
 from webstemma.core.output.tables import scan_table
 from webstemma.core.storage.store import Study, row_count
+from webstemma.core.text.chinese import forms_in
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.provenance.schemas import FAMILIES, HISTORY, PASSAGES
 from webstemma.report.explorer.choice import choose
@@ -69,7 +72,7 @@ def _captures(study: Study, named: pl.DataFrame, replay_prefix: str | None) -> p
 def _families(study: Study, held: pl.DataFrame) -> pl.DataFrame:
     wanted = held.select("family")
     counts = ("words", "pages", "sites", "owners", "first_pages")
-    opening = pl.col("text").str.head(160).alias("opening")
+    opening = masked_column(pl.col("text")).str.head(160).alias("opening")
     families = rows_of(study, FAMILIES, wanted, opening, *_ORIGIN, *counts)
     sizes = rows_of(study, PASSAGES, wanted).group_by("family").len("passages")
     return families.join(sizes, on="family").sort("family")
@@ -83,10 +86,13 @@ def _totals(study: Study) -> pl.DataFrame:
     return totals.sort(pl.all()).collect(engine="streaming")
 
 
-def _shards(study: Study, readable: pl.DataFrame, quoted: Rows) -> list[str]:
-    texts = passage_texts(study, readable, quoted)
-    starts = range(0, len(readable), PASSAGES_A_SHARD)
-    return [_compressed(list(itertools.islice(texts, PASSAGES_A_SHARD))) for _ in starts]
+def _shards(study: Study, readable: pl.DataFrame, quoted: Rows) -> tuple[list[str], set[str]]:
+    """The compressed texts, and the forms of their Chinese characters, for the search box."""
+    texts, shards, forms = passage_texts(study, readable, quoted), [], set[str]()
+    while some := list(itertools.islice(texts, PASSAGES_A_SHARD)):
+        shards.append(_compressed(some))
+        forms |= forms_in(str(some))
+    return shards, forms
 
 
 class ChosenPassages(Outputs):
@@ -127,7 +133,7 @@ def build_explorer(
     quotes: Quotes,
 ) -> Explorer:
     held = chosen.passages.all().collect()
-    texts = _shards(study, readable := held.filter("has_text"), quotes.sides)
+    texts, forms = _shards(study, readable := held.filter("has_text"), quotes.sides)
     families, totals = _families(study, held), _totals(study)
 
     ends = {side: [f"{side}_url", when] for side, when in SIDES.items()}
@@ -145,16 +151,17 @@ def build_explorer(
         "captures": captures.drop("capture"),
         "families": numbered(families, "origin", _ORIGIN),
         "passages": held.select(
-            *(*SIDES, "family", "category", "direction", "words", "similarity"),
+            *(*SIDES, "family", "category", "direction", "words", "similarity", "kind"),
             pl.col("^(parent|child)_(owner|start|end)$"),
         ),
         "totals": totals,
     }
+    tables = Redactor(study.results)(tables)
     index = {name: table.to_dict(as_series=False) for name, table in tables.items()}
     layout = {"snapshots": snapshots, "with_text": len(readable), "shard": PASSAGES_A_SHARD}
     reuse = int(totals.filter(category="reuse")["passages"].sum())
     return Explorer(
-        _compressed(index | layout),
+        _compressed(index | layout | {"chinese_forms": sorted(forms | forms_in(str(index)))}),
         texts,
         row_count(study.scan(PASSAGES)),
         len(held),
