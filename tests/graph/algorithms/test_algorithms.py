@@ -149,7 +149,7 @@ def test_sites_that_link_heavily_share_a_part():
 @pytest.mark.parametrize("acyclic", [False, True])
 def test_arrays_stay_in_the_budget_when_contraction_gains_nothing(monkeypatch, acyclic):
     for module in ("arcs", "store"):
-        monkeypatch.setattr(f"webstemma.graph.{module}.BLOCK", 4096)
+        monkeypatch.setattr(f"webstemma.graph.algorithms.{module}.BLOCK", 4096)
     nodes, memory = 40_000, 16 * 10**6
     arcs = np.random.default_rng(2).integers(nodes, size=(10 * nodes, 2), dtype=np.int32)
     arcs = np.sort(arcs) if acyclic else arcs
