@@ -4,11 +4,12 @@ import polars as pl
 import pytest
 
 from tests.support import build_corpus, page
-from webstemma.core.jobs.shards import sharded
+from webstemma.core.jobs.shards import Shard
 from webstemma.core.storage.store import Study
 from webstemma.provenance.schemas import FAMILIES, PASSAGES
 from webstemma.report.explorer.choice import choose
-from webstemma.report.explorer.texts import keep_quotes, passage_texts
+from webstemma.report.explorer.embed import Quotes
+from webstemma.report.explorer.texts import passage_texts, quotes_in_share
 
 
 def write(study, table, part, rows):
@@ -59,7 +60,8 @@ def test_a_text_keeps_its_paragraphs_and_a_table_its_rows(tmp_path):
     places = {"parent_start": 8, "parent_end": 14, "child_start": 0, "child_end": len(wanted)}
     row = {"number": 0, "family": 0, "old": "1", "new": "1", "parent_url": url, "child_url": url}
     passages = pl.DataFrame([row | places], schema_overrides={"family": pl.UInt32})
-    with sharded(study) as scatter:
-        (text,) = passage_texts(study, passages, scatter(keep_quotes, passages))
+    quotes = Quotes(shard := Shard(study, 0, 1, tmp_path))
+    quotes.sides.keep(quotes_in_share(shard, passages))
+    (text,) = passage_texts(study, passages, quotes.sides)
     assert "".join(run if isinstance(run, str) else run[2] for run in text["runs"]) == wanted
     assert (text["before"], text["after"]) == ([wanted[:8], ""], [wanted[14:], ""])
