@@ -108,7 +108,8 @@ def _metrics_by_arithmetic(
     if (periods := len(measures) // 4) and fits(measures[::periods][:3]):
         return measures[:periods], measures[periods : 2 * periods]
     # If columns were moved or removed, only one order of them may fit.
-    triples = itertools.permutations(columns, 3) if len(columns) <= _MOST_MOVED_COLUMNS else ()
+    numeric = [heading for heading, cells in columns.items() if _are_mostly_numbers(cells)]
+    triples = itertools.permutations(numeric, 3) if len(numeric) <= _MOST_MOVED_COLUMNS else ()
     found = [triple for triple in triples if "%" in "".join(columns[triple[2]]) and fits(triple)]
     return ([found[0][0]], [found[0][1]]) if len(found) == 1 else None
 

@@ -107,7 +107,7 @@ class Tracer:
             return sorted(pages, key=lambda page: (self.order[page[0]], page[1]))
         near = "".join(f"\n  {url}" for url in dict.fromkeys(map(masked, self._near(key))))
         hint = f"Did you mean:{near}" if near else "None has a URL like it."
-        raise UserError(f"no page of the study is at {typed}. {hint}")
+        raise UserError(f"no page of the study is at {masked(typed)}. {hint}")
 
     def _near(self, key: str) -> list[str]:
         """Suggest known URLs like this one: shortlisted by shared trigrams, then ranked by
