@@ -37,7 +37,11 @@ def plant(home):
         f'<a href="{link}">more</a><img src="{link}"><form action="{link}"><input name=q></form>'
     )
     old = {with_user(OLD): page(text, title=link, extra=extra), "https://a.example/go": (301, link)}
+    old["https://d.example/"] = page(f"{prose(5)} {link}")
+    moved = with_user("https://other.test/")
     new = {
+        # This copy ends between the password and the host, so its passage cuts the URL in two.
+        "https://e.example/": page(prose(6), f"{prose(5)} {moved}"),
         "https://a.example/": page(prose(2), extra=f'<a href="{with_user(OLD)}">old</a>'),
         OLD: page(text.replace(f"{PLANTED}d", f"{PLANTED}e"), prose(3), extra=extra),
         with_user(NEW): page(text, prose(4, 2), extra=extra),

@@ -153,7 +153,7 @@ def _described(
     names = [name for name in cells[label] if name and not _DATE.search(name)]
     if len(columns) == 2 and names and not given and not _OTHER_LABEL.fullmatch(label):
         # Search Console writes queries in lower case, and countries and devices with a capital.
-        if len(labels) == 1 and 2 * sum(map(str.islower, names)) > len(names):
+        if 2 * sum(map(str.islower, names)) > len(names):
             columns["query"] = label
         else:
             is_unsure = 2 * sum(name != name.lower() for name in names) < len(names)

@@ -12,6 +12,7 @@ import polars as pl
 from webstemma.core.arrays.buffers import Integers, bounds_of
 from webstemma.core.arrays.factorize import Factorization
 from webstemma.core.arrays.kernels import inlined, kernel
+from webstemma.core.output.masking import masked_strings
 from webstemma.core.storage.store import Study, row_count
 from webstemma.core.text.tokens import split_words
 from webstemma.corpus.documents import numbered_texts, text_batches
@@ -189,9 +190,10 @@ def _quoted(documents: pl.DataFrame, families: pl.DataFrame) -> pl.DataFrame:
     first = np.searchsorted(ends, place(own["row"], own["origin_start"]), side="right")
     last = np.searchsorted(starts, place(own["row"], own["origin_end"])) - 1
     start, end = pl.col("origin_start"), pl.col("origin_end")
+    shown = masked_strings(documents["text"], keep_length=True)  # the cut may fall within a URL
     return own.with_columns(
         origin_start=edges[2 * first], origin_end=edges[2 * last + 1], words=last - first + 1
-    ).with_columns(text=pl.lit(documents["text"]).gather("row").str.slice(start, end - start))
+    ).with_columns(text=pl.lit(shown).gather("row").str.slice(start, end - start))
 
 
 def with_texts(study: Study, families: pl.DataFrame) -> Iterator[pl.DataFrame]:
