@@ -94,7 +94,7 @@ def _read(
 def check_logs(files: list[Path], columns: Mapping[LogColumn, str]) -> None:
     """Read the first rows of each file, which shows whether its columns can be told."""
     with tempfile.TemporaryDirectory() as scratch:
-        for file in without_other_tables(files):
+        for file in without_other_tables(files, columns):
             with closing(_read(file, Path(scratch), columns)) as chunks:
                 next(chunks, None)
 
