@@ -117,13 +117,23 @@ def test_every_known_case_of_real_reuse_has_a_passage(sites, shared_data):
     assert cases_with_passages(known, table(sites, "passages")) == 20
 
 
-@pytest.mark.parametrize("own_site", [False, True])
-def test_loose_likeness_counts_only_outside_a_sites_own_formulas(tmp_path, own_site):
-    old, formulas = prose("old", 8), [prose(f"formula{n}", 2) for n in range(6)]
-    stock = {f"{B if own_site else C}{n}": page(prose(n), own) for n, own in enumerate(formulas)}
-    child = page(*formulas[:3], rewritten(old), *formulas[3:])
-    found = quotes(tmp_path, {A: page(old)} | stock, {f"{B}new": child})
-    assert [passage[2] for passage in found] == [old[:-1]] * (not own_site)
+@pytest.mark.parametrize("is_stock", [False, True])
+def test_a_loose_match_of_phrases_that_unrelated_pages_use_is_no_passage(tmp_path, is_stock):
+    phrases = [words(f"phrase{n}", 6) for n in range(16)]
+    parent, child = (
+        " ".join(f"{phrase} {words(side + phrase, 12)}" for phrase in phrases) for side in "ab"
+    )
+    triples = [" ".join(own.split()[at : at + 3]) for own in phrases for at in range(4)]
+    others = {f"http://s{n}.example/": page(prose(n, 2), own) for n, own in enumerate(triples)}
+    found = quotes(tmp_path, {A: page(parent)} | (others if is_stock else {}), {B: page(child)})
+    assert [passage[:2] for passage in found] == [(A, B)] * (not is_stock)
+
+
+def test_the_many_copies_of_a_story_do_not_make_its_phrases_stock(tmp_path):
+    story = prose("story", 8)
+    old = {f"http://s{n}.example/": page(prose(n), story) for n in range(6)}
+    found = quotes(tmp_path, old, {B: page(rewritten(story))})
+    assert [passage[2] for passage in found] == [story[:-1]]
 
 
 def test_a_passage_does_not_depend_on_which_pages_are_aligned_together(tmp_path):

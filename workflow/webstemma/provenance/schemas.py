@@ -12,7 +12,7 @@ DIRECTED = pl.col("direction") != "unknown"
 
 KINDS = ("verbatim", "edited", "rewritten", "summary")
 
-_EDITED_SIMILARITY, _SUMMARY_RATIO = 0.7, 2
+_EDITED_SIMILARITY, SUMMARY_RATIO = 0.7, 2
 _PARENT_WORDS = (2 * pl.col("shared_words") / pl.col("similarity")).round() - pl.col("words")
 
 KIND = (
@@ -20,7 +20,7 @@ KIND = (
     .then(pl.lit("verbatim"))
     .when(pl.col("similarity") >= _EDITED_SIMILARITY)
     .then(pl.lit("edited"))
-    .when(_PARENT_WORDS.fill_nan(0) >= _SUMMARY_RATIO * pl.col("words"))
+    .when(_PARENT_WORDS.fill_nan(0) >= SUMMARY_RATIO * pl.col("words"))
     .then(pl.lit("summary"))
     .otherwise(pl.lit("rewritten"))
 )

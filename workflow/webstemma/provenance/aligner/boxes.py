@@ -1,4 +1,7 @@
-"""A box is a stretch of a child's words beside a stretch of a parent's."""
+"""A box pairs a stretch of a child's words with a stretch of a parent's.
+
+Windows to search, clusters of seeds and finished passages are all arrays of boxes.
+"""
 
 import numpy as np
 import polars as pl
@@ -11,14 +14,14 @@ SIDES = ["parent_start", "parent_end", "child_start", "child_end"]
 
 BOX = np.dtype(
     [
-        ("pair", np.int32),  # the caller's number for the two texts
-        ("window", np.int32),  # the box that was searched, by its place among them
+        ("pair", np.int32),  # The caller's number for the two texts.
+        ("window", np.int32),  # The row of the window in which it was found.
         ("child_start", np.int32),
         ("child_end", np.int32),
         ("parent_start", np.int32),
         ("parent_end", np.int32),
         ("shared_words", np.int32),
-        ("weight", np.float32),  # of its seeds
+        ("weight", np.float32),  # The total weight of its seeds.
     ]
 )
 Boxes = NDArray[np.void]
@@ -32,13 +35,13 @@ def boxes(count: int, **columns: ArrayLike) -> Boxes:
 
 
 def length(some: Boxes, side: str) -> NDArray[np.int32]:
-    """In words of the `child` or the `parent`."""
+    """Return the number of words on one side, `child` or `parent`."""
     words: NDArray[np.int32] = some[f"{side}_end"] - some[f"{side}_start"]
     return words
 
 
 def similarity(some: Boxes) -> NDArray[np.float64]:
-    """The share of both sides' words that are unchanged and in order."""
+    """Return the share of both sides' words that are unchanged and in order."""
     words = length(some, "child") + length(some, "parent")
     return np.asarray(2.0 * some["shared_words"] / words)
 

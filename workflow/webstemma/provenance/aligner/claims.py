@@ -1,26 +1,32 @@
-"""Give each word of a child to one passage: the best ones claim their words first."""
+"""The aligner's main loop: propose passages, test them against chance, and settle their overlaps.
 
+Each word of a child goes to one passage at most, and the best passages claim their words first.
+"""
+
+from array import array
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz.distance import LCSseq
 
 from webstemma.core.arrays.kernels import kernel
-from webstemma.provenance.aligner import significance
-from webstemma.provenance.aligner.boxes import Boxes, similarity
+from webstemma.provenance.aligner.boxes import SIDES, Boxes, similarity
 from webstemma.provenance.aligner.close import LONGEST_EDIT, close_copies
+from webstemma.provenance.aligner.information import word_information
 from webstemma.provenance.aligner.rewritten import rewritten_passages
+from webstemma.provenance.aligner.surprise import surprising_parts
 from webstemma.provenance.aligner.words import BLANK, WordRows
 from webstemma.provenance.settings import PassageSettings
 
 Ranking = Callable[[Boxes], NDArray[np.integer]]
-"""The places of some passages, from the best to the worst."""
+"""A function that returns the rows of some passages, from the best to the worst."""
 
 _FREE, _RESERVED, _CLAIMED = 0, 1, 2
 
 
 def merit(passages: Boxes) -> NDArray[np.float64]:
-    """The shared words, which count for less in a looser passage."""
+    """Return the number of shared words, which count for less in a looser passage."""
     return np.asarray(passages["shared_words"] * np.sqrt(similarity(passages)))
 
 
@@ -38,48 +44,54 @@ def align_windows(
     *,
     summaries: bool = False,
 ) -> Boxes:
-    """The passages found from the windows, in the child's order. No two overlap there.
+    """Return the passages found from the windows, in the child's order. No two overlap there.
 
-    A passage may grow out of its window, up to the same row of `pages`. Ask for `summaries`
-    only of chosen pairs: among all pairs of a corpus, most that look like one share only a topic.
+    A passage may grow out of its window, as far as the box in the same row of `pages`. Ask for
+    `summaries` only between texts that are known to be related. Among all pairs of a corpus, most
+    that look like a summary share only a topic.
     """
+    _, firsts = np.unique(pages["child_start"], return_index=True)
+    information = word_information(child, pages[firsts])
+    # At this cost, a copy ends before its edits would bring it below the least similarity.
+    least = settings.min_similarity
+    edit_cost = max(1.0, least / max(1 - least, 1e-9))
 
-    def copies_in(windows: Boxes, limits: Boxes, least: float) -> Boxes:
-        # At this cost, a copy ends before its edits would bring it below the least similarity.
-        edit_cost = max(1.0, least / max(1 - least, 1e-9))
-        return close_copies(child, parent, windows, limits, settings.min_words, edit_cost)
-
-    def proposals(windows: Boxes, limits: Boxes, pages: Boxes) -> Boxes:
-        copies = copies_in(windows, limits, settings.min_similarity)
-        loose = rewritten_passages(child, parent, windows, limits, copies, summaries)
-        is_real = significance.beats_chance(child, parent, pages, loose, copies, settings.min_words)
-        found = np.concatenate(
-            (copies, loose[is_real & (similarity(loose) >= settings.min_similarity)])
+    def proposals(windows: Boxes, limits: Boxes) -> Boxes:
+        copies = close_copies(child, parent, windows, limits, settings.min_words, edit_cost)
+        loose = rewritten_passages(
+            child, parent, windows, limits, copies, settings.min_words, summaries
         )
-
-        parallel = significance.run_in_parallel(windows, copies, loose[~is_real])
-        again = np.flatnonzero(parallel)
-        least = max(settings.min_similarity, significance.PARALLEL_SIMILARITY)
-        closer = copies_in(windows[again], limits[again], least)
-        closer["window"] = again[closer["window"]]
-        return np.concatenate((found[~parallel[found["window"]]], closer))
+        found = np.concatenate((copies, loose))
+        found = surprising_parts(child, information, parent, found, settings.min_words)
+        _count_shared_words(child, parent, found)
+        return found[similarity(found) >= least]
 
     state, passages, limits = _claim_blanks(child, pages), [windows[:0]], pages
     while len(windows):
-        found = proposals(windows, limits, pages)
+        found = proposals(windows, limits)
         found = found[ranking(found)]
         won, windows = _claim(found, state, settings.min_words)
         passages.append(found[won])
-        # A copy may serve the next window too, which must not depend on the other children here.
+        # `close_copies` reuses a copy for the following window. Sorting makes the neighbours of a
+        # window the same, whichever other children are aligned in this call.
         windows = windows[np.lexsort((windows["child_start"], windows["pair"]))]
-        limits, pages = windows, pages[windows["window"]]
+        limits = windows
     found = np.concatenate(passages)
     return found[np.argsort(found["child_start"])]
 
 
+def _count_shared_words(child: WordRows, parent: WordRows, passages: Boxes) -> None:
+    """Give the passages that lack `shared_words` the length of their longest common subsequence."""
+    lacking = np.flatnonzero(passages["shared_words"] == 0)
+    for number, (a, b, c, d) in zip(lacking, passages[lacking][SIDES].tolist(), strict=True):
+        ours = child["hash"][c:d]
+        sides = (array("I", side.tobytes()) for side in (ours[ours != BLANK], parent["hash"][a:b]))
+        passages["shared_words"][number] = LCSseq.similarity(*sides)
+
+
 @kernel
 def _claim_blanks(child: WordRows, pages: Boxes) -> NDArray[np.uint8]:
-    """No passage reaches across more blank words than an edit may have."""
+    """Return each word's state, with long runs of blank words claimed so that they end passages."""
     state, run = np.zeros(len(child), np.uint8), 0
     opens_page = np.zeros(len(child) + 1, np.bool_)
     for page in pages:
@@ -96,7 +108,7 @@ def _claim_blanks(child: WordRows, pages: Boxes) -> NDArray[np.uint8]:
 def _claim(
     ranked: Boxes, state: NDArray[np.uint8], min_words: int
 ) -> tuple[NDArray[np.bool_], Boxes]:
-    """Which passages got all their words, and what is left of the others, to be aligned again."""
+    """Tell which passages got all their words, and return the rest of the others as new windows."""
     won, left, count = np.zeros(len(ranked), np.bool_), np.zeros(len(ranked) + 1, ranked.dtype), 0
     for number in range(len(ranked)):
         box = ranked[number]
@@ -111,7 +123,7 @@ def _claim(
             if end < last and state[end] != _CLAIMED:
                 continue
             if end - start >= min_words:
-                state[start:end] = _RESERVED  # so that no worse passage takes them meanwhile
+                state[start:end] = _RESERVED  # No worse passage may take them in this round.
                 if count == len(left):
                     left = np.concatenate((left, left))
                 left[count] = box

@@ -1,4 +1,4 @@
-"""Close copies: runs of equal words, grown word by word and across small edits."""
+"""Propose close copies: runs of equal words, extended in both directions across small edits."""
 
 from typing import NamedTuple
 
@@ -15,14 +15,14 @@ Hashes = NDArray[np.uint32]
 SEED_WORDS = 6
 
 LONGEST_EDIT = 8
-"""So many words in a row may be changed, added or dropped within a close copy."""
+"""This many words in a row may be changed, added or dropped within a close copy."""
 
 GIVE_UP = 12
-"""An equal word scores 1 and an edited one costs. A copy ends at its best score, which is taken
-to be behind it once the score has fallen by the cost of so many words."""
+"""An equal word scores 1, and an edited word has a cost. The extension stops once the score has
+fallen by the cost of this many words, and the copy ends where the score was best (an X-drop)."""
 
-_PLACES = 8
-"""A seed that the parent repeats is tried at so many of its places."""
+PLACES_TRIED = 8
+"""A seed or a word that the parent repeats is tried at only this many of its places."""
 
 
 class Reach(NamedTuple):
@@ -39,7 +39,7 @@ allow_in_kernels(equal_run)
 def _extend(
     child: Hashes, parent: Hashes, c: int, p: int, step: int, room: tuple[int, int], cost: float
 ) -> Reach:
-    """From words c and p on, in one direction, with room for so many words of each."""
+    """Extend a match from words `c` and `p`, backwards if `step` is -1, by at most `room` words."""
     best, score = Reach(0, 0, 0, 0.0), 0.0
     i = j = shared = 0
     while score > best.score - GIVE_UP * cost:
@@ -48,7 +48,7 @@ def _extend(
         i, j, shared, score = i + run, j + run, shared + run, score + run
         if score > best.score:
             best = Reach(i, j, shared, score)
-        # The smallest edit after which the texts agree again, for long enough not to be chance.
+        # Find the smallest edit after which the texts agree again, for longer than by chance.
         found, size = False, 0
         while not found and size < LONGEST_EDIT:
             size += 1
@@ -67,14 +67,14 @@ def _extend(
 
 @inlined
 def _slot(words: WordRows, at: int, slots: int) -> int:
-    """Of the seed that starts here. Half of its words tell it well enough from others."""
+    """Return the hash slot of the seed that starts here. Hashing half its words suffices."""
     key = words[at]["hash"] + 3 * words[at + 2]["hash"] + 7 * words[at + SEED_WORDS - 1]["hash"]
     return int((key & 0xFFFFFFFF) * slots >> 32)
 
 
 @kernel
 def _index(words: WordRows, first: int, last: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """Each slot's first seed, and each seed's next in its slot. They count from 1; 0 is none."""
+    """Return each slot's first seed and each seed's successor there. Seeds count from 1."""
     heads, later = np.zeros(4 * (last - first) + 1, np.int32), np.zeros(last - first + 1, np.int32)
     for at in range(last - SEED_WORDS, first - 1, -1):
         slot = _slot(words, at, len(heads))
@@ -84,7 +84,7 @@ def _index(words: WordRows, first: int, last: int) -> tuple[NDArray[np.int32], N
 
 @inlined
 def _holds(box: np.void, limit: np.void, c: int, p: int) -> bool:
-    """Whether the box has both words, and keeps within the limit."""
+    """Tell whether the box has both words, and keeps within the limit."""
     in_child = limit["child_start"] <= box["child_start"] <= c < box["child_end"]
     in_parent = limit["parent_start"] <= box["parent_start"] <= p < box["parent_end"]
     ends = box["child_end"] <= limit["child_end"] and box["parent_end"] <= limit["parent_end"]
@@ -100,7 +100,7 @@ def close_copies(
     min_words: int,
     edit_cost: float,
 ) -> Boxes:
-    """The copies with a seed in each window, which may overlap."""
+    """Return the copies that have a seed in each window. They may overlap each other."""
     found, count = np.zeros(len(windows) + 1, windows.dtype), 0
     ours, theirs = child["hash"], parent["hash"]
     for number in range(len(windows)):
@@ -115,17 +115,20 @@ def close_copies(
             if count == len(found):
                 found = np.concatenate((found, found))
             copy, onward = found[count], c + 1
-            while link and tries < _PLACES:
+            while link and tries < PLACES_TRIED:
                 p, link, tries = window["parent_start"] + link - 1, later[link], tries + 1
                 most = min(min_words, window["child_end"] - c, window["parent_end"] - p)
                 run = equal_run(ours, theirs, c, p, 1, most)
                 if run < SEED_WORDS:
                     continue
-                onward = max(onward, c + run - SEED_WORDS + 1)  # its other seeds would do no better
-                if count and _holds(found[count - 1], limit, c, p):  # it grew into this window
+                # The later seeds of the same run would lead to the same copy.
+                onward = max(onward, c + run - SEED_WORDS + 1)
+                # The previous copy may have grown into this window already.
+                if count and _holds(found[count - 1], limit, c, p):
                     found[count], best = found[count - 1], np.inf
                     break
-                step = int(tries > 0)  # 1, but for a literal Numba would compile `_extend` twice
+                # This is 1. Given a literal, Numba would compile `_extend` for each direction.
+                step = int(tries > 0)
                 ahead = limit["child_end"] - c, limit["parent_end"] - p
                 behind = c - limit["child_start"], p - limit["parent_start"]
                 after = _extend(ours, theirs, c, p, step, ahead, edit_cost)

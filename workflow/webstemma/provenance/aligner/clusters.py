@@ -1,4 +1,4 @@
-"""Where two texts have many pairs of stems in common, in whatever order."""
+"""Find where two texts have many pairs of stems in common, in whatever order."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +9,10 @@ from webstemma.provenance.aligner.boxes import Boxes
 from webstemma.provenance.aligner.words import BLANK, STEMS, WordRows
 
 APART = 3
-"""A seed is two different stems up to so many stems apart."""
+"""A seed is two different stems up to this many stems apart."""
 
 MOST_PAIRINGS = 4
-"""A seed that pairs up in n ways weighs 1/n in each, and beyond this many it is a stock phrase."""
+"""A repeated seed that matches in n ways weighs 1/n in each. Beyond this many it is left out."""
 
 _SEED = np.dtype([("key", np.uint64), ("start", np.int32), ("end", np.int32), ("next", np.int32)])
 _TALLY = np.dtype([("in_child", np.int32), ("in_parent", np.int32), ("place", np.int32)])
@@ -29,9 +29,9 @@ def _root(roots: NDArray[np.int64], at: int) -> int:
 
 @kernel
 def join(some: Boxes, child_gap: int, parent_gap: int) -> Boxes:
-    """Boxes that lie near each other on both sides become one. `some` is used up.
+    """Merge the boxes of a window that lie within these gaps of each other on both sides.
 
-    They come, and leave, in the order of their windows and their starts in the child.
+    `some` must be sorted by window and by start in the child, as the result is. It is overwritten.
     """
     roots = np.arange(len(some))
     for i in range(len(some)):
@@ -65,7 +65,10 @@ def join(some: Boxes, child_gap: int, parent_gap: int) -> Boxes:
 def _seeds(
     stems: NDArray[np.uint16], start: int, seen: NDArray[np.int32], mark: int
 ) -> NDArray[np.void]:
-    """Those whose stems are both `seen` in the other text, of words that begin at `start`."""
+    """Return the seeds of the words from `start` on, if the other text has both of their stems.
+
+    The other text has a stem if its entry in `seen` equals `mark`.
+    """
     places, count = np.empty(len(stems), np.int64), 0
     for at in range(len(stems)):
         places[count] = at
@@ -84,7 +87,7 @@ def _seeds(
 
 @kernel
 def _shared_seeds(ours: NDArray[np.void], theirs: NDArray[np.void], like: Boxes) -> Boxes:
-    """Each pairing of a seed of the child's with an equal one of the parent's."""
+    """Return a box for each match between a seed of the child and a seed of the parent."""
     keys, tallies = ours["key"], np.zeros(len(ours), _TALLY)
     slots, firsts = index_keys(keys), np.empty(len(ours), np.uint32)
     for at in range(len(ours)):
@@ -113,6 +116,7 @@ def _shared_seeds(ours: NDArray[np.void], theirs: NDArray[np.void], like: Boxes)
 def _stems(
     words: WordRows, start: int, end: int, seen: NDArray[np.int32], mark: int
 ) -> NDArray[np.uint16]:
+    """Return the stems of these words, and set their entries in `seen` to `mark`."""
     stems = np.empty(end - start, np.uint16)
     for at in range(start, end):
         stems[at - start] = words[at]["stem"]
@@ -124,7 +128,7 @@ def _stems(
 def seed_clusters(
     child: WordRows, parent: WordRows, windows: Boxes, copies: Boxes, gap: int
 ) -> Boxes:
-    """The joined seeds of each window that weigh 1 or more, outside the child's close `copies`."""
+    """Return each window's clusters of seeds that weigh 1 or more, outside its close `copies`."""
     in_child, in_parent = np.full(STEMS, -1, np.int32), np.full(STEMS, -1, np.int32)
     found, count, copy = np.zeros(len(windows) + 1, windows.dtype), 0, 0
     for number in range(len(windows)):

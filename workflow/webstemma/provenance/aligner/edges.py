@@ -1,4 +1,4 @@
-"""Where a rewritten passage begins and ends."""
+"""Move the edges of a rewritten passage to where the stems that both sides share end."""
 
 from typing import NamedTuple
 
@@ -14,17 +14,21 @@ class Search(NamedTuple):
     """How to look for an edge. A stem that the other side has too scores up to 1."""
 
     missing_cost: float
+    """The cost of a stem that the other side lacks."""
     beyond: int
-    """The edge may lie so many words outside the seeds."""
+    """The edge may lie this many words outside the seeds."""
 
 
 _FULL_STOP = 1.5
-"""The score of an edge between two sentences."""
+"""An edge between two sentences scores this much more."""
 
 _TOPIC_WORDS, _TOPIC_DISCOUNT = 300, 0.45
-"""A stem scores less for each time that it stands this near the passage, but outside it."""
+"""A stem that also stands this near the passage, but outside it, may just belong to the topic. It
+scores less for each such place."""
 
 _END_WORDS, _SLACK = 150, 10
+"""An edge is compared with this many words at the same end of the other side, give or take some."""
+
 _TALLY = np.dtype([("inside", np.int32), ("outside", np.int32)])
 
 
@@ -57,8 +61,8 @@ def _tally(tally: NDArray[np.void], own: _Side, other: _Side, step: int, change:
 
 @kernel
 def _edge(tally: NDArray[np.void], own: _Side, other: _Side, step: int, search: Search) -> int:
-    """The start (step -1) or the end (step 1) up to which the words from within score best."""
-    change = abs(step)  # 1, but for a literal Numba would compile `_tally` twice
+    """Walk outwards from the inside, and return the best start (step -1) or end (step 1)."""
+    change = abs(step)  # This is 1. Given a literal, Numba would compile `_tally` twice.
     _tally(tally, own, other, step, change)
     within = min(_END_WORDS, own.end - own.start) // 2
     if step < 0:
@@ -94,8 +98,9 @@ def fit_edges(
     in_child: Search,
     in_parent: Search,
 ) -> None:
+    """Move the edges of the passages in place, within the `limits` of their windows."""
     tally = np.zeros(STEMS, _TALLY)
-    back, forth = int(np.int64(-1)), int(np.int64(1))  # for each literal, Numba compiles anew
+    back, forth = int(np.int64(-1)), int(np.int64(1))  # Numba would compile anew for each literal.
     for box in passages:
         limit = limits[box["window"]]
         first, last = limit["parent_start"], limit["parent_end"]

@@ -1,77 +1,72 @@
-"""Rewritten passages: clusters of seeds that are too heavy and too dense to be a shared topic.
+"""Propose rewritten passages and summaries, from clusters of the seeds that two texts share.
 
-Lengths are in words. The figures were tuned on half of the PAN 2013 training corpus.
+Lengths are in words, and weights in seeds. `surprise` then decides which proposals are passages.
 """
 
-from array import array
-
 import numpy as np
-from numpy.typing import NDArray
-from rapidfuzz.distance import LCSseq
 
-from webstemma.provenance.aligner.boxes import SIDES, Boxes, length
+from webstemma.provenance.aligner.boxes import Boxes, length
 from webstemma.provenance.aligner.clusters import join, seed_clusters
 from webstemma.provenance.aligner.edges import Search, fit_edges
-from webstemma.provenance.aligner.words import BLANK, WordRows
+from webstemma.provenance.aligner.words import WordRows
+from webstemma.provenance.schemas import SUMMARY_RATIO
 
 SEED_GAP, CLUSTER_GAP = 16, 37
-CLUSTER_WEIGHT, PASSAGE_WEIGHT = 2, 14
-BESIDE_COPY_WEIGHT = 3
-"""A close copy is evidence already, so this is enough for it to take in its surroundings."""
+"""Seeds join into a cluster, and clusters into a passage, across this many words."""
+
+CLUSTER_WEIGHT = 3
+"""A lighter cluster would only stretch a passage over a phrase that happens to lie nearby."""
 
 STANDS_ALONE = 200
-"""A close copy of this length keeps its exact edges whatever lies beside it."""
+"""A close copy of this length keeps its exact edges. A shorter one joins the clusters beside it."""
 
 EDGES = Search(missing_cost=0.45, beyond=15)
 
-SUMMARY_GAPS, SUMMARY_WEIGHT, SUMMARY_DENSITY = (20, 400), 32, 0.3
-SUMMARY_LEAD = 1.4
-"""A summary weighs so many times as much as any passage that it would replace."""
+SUMMARY_GAP = 400
+"""A summary may skip this many words of its source."""
 
-SUMMARY_EDGES = Search(missing_cost=0.05, beyond=300)
-"""A summary leaves out most of its source, so a missing stem says little there."""
+SUMMARY_EDGES = Search(missing_cost=0.05, beyond=SUMMARY_GAP)
+"""A summary leaves out most of its source, so a missing stem says little on that side."""
 
 
 def rewritten_passages(
-    child: WordRows, parent: WordRows, windows: Boxes, limits: Boxes, copies: Boxes, summaries: bool
+    child: WordRows,
+    parent: WordRows,
+    windows: Boxes,
+    limits: Boxes,
+    copies: Boxes,
+    min_words: int,
+    summaries: bool,
 ) -> Boxes:
-    """They may overlap each other and the windows' close `copies`, and be alike by chance."""
+    """Return proposals, without `shared_words`. They may overlap each other and the `copies`."""
     clusters = seed_clusters(child, parent, windows, copies, SEED_GAP)
-    found = _edited(clusters, copies)
+    found = _rewritten(clusters, copies, min_words)
     fit_edges(child, parent, limits, found, EDGES, EDGES)
     if summaries:
-        spread = _summaries(clusters, found, copies, len(windows))
+        spread = _summaries(clusters, copies, len(windows), min_words)
         fit_edges(child, parent, limits, spread, EDGES, SUMMARY_EDGES)
         found = np.concatenate((found, spread))
-    sides = found[SIDES].tolist()
-    found["shared_words"] = [_shared_words(child[c:d], parent[a:b]) for a, b, c, d in sides]
+    found["shared_words"] = 0
     return found
 
 
-def _edited(clusters: Boxes, copies: Boxes) -> Boxes:
+def _rewritten(clusters: Boxes, copies: Boxes, min_words: int) -> Boxes:
     short = copies[length(copies, "child") < STANDS_ALONE]
     parts = np.concatenate((clusters[clusters["weight"] >= CLUSTER_WEIGHT], short))
     parts = parts[np.lexsort((parts["child_start"], parts["window"]))]
     found = join(parts, CLUSTER_GAP, CLUSTER_GAP)
-    needed = np.where(found["shared_words"], BESIDE_COPY_WEIGHT, PASSAGE_WEIGHT)
-    return found[found["weight"] >= needed]
+    has_cluster = found["weight"] > 0
+    return found[has_cluster & (length(found, "child") >= min_words)]
 
 
-def _summaries(clusters: Boxes, edited: Boxes, copies: Boxes, windows: int) -> Boxes:
-    """Seeds that are dense in the child and spread over the parent, and most that the two share."""
+def _summaries(clusters: Boxes, copies: Boxes, windows: int, min_words: int) -> Boxes:
+    """Find where most of a window's seeds lie close in the child, but spread over the parent.
+
+    A window with a close copy has no summary, which would blur the copy's edges.
+    """
     needed = np.bincount(clusters["window"], clusters["weight"] / 2, windows).astype(float)
-    np.maximum.at(needed, edited["window"], SUMMARY_LEAD * edited["weight"])
     needed[copies["window"]] = np.inf
-    found = join(clusters.copy(), *SUMMARY_GAPS)
-    words, weight = length(found, "child"), found["weight"]
-    is_summary: NDArray[np.bool_] = (
-        (weight >= np.maximum(SUMMARY_WEIGHT, SUMMARY_DENSITY * words))
-        & (length(found, "parent") >= 2 * words)
-        & (weight >= needed[found["window"]])
-    )
-    return found[is_summary]
-
-
-def _shared_words(child: WordRows, parent: WordRows) -> int:
-    sides = child["hash"][child["hash"] != BLANK], parent["hash"]
-    return LCSseq.similarity(*(array("I", side.tobytes()) for side in sides))
+    found = join(clusters.copy(), CLUSTER_GAP, SUMMARY_GAP)
+    found = found[found["weight"] >= needed[found["window"]]]
+    words = length(found, "child")
+    return found[(words >= min_words) & (length(found, "parent") >= SUMMARY_RATIO * words)]

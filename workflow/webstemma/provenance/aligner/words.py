@@ -18,31 +18,32 @@ from webstemma.core.text.words import ALONE, kind_of
 WORD = np.dtype(
     [
         ("hash", np.uint32),
-        ("start", np.uint32),  # characters of its own text
+        ("start", np.uint32),  # The offsets count characters of the word's own text.
         ("end", np.uint32),
-        ("stem", np.uint16),  # a hash too; a chance match of one stem decides nothing
+        ("stem", np.uint16),  # A short hash suffices, since one stem alone decides nothing.
         ("opens_sentence", np.bool_),
-        ("attested", np.uint8),  # the signs that a phrase which starts here is a formula
+        ("predictability", np.uint8),  # 0, STOCK or COUNTING.
     ],
     align=True,
 )
 WordRows = NDArray[np.void]
 
 BLANK = shared_runs.BLANK
-"""The hash of a word that matches nothing, and the stem of one that is too slight to count."""
+"""The hash of a word that matches nothing, and the stem of a word that is too short for one."""
 
 STEMS = 1 << 16
 STEM_LETTERS = 5
 """Cutting words short finds as much rewritten English as the Snowball stemmer does."""
 
 PHRASE_STEMS = 3
-"""A phrase is so many stems in a row, in any order."""
+"""A phrase is this many stems in a row, in any order."""
 
-ON_SEVERAL_PAGES, ON_OWN_SITE = 1, 2
-"""The bits of `attested`."""
+STOCK, COUNTING = 1, 2
+"""A word is predictable if it completes a phrase that unrelated pages have too, or if it is a
+number that counts on from earlier ones, as line numbers do."""
 
-ONE_PHRASE_IN = 2
-"""So few are looked up in a corpus."""
+_COLUMNS = 16
+"""A count is recognised in a table with up to this many numbers in a row."""
 
 _SLIGHT_BYTES = 2
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
@@ -55,7 +56,19 @@ def word_rows(words: Words) -> WordRows:
     rows["start"], rows["end"] = words.character_edges().reshape(-1, 2).T
     rows["stem"] = stems(words)
     rows["opens_sentence"] = _follow_full_stops(words.data, words.edges)
+    rows["predictability"][_count_on(words.data, words.edges, words.bounds)] = COUNTING
     return rows
+
+
+@kernel
+def mark_stock_phrases(rows: WordRows, starts: Integers) -> None:
+    """Mark all but the first word of the phrases that begin at `starts`."""
+    for start in starts:
+        at, stems_left = start, PHRASE_STEMS - 1
+        while stems_left and rows[at]["hash"] != BLANK and at + 1 < len(rows):
+            at += 1
+            rows[at]["predictability"] = max(rows[at]["predictability"], STOCK)
+            stems_left -= int(rows[at]["stem"] != BLANK)
 
 
 def blank_out(rows: WordRows, which: Integers) -> None:
@@ -70,7 +83,11 @@ def stems(words: Words) -> NDArray[np.uint16]:
 
 
 def _foreign_stems(words: Words, which: Integers) -> NDArray[np.uint16]:
-    """Unspaced text has a stem for one run of characters in each few, chosen by its hash."""
+    """Return the stems of words that are not ASCII.
+
+    In text without spaces, a stem is a run of n characters. One run in n is kept, by its hash, so
+    that stems are about as dense as in other scripts.
+    """
     distinct, word = Factorization(words.hashes[which]), pl.col("word")
     folded = words.strings(which[distinct.firsts])
     keys = folded.to_frame().select(stable_hash(word.str.head(STEM_LETTERS))).to_numpy()[:, 0]
@@ -87,7 +104,7 @@ def _foreign_stems(words: Words, which: Integers) -> NDArray[np.uint16]:
 
 
 def _run_lengths(folded: pl.Series) -> NDArray[np.int64]:
-    """Where each character is a word, so many are about one word of another script."""
+    """Return how many words like each make about one word of a script with spaces."""
     lone = np.flatnonzero(folded.str.len_chars() == 1)
     runs = np.ones(len(folded), np.int64)
     runs[lone] = [_run_length(character) for character in folded[lone]]
@@ -103,7 +120,7 @@ def _run_length(character: str) -> int:
 
 @kernel
 def _ascii_stems(data: Bytes, edges: Integers) -> tuple[NDArray[np.uint16], NDArray[np.bool_]]:
-    """Also tells which words do not begin in ASCII, whose stems are left to do."""
+    """Return the stems, and tell which words do not begin in ASCII and so need `_foreign_stems`."""
     found, foreign = np.empty(len(edges) // 2, np.uint16), np.empty(len(edges) // 2, np.bool_)
     for word in range(len(found)):
         start, end = edges[2 * word], edges[2 * word + 1]
@@ -121,9 +138,29 @@ def _follow_full_stops(data: Bytes, edges: Integers) -> NDArray[np.bool_]:
     found = np.zeros(len(edges) // 2, np.bool_)
     for word in range(1, len(found)):
         start, end = edges[2 * word - 1], edges[2 * word]
-        if end - start > 1:  # a lone period is inside a number or a name
+        if end - start > 1:  # A period with no space is inside a number or a name.
             last_three = 0
             for at in range(start, end):
                 last_three = (last_three << 8 | data[at]) & 0xFFFFFF
                 found[word] |= data[at] in (0x21, 0x2E, 0x3F) or last_three in _FULL_STOPS
+    return found
+
+
+@kernel
+def _count_on(data: Bytes, edges: Integers, bounds: Integers) -> NDArray[np.bool_]:
+    """Tell which words end in a number that is the fourth in a row to rise or fall by one step."""
+    found, numbers = np.zeros(len(edges) // 2, np.bool_), np.empty(len(edges) // 2, np.int64)
+    for text in range(len(bounds) - 1):
+        count = 0
+        for word in range(bounds[text], bounds[text + 1]):
+            at, number, unit = edges[2 * word + 1] - 1, 0, 1
+            while at >= edges[2 * word] and 0x30 <= data[at] <= 0x39 and unit < 10**18:
+                at, number, unit = at - 1, number + unit * (data[at] - 0x30), 10 * unit
+            if unit == 1:
+                continue
+            for lag in range(1, min(_COLUMNS, count // 3) + 1):
+                step = number - numbers[count - lag]
+                if step and number - numbers[count - 2 * lag] == 2 * step:
+                    found[word] |= number - numbers[count - 3 * lag] == 3 * step
+            numbers[count], count = number, count + 1
     return found

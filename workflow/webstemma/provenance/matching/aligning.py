@@ -9,7 +9,7 @@ from webstemma.core.storage.partitions import partitions
 from webstemma.core.storage.store import Spill, Study
 from webstemma.provenance.aligner.boxes import Boxes, boxes, in_characters
 from webstemma.provenance.aligner.claims import align_windows, merit
-from webstemma.provenance.aligner.words import blank_out
+from webstemma.provenance.aligner.words import blank_out, mark_stock_phrases
 from webstemma.provenance.categories.citations import Credits
 from webstemma.provenance.history.versions import settled_spans
 from webstemma.provenance.matching.outputs import CandidatePages, Matches, Windows, WindowWords
@@ -33,7 +33,7 @@ def _piece_count(study: Study, windows: Spill, lengths: Integers) -> int:
 
 def _matches(
     windows: pl.DataFrame,
-    attested: pl.DataFrame,
+    stock: pl.DataFrame,
     settled: pl.DataFrame,
     pages: pl.DataFrame,
     files: WordFiles,
@@ -53,7 +53,7 @@ def _matches(
         starts = limits["child_start"][windows["child"].search_sorted(rows["child"], "left")]
         return np.asarray(starts + rows[word].to_numpy(), np.int64)
 
-    words["child"]["attested"][in_child(attested, "child_word")] = attested["signs"]
+    mark_stock_phrases(words["child"], in_child(stock, "child_word"))
     start, end = in_child(settled, "start"), in_child(settled, "end")
     blank_out(words["child"], ranges(start, end - start))
     ids = windows["child", "parent"].unique(maintain_order=True)
@@ -100,7 +100,7 @@ def align_passages(
 ) -> Matches:
     """Align the windows word by word, and give each word of a child to its best source."""
     study, aligned = shard.study, Matches(shard)
-    windows, attested = found.windows.of(shard), found.attested.of(shard)
+    windows, stock = found.windows.of(shard), found.stock_phrases.of(shard)
     if not windows.rows:
         return aligned
     pages = candidates.pages.all().collect()
@@ -112,10 +112,10 @@ def align_passages(
         ids.with_columns(pages["number"].gather(ids["child"])), on="number"
     )
     count = _piece_count(study, windows, files.lengths)
-    pieces = (
-        partitions(study, rows, "child", count) for rows in (windows, attested, settled.lazy())
-    )
-    for own, signs, kept in zip(*pieces, strict=True):
+    pieces = (partitions(study, rows, "child", count) for rows in (windows, stock, settled.lazy()))
+    for own, phrases, kept in zip(*pieces, strict=True):
         if len(own):
-            aligned.writer(MATCHES).add(_matches(own, signs, kept, pages, files, rivals, settings))
+            aligned.writer(MATCHES).add(
+                _matches(own, phrases, kept, pages, files, rivals, settings)
+            )
     return aligned

@@ -15,16 +15,21 @@ POSTINGS = 4
 on 20,000 old and 20,000 new pages costs 80,000 comparisons, not 400 million."""
 
 COMMON_WEIGHT = 0.25
-"""Of a hit whose seed has more sources than that, where others weigh 1."""
+"""A seed that more pages than that share is weak evidence, so its hits weigh a quarter."""
 
 HIT_GAPS, LEAST_WEIGHT, LEAST_SPAN = (100, 200), 2, 3
-"""Hits join across so many words of the child and the parent. Those of one phrase are too few."""
+"""Hits join into a cluster across this many words of the child and of the parent. A cluster needs
+this weight, and must be longer than the three words of a single phrase."""
 
 RIVAL_DENSITY = 0.6
-"""Hits are followed up if somewhere they are this dense, relative to the best source's."""
+"""A cluster is aligned only if, for some stretch, it is this dense relative to the densest."""
 
 MARGIN = 80
+"""A window reaches this many words beyond its hits, since the seeds are only a sample."""
+
 _SHORT = 30
+"""These words are added to a cluster's length, so that a few hits in a row do not look dense."""
+
 _NO_PAGE = 2**32 - 1
 
 Pages = NDArray[np.uint32]
@@ -32,7 +37,7 @@ Pages = NDArray[np.uint32]
 
 @kernel
 def _first_postings(groups: Numbers, pages: Pages, count: int) -> tuple[Numbers, Pages]:
-    """For each of `count` groups, its `POSTINGS` + 1 first pages and the first row of each."""
+    """Return the first row and the id of the `POSTINGS` + 1 lowest pages of each of the groups."""
     rows = np.zeros((count, POSTINGS + 1), np.int32)
     firsts = np.full((count, POSTINGS + 1), _NO_PAGE, np.uint32)
     for row in range(len(groups)):
@@ -49,7 +54,10 @@ def _first_postings(groups: Numbers, pages: Pages, count: int) -> tuple[Numbers,
 
 
 def find_hits(old: pl.DataFrame, new: pl.DataFrame, sites: Numbers) -> pl.DataFrame:
-    """The seeds of a partition that a child shares with a page before it, so there is no circle."""
+    """Return the hits of one partition of seeds: the places where a child and a source share one.
+
+    A source must come before its child, so that no pages take text from each other in a circle.
+    """
     old = pl.concat([old, new.filter("is_source").drop("is_source")])
     wanted, children = Factorization(new["shingle"]), new["id"].to_numpy()
     held, parents = wanted.find(old["shingle"]), old["id"].to_numpy().copy()
@@ -82,7 +90,7 @@ def find_hits(old: pl.DataFrame, new: pl.DataFrame, sites: Numbers) -> pl.DataFr
 
 
 def find_windows(hits: pl.DataFrame, earlier_pages: int) -> pl.DataFrame:
-    """From all hits of some children: `child`, `parent` and the words of each side to align.
+    """Return the `child`, the `parent` and the words to align, given all hits of some children.
 
     A window may stick out of its pages. The first `earlier_pages` are of earlier snapshots.
     """
@@ -104,8 +112,32 @@ def find_windows(hits: pl.DataFrame, earlier_pages: int) -> pl.DataFrame:
     return pages[found["window"]].with_columns(**{side: found[side] for side in SIDES})
 
 
+def stock_phrases(hits: pl.DataFrame, windows: pl.DataFrame) -> pl.DataFrame:
+    """Return each `child_word` of an aligned `child` that begins a phrase of an unrelated page.
+
+    A page is unrelated here if none of its windows holds the phrase. So the many copies of one
+    story do not make its phrases stock phrases.
+    """
+    is_aligned = pl.col("child").is_in(windows["child"].unique().implode())
+    hits = hits.filter(pl.col("is_phrase") > 0, is_aligned)
+    pairs = Factorization(pair_keys(windows["child"], windows["parent"]))
+    # Each pair's words get a range of their own on one line, so that one search serves all pairs.
+    starts, ends = (
+        (pairs.numbers.astype(np.int64) << 32) + windows[edge].to_numpy()
+        for edge in ("child_start", "child_end")
+    )
+    order = np.argsort(starts)
+    pair = pairs.find(pair_keys(hits["child"], hits["parent"])).astype(np.int64)
+    is_unrelated = pair < 0
+    places = ((pair << 32) + hits["child_word"].to_numpy())[~is_unrelated]
+    reach = np.append(-1, np.maximum.accumulate(ends[order]))
+    is_unrelated[pair >= 0] = places >= reach[np.searchsorted(starts[order], places, "right")]
+    unrelated = hits["child", "child_word"].filter(is_unrelated)
+    return unrelated[Factorization(pair_keys(unrelated["child"], unrelated["child_word"])).firsts]
+
+
 def _runs(hits: pl.DataFrame, pair: Numbers) -> Boxes:
-    """Hits that follow each other in step become one box. Its `window` is the pair of pages."""
+    """Merge hits at one offset between two pages into a box, whose `window` is the pair."""
     child, parent = (
         hits[f"{role}_word"].to_numpy().astype(np.int64) for role in ("child", "parent")
     )
@@ -128,7 +160,7 @@ def _runs(hits: pl.DataFrame, pair: Numbers) -> Boxes:
 
 @kernel
 def _are_rivals(clusters: Boxes, children: NDArray[np.uint32]) -> NDArray[np.bool_]:
-    """Of clusters of hits, child by child."""
+    """Tell which clusters are dense enough to be aligned. They must be sorted by child."""
     found, first = np.zeros(len(clusters), np.bool_), 0
     for last in range(1, len(clusters) + 1):
         if last < len(clusters) and children[last] == children[first]:
@@ -137,7 +169,7 @@ def _are_rivals(clusters: Boxes, children: NDArray[np.uint32]) -> NDArray[np.boo
         for box in clusters[first:last]:
             words = max(words, box["child_end"])
         best = np.zeros(words)
-        for _ in range(2):  # the first pass finds the best, and the second judges by it
+        for _ in range(2):  # The first pass finds the best density, and the second uses it.
             for at in range(first, last):
                 start, end = clusters[at]["child_start"], clusters[at]["child_end"]
                 density, leads = clusters[at]["weight"] / (end - start + _SHORT), 0

@@ -7,20 +7,18 @@ sources, hits that lie close together become windows, and only those are aligned
 
 from collections.abc import Iterator
 
-import numpy as np
 import polars as pl
 
-from webstemma.core.arrays.factorize import Factorization, Numbers, factorize_strings
+from webstemma.core.arrays.factorize import factorize_strings
 from webstemma.core.jobs.outputs import Rows
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import uncut, with_steps
 from webstemma.core.storage.partitions import partition_count, partitions
 from webstemma.core.storage.store import Study, gathered
-from webstemma.provenance.aligner.words import ON_OWN_SITE, ON_SEVERAL_PAGES
 from webstemma.provenance.categories.citations import Credits, citations
 from webstemma.provenance.history.versions import settled_spans
 from webstemma.provenance.matching.aligning import align_passages
-from webstemma.provenance.matching.candidates import find_hits, find_windows
+from webstemma.provenance.matching.candidates import find_hits, find_windows, stock_phrases
 from webstemma.provenance.matching.outputs import (
     AddedSeeds,
     CandidatePages,
@@ -38,7 +36,6 @@ from webstemma.provenance.matching.sources import borrowings, by_id, candidate_p
 from webstemma.provenance.matching.word_files import write_words
 from webstemma.provenance.schemas import HISTORY, MATCHES
 from webstemma.provenance.settings import PassageSettings
-from webstemma.provenance.spans import place
 
 _BYTES_PER_HIT, _WINDOWS_AT_ONCE = 200, 200_000
 _LIBRARY_BYTES = 300 * 10**6
@@ -150,27 +147,13 @@ def cluster_hits(shard: Shard, joined: Hits, candidates: CandidatePages, snapsho
     def windows() -> Iterator[pl.DataFrame]:
         for piece in filter(len, partitions(shard.study, hits, "child", count)):
             yield (own := find_windows(piece, earlier_pages))
-            found.attested.keep(_attested(piece, own, sites))
+            found.stock_phrases.keep(stock_phrases(piece, own))
 
     for some in gathered(windows(), _WINDOWS_AT_ONCE):
         found.windows.keep(some)
         found.contested.keep(pl.DataFrame({"id": contested(some, sites)}))
         found.pages.keep(pl.concat([some["child"], some["parent"]]).unique().to_frame("id"))
     return found
-
-
-def _attested(hits: pl.DataFrame, windows: pl.DataFrame, sites: Numbers) -> pl.DataFrame:
-    """Return the children's phrases that several sources have, or that their own site has.
-
-    Such a phrase is likely a formula, and so weak evidence. Children without a window are left out.
-    """
-    wanted = pl.col("child").is_in(windows["child"].unique().implode())
-    hits = hits.filter(pl.col("is_phrase") > 0, wanted)
-    phrases = Factorization(place(hits["child"], hits["child_word"]))
-    at_home = phrases.sums(sites[hits["child"].to_numpy()] == sites[hits["parent"].to_numpy()])
-    signs = ON_SEVERAL_PAGES * (phrases.counts > 1) | ON_OWN_SITE * (at_home > 0)
-    places = hits["child", "child_word"][phrases.firsts]
-    return places.with_columns(signs=signs.astype(np.uint8)).filter(signs > 0)
 
 
 def read_words(shard: Shard, found: Windows, candidates: CandidatePages) -> WindowWords:

@@ -40,8 +40,8 @@ class Hits(Outputs):
 class Windows(Outputs):
     windows = Rows()
     """The stretches of two pages that are worth aligning."""
-    attested = Rows()
-    """The children's phrases that other pages have too, and that are therefore weak evidence."""
+    stock_phrases = Rows()
+    """The children's phrases that unrelated pages have too, which makes them weak evidence."""
     contested = Rows()
     """The `id` of each source that competes with one on another site."""
     pages = Rows()

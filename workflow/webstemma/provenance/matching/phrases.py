@@ -9,7 +9,8 @@ from webstemma.core.arrays.kernels import kernel
 from webstemma.provenance.aligner.words import BLANK
 
 FIRST_PHRASE = np.uint64(1 << 63)
-"""The upper half of the hashes is kept. Those of the kept shingles are all in the lower half."""
+"""Only phrases that hash to this or more are kept. The kept shingles all hash to less, so a seed's
+hash also tells which of the two it is."""
 
 _SPREAD = np.uint64(0xD6E8FEB86659FD93)
 
@@ -18,7 +19,7 @@ _SPREAD = np.uint64(0xD6E8FEB86659FD93)
 def hash_phrases(
     stems: NDArray[np.uint16], bounds: Integers
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint32], Keys]:
-    """Each kept phrase: its text, its first word in that text, and its hash."""
+    """Return the text of each kept phrase, its first word in that text, and its hash."""
     texts, firsts = np.empty(len(stems), np.uint32), np.empty(len(stems), np.uint32)
     hashes, places = np.empty(len(stems), np.uint64), np.empty(len(stems), np.int64)
     count = 0

@@ -1,4 +1,7 @@
-"""The seeds of passages. Making them again costs less than keeping them on disk."""
+"""Seeds are hashes of a few words, by which pages that share text find each other.
+
+They are made anew for each search, which costs less than keeping them on disk.
+"""
 
 from collections.abc import Iterator
 
@@ -20,7 +23,7 @@ KEEP_ONE_IN = 3
 """Thirty copied words hold 25 shingles, so all of them are dropped 4 times in 100,000."""
 
 _FILTER_BYTES = 2
-"""For each seed. One in sixteen others then passes."""
+"""With this many bytes of filter for each seed, one in sixteen other seeds passes by mistake."""
 
 
 def shingles(numbers: pl.Series, words: Words, is_blank: Blanks) -> pl.DataFrame:
@@ -40,14 +43,14 @@ def _phrases(numbers: pl.Series, words: Words, is_blank: Blanks) -> pl.DataFrame
 def page_seeds(
     study: Study, snapshot: str, pages: pl.DataFrame, blanked: pl.DataFrame | None = None
 ) -> Iterator[pl.DataFrame]:
-    """The `number`, `position` and `shingle` of the words that `blanked_words` leaves."""
+    """Yield the page `number`, `position` and `shingle` of each seed outside the blanked words."""
     for batch in blanked_words(study, snapshot, pages, blanked):
         yield shingles(*batch)
         yield _phrases(*batch)
 
 
 def seed_filter(seeds: Spill, most_bytes: int) -> Bytes:
-    """A Bloom filter with one hash. Most seeds of the sources are in no added text."""
+    """Return a Bloom filter with one hash, to drop the many seeds of sources that no child has."""
     bits = np.zeros(min(_FILTER_BYTES * seeds.rows, most_bytes, 2**27) + 1, np.uint8)
     for chunk in seeds:
         _mark(bits, as_keys(chunk["shingle"]))
@@ -55,7 +58,7 @@ def seed_filter(seeds: Spill, most_bytes: int) -> Bytes:
 
 
 class SeedFilters:
-    """One `seed_filter` for each `owner` of seeds."""
+    """Keeps the seeds that pass the `seed_filter` of the shard which is their `owner`."""
 
     def __init__(self, filters: list[Bytes], owner: pl.Expr) -> None:
         self._bits, self._owner = np.concatenate(filters), owner
@@ -70,7 +73,7 @@ class SeedFilters:
 
 @inlined
 def _bit(shingle: np.uint64, size: int) -> tuple[int, int]:
-    """Its byte among so many, and its mask in that."""
+    """Return the seed's byte in a filter of this size, and the mask of its bit in that byte."""
     place = np.int64(shingle & np.uint64(0xFFFFFFFF)) * (8 * size) >> 32
     return int(place >> 3), 1 << int(place & 7)
 
