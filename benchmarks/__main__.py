@@ -13,7 +13,7 @@ HERE = Path(__file__).parent
 PAGE = HERE.parent / "docs" / "performance.md"
 NAMES = (
     *("start", "genealogy", "scale", "shapes", "one_file", "ingest", "passages", "trace", "stages"),
-    *("graph", "graph_huge", "replay", "logs", "survey", "temporal", "collect"),
+    *("graph", "graph_huge", "replay", "logs", "survey", "temporal", "collect", "streaming"),
 )
 TABLE = re.compile(r"(\| Task \|.*\n\|[-:| ]+\n)((?:\|.*\n)*)")
 

@@ -1,6 +1,6 @@
 """A graph of 500 million arcs within 2 GB. It needs about 20 GB of disk in the cache.
 
-The peak is that of all processes together: the command, Snakemake and its jobs. The small size is
+The peak is that of all its processes together. The small size is
 a fiftieth of the graph, with a fiftieth of the room that 2 GB leaves beside the libraries.
 """
 

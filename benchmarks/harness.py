@@ -96,11 +96,11 @@ def longest_chain(study: Path) -> list[tuple[str, float]]:
 
     @functools.cache
     def chain(name: str) -> list[tuple[str, float]]:
-        rounds: defaultdict[str, float] = defaultdict(float)
-        for log in (root / f"logs/{name}.shards").glob("*.log"):
-            turn = log.stem.partition("-")[0]
-            rounds[turn] = max(rounds[turn], seconds(log))
-        own = sum(rounds.values()) + seconds(root / f"logs/{name}.log")
+        steps: defaultdict[str, float] = defaultdict(float)
+        for log in (root / f"logs/{name}.steps").glob("*.log"):
+            step = log.stem.partition("-")[0]
+            steps[step] = max(steps[step], seconds(log))
+        own = sum(steps.values()) + seconds(root / f"logs/{name}.log")
         return [*longest(makers.get(path) for path in jobs[name]["call"]["reads"]), (name, own)]
 
     def longest(names: Iterable[str | None]) -> list[tuple[str, float]]:

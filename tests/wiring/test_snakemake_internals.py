@@ -160,7 +160,7 @@ def test_drawing_the_graph_starts_no_run(folder, seen):
 
 def test_a_dry_run_believes_the_times_that_it_is_told(folder, seen):
     time = (folder / "out/a").stat().st_mtime
-    os.utime(folder / "out/a", (0, 0))
+    os.utime(folder / "out/a", (1000, 1000))
     (folder / ".snakemake/metadata").rename(folder / "metadata")  # It has the input's checksum.
     assert "rule copy" in snakemake(folder, "-n")["said"]
     dry = snakemake(folder, "-n", act=f"W.look_again({{'out/a': {time}}})")

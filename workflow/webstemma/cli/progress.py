@@ -20,18 +20,19 @@ FOLDER_VARIABLE = "WEBSTEMMA_STUDY"
 
 _BAR = 20
 _FULL_BYTES = 10**6
-_TALKATIVE = ("fetch", "surface")  # they print their own progress, which bars would overwrite
+_TALKATIVE = ("fetch", "surface")
+"""These rules print their own progress, which our bars would overwrite."""
 
 
 def cause(log: Path, scheduler_log: Path | None = None) -> str:
-    """Our own message if the job left one, else its exception, else the scheduler's words."""
+    """Return why a job failed: our own message, or its exception, or what the scheduler says."""
     text = _text(log)
     if own := re.search(r"^error: (.*)", text, re.MULTILINE | re.DOTALL):
         return "\n".join(own[1].splitlines()[:6])
     if "Traceback" in text:
         raised = re.findall(r"^[\w.]+(?:Error|Exception|Interrupt)\b.*", text, re.MULTILINE)
         return str((raised or text.splitlines())[-1][:300])
-    if shutil.disk_usage(Path.cwd()).free < _FULL_BYTES:  # so it could not even log its error
+    if shutil.disk_usage(Path.cwd()).free < _FULL_BYTES:  # The job could not log its error.
         return f"the disk is full. Check the space under {Path.cwd()}"
     if scheduler_log and (said := _text(scheduler_log).splitlines()):
         # Snakemake's own account of the failure follows SLURM's, and says less.
@@ -84,7 +85,7 @@ class Progress:
             names = [value for key, value in wildcards.items() if key not in ("results", "shard")]
             if "shard" in wildcards:
                 names.append(f"shard {wildcards['shard']}")
-            variant, _, step = rule.rpartition("__")  # as checking.smk names a variant's rules
+            variant, _, step = rule.rpartition("__")  # This is how checking.smk names rules.
             if own := re.fullmatch(r"v\d+_(.+)", variant):
                 names.append(f"for {own[1]}")
             name = " ".join([step if own else rule, *names])
@@ -92,7 +93,7 @@ class Progress:
             self.say("")
 
     def finish(self, number: int) -> None:
-        self.failed.pop(number, None)  # it was tried again
+        self.failed.pop(number, None)  # A retry has succeeded.
         if job := self.running.pop(number, None):
             self.done[job.stage] += 1
             self.planned |= self.done  # a checkpoint may have added jobs
@@ -112,8 +113,8 @@ class Progress:
         self.say("\n".join(map(printable, "\n".join(lines).split("\n"))))
 
     def summarize(self, results: list[str], unreplaced: int, restored: int) -> None:
-        """Whatever is in a results folder now is up to date."""
-        self.drawn, jobs = 0, self.done.total()  # the bars stay where they are
+        """Print what the run did, and what the results folders now say."""
+        self.drawn, jobs = 0, self.done.total()  # The finished bars stay on the screen.
         self.planned.clear()
         seconds = time.monotonic() - self.started
         parts = [

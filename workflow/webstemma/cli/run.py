@@ -40,7 +40,9 @@ def execute(options: argparse.Namespace) -> None:
     path = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(PLUGINS)]))
     folders = json.dumps([str(folder), str(folder.absolute())])
     for number in _STOP_SIGNALS:
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # under nohup
+        if (
+            number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN
+        ):  # nohup ignores it.
             signal.signal(number, _stop)
     with subprocess.Popen(
         command, env=os.environ | {"PYTHONPATH": path, FOLDER_VARIABLE: folders}
@@ -71,7 +73,7 @@ def _cancel(snakemake: subprocess.Popen[bytes]) -> None:
         jobs = psutil.Process(snakemake.pid).children(recursive=True)
     snakemake.send_signal(signal.SIGINT)
     with suppress(subprocess.TimeoutExpired):
-        snakemake.wait(1)  # so that it does not take what follows for failures
+        snakemake.wait(1)  # It must see the interrupt first, or it reports the jobs as failed.
     for job in jobs:
         with suppress(psutil.Error):
             job.terminate()

@@ -197,5 +197,3 @@ class Workflow:
         settings = self._workflow.scheduling_settings
         if (limit := settings.max_jobs_per_timespan) and limit.max_jobs >= 100 * limit.timespan:
             settings.max_jobs_per_timespan = None
-
-

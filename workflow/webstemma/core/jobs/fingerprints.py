@@ -25,7 +25,7 @@ _BLOCK, _THREADS = 1 << 20, 4
 
 
 class Call(TypedDict):
-    """All that a job's results depend on, but for the content of what it reads."""
+    """All that a job's results depend on, except the content of the files that it reads."""
 
     function: str
     arguments: dict[str, Any]
@@ -65,7 +65,7 @@ def read_fingerprint(file: Path) -> Fingerprint | None:
 
 
 def files_of(path: str) -> list[str]:
-    """The file itself, or those in a folder."""
+    """Return the path if it is a file, or all files under it if it is a folder."""
     if not Path(path).is_dir():
         return [path] if os.path.lexists(path) else []
     return sorted(f"{folder}/{name}" for folder, _, names in os.walk(path) for name in names)
@@ -140,7 +140,7 @@ def _key(source: Source) -> str:
 
 @contextmanager
 def fingerprinted(call: Call, file: Path, checksums: Checksums) -> Iterator[None]:
-    """Sources are summed first, so that one which changes under the job is noticed next time."""
+    """Checksums are taken first, so that the next run notices a source changed meanwhile."""
 
     def written() -> set[tuple[str, str]]:
         names = (name for path in call["writes"] for name in files_of(path))

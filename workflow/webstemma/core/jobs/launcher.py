@@ -1,4 +1,4 @@
-"""What every rule starts: it borrows an idle one of `workers`, or else becomes the job itself.
+"""Every rule starts this script. It hands the job to an idle worker, or else becomes the job.
 
 It takes the job's megabytes and its log, and its call on stdin. A study has up to thousands of
 jobs, so this runs as a script without site-packages, and imports next to nothing.
@@ -17,7 +17,7 @@ _MODULE = (sys.executable, "-P", "-m")
 
 def hand_over(folder: str, job: str) -> int:
     """Have a worker do the job, writing to this process's log. Returns its exit status."""
-    threads = os.environ.get("POLARS_MAX_THREADS")  # fixed once a process has started
+    threads = os.environ.get("POLARS_MAX_THREADS")  # A process cannot change this later.
     number = 0
     while not _is_claimed(address := f"{folder}/{threads}-{number}"):
         number += 1
@@ -25,11 +25,11 @@ def hand_over(folder: str, job: str) -> int:
         socket.send_fds(worker, [b"."], [sys.stderr.fileno()])
         worker.sendall(os.fsencode(f"{job}\n"))
         status = worker.recv(1)
-    return status[0] if status else 137  # killed, as for want of memory
+    return status[0] if status else 137  # The worker was killed, perhaps for lack of memory.
 
 
 def _is_claimed(address: str) -> bool:
-    """For as long as this process lives."""
+    """Try to reserve the worker at this address, for as long as this process lives."""
     lock = os.open(f"{address}.lock", os.O_WRONLY | os.O_CREAT)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

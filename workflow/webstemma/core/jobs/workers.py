@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 LEAST_MEMORY = 2 * 10**9
-"""A worker holds every library that it has met, which a smaller budget cannot spare."""
+"""A worker keeps every library that its jobs loaded, for which a smaller budget has no room."""
 
 _RETIRE_AT_BYTES = 750 * 10**6
 _IDLE_SECONDS = 60
@@ -45,16 +45,16 @@ def _serve_one(job: socket.socket) -> bool:
     job.sendall(bytes([status]))
     watcher.join()
     gc.collect()
-    gc.freeze()  # what is left is modules, which need not be searched for garbage again
+    gc.freeze()  # Only modules are left, and they need not be searched for garbage again.
     return status == 0 and _is_small_again()
 
 
 def _is_small_again() -> bool:
-    """Freed memory goes back when asked for, or within a second. A new worker would take longer."""
+    """Wait up to a second for freed memory to be returned, since a new worker takes longer."""
     if _resident_bytes() >= _RETIRE_AT_BYTES:
         import ctypes
 
-        with suppress(AttributeError):  # only glibc has it
+        with suppress(AttributeError):  # Only glibc has this function.
             ctypes.CDLL(None).malloc_trim(0)
     for _ in range(10):
         if _resident_bytes() < _RETIRE_AT_BYTES:

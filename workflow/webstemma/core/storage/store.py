@@ -22,7 +22,7 @@ Frame = pl.DataFrame | pl.LazyFrame
 
 _GATHERED_BYTES = 24 * 10**6
 _PAGE_BYTES = 8 * 10**6
-"""A site's pages repeat each other, which compression finds only within a page of Parquet."""
+"""Parquet compresses each of its data pages alone, so large ones find more repeated text."""
 
 
 class UndeclaredError(Exception):
@@ -50,7 +50,7 @@ class Study:
 
     @cached_property
     def _declared(self) -> dict[str, list[Path]]:
-        """The parts of each table. They may lie in another results folder, if it shares them."""
+        """The declared parts of each table. They may lie in its study's results folder."""
         parts = defaultdict(list)
         for path in sorted({*(self.reads or ()), *(self.writes or ())}):
             parts["/".join(path.parts[-3:-1])].append(path)
@@ -66,7 +66,7 @@ class Study:
         raise UndeclaredError(f"the rule does not declare {own}")
 
     def declared(self, file: Path) -> Path:
-        """A file other than a table's part, if the job may read it. It too may be shared."""
+        """Return where the job may read a file that is no table's part. See `_declared`."""
         if self.reads is None or file in self.reads:
             return file
         for path in self._declared["/".join(file.parts[-3:-1])]:
@@ -75,7 +75,7 @@ class Study:
         raise UndeclaredError(f"the rule does not declare {file}")
 
     def files(self, table: Table, *parts: str) -> list[Path]:
-        """The files of the named parts, or else of all that can be reached."""
+        """Return the files of the named parts, or else of all that the job may read."""
         folders = [self.folder(table, part) for part in parts]
         if not parts and self.reads is None:
             folders = sorted(filter(Path.is_dir, (self.results / table.folder).glob("*")))
@@ -101,7 +101,7 @@ class Study:
     def chunks(
         self, table: Table, *parts: str, columns: list[str] | None = None
     ) -> Iterator[pl.DataFrame]:
-        """A table file by file. Writers keep each file small, so this is the way to stream."""
+        """Stream a table file by file. Writers keep each file small enough for that."""
         for file in self.share(self.files(table, *parts)):
             yield pl.read_parquet(file, columns=columns, glob=False)
 
@@ -121,7 +121,7 @@ class Study:
 
     @contextmanager
     def replacing(self, target: Path) -> Iterator[Path]:
-        """A folder that takes the place of `target` only once it is complete.
+        """Yield a folder that takes the place of `target` only once it is complete.
 
         If the user keeps files of their own in `target`, ours are moved in beside them.
         """
@@ -149,7 +149,7 @@ class Study:
 
     @contextmanager
     def spilled(self, frames: Iterable[pl.DataFrame]) -> Iterator["Spill"]:
-        """The same frames, kept on disk, for work that reads them more than once."""
+        """Keep the frames on disk, for work that reads them more than once."""
         with self.scratch() as folder:
             spill = Spill(folder)
             for frame in frames:
@@ -157,7 +157,7 @@ class Study:
             yield spill
 
     def partition_count(self, working_bytes: int) -> int:
-        """Into how many partitions to cut work of this size, leaving half the budget free."""
+        """Return how many partitions such work needs to leave half of `memory` free."""
         return max(1, math.ceil(2 * working_bytes / self.memory))
 
 
@@ -168,7 +168,7 @@ class Spill:
 
     @staticmethod
     def file_name(number: int, frame: pl.DataFrame) -> str:
-        """It says how many rows the file has, so that counting them opens none."""
+        """The name holds the number of rows, so that they can be counted without opening it."""
         return f"{number:09}-{len(frame)}.arrow"
 
     def add(self, frame: pl.DataFrame) -> None:
@@ -253,7 +253,7 @@ def _move(source: Path, target: Path) -> None:
 
 
 def gathered(frames: Iterable[pl.DataFrame], rows: int = 10**6) -> Iterator[pl.DataFrame]:
-    """Small frames together, about so many rows at a time."""
+    """Concatenate small frames until each has about so many rows."""
     waiting, size = [], 0
     for frame in frames:
         waiting.append(frame)

@@ -24,24 +24,24 @@ class LogHandler(LogHandlerBase):
     writes_to_file = has_filter = has_formatter = needs_rulegraph = False
 
     def __post_init__(self) -> None:
-        logging.raiseExceptions = False  # on a full disk, Snakemake's own log fails at every line
+        logging.raiseExceptions = False  # On a full disk, Snakemake's log fails at each line.
         settings = self.common_settings
         self.in_full = settings.dryrun or settings.verbose or settings.printshellcmds
         typed, root = map(Path, json.loads(os.environ[FOLDER_VARIABLE]))
         self.progress = Progress(typed, sys.stdout if settings.stdout else sys.stderr, root)
         self.held: list[logging.LogRecord] = []
-        """What may turn out to be routine, or to be explained better by a failed job's log."""
+        """Messages that wait for the end, when a failed job's log may explain them better."""
         self.ended = False
         signal.signal(signal.SIGINT, self._interrupt)
 
     def _interrupt(self, *_: object) -> None:
-        """Only once: a terminal and `webstemma run` both send the signal."""
+        """Raise only once, since both the terminal and `webstemma run` send the signal."""
         if not self.progress.interrupted:
             self.progress.interrupted = True
             raise KeyboardInterrupt
 
     def emit(self, record: logging.LogRecord) -> None:
-        with contextlib.suppress(BrokenPipeError):  # the run goes on without its reader
+        with contextlib.suppress(BrokenPipeError):  # The run goes on if its reader has gone.
             self._report(record)
 
     def _report(self, record: logging.LogRecord) -> None:
