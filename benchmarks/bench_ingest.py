@@ -9,7 +9,7 @@ from unittest import mock
 import polars as pl
 
 from benchmarks.harness import Bench, Cost, Row, python
-from webstemma.archive.sources import find_files, plan_batches
+from webstemma.archive.sources import plan_source
 from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import RECORDS
 
@@ -37,7 +37,7 @@ def run(bench: Bench) -> Iterator[Row]:
 def parse_all(out: str, *folders: str) -> None:
     from webstemma.corpus.intake.parse import parse_batch
 
-    for batch, spans in plan_batches(find_files(folders, "corpus")).items():
+    for batch, spans in plan_source(folders, "corpus").items():
         parse_batch(Study(Path(out)), batch, spans)
 
 

@@ -11,8 +11,9 @@ import polars as pl
 import zstandard
 
 from webstemma.archive.records import Reader
-from webstemma.archive.sources import BATCH_BYTES, LARGEST_PAGE, Span, find_files, plan_batches
+from webstemma.archive.sources import BATCH_BYTES, LARGEST_PAGE, Span, find_sources, plan_batches
 from webstemma.core.storage.store import Study
+from webstemma.corpus.added_extensions import write_added_extensions
 from webstemma.corpus.documents import write_documents
 from webstemma.corpus.intake.captures import write_captures
 from webstemma.corpus.intake.parse import parse_batch
@@ -103,11 +104,19 @@ def ingest(folder, snapshots, batch_bytes=BATCH_BYTES, whole=True, cut=None, **f
     `cut` has the study's memory or shard count.
     """
     study, earlier, filters = Study(folder / "results", **cut or {}), {}, Filters(**filters)
-    for name, files in snapshots.items():
-        batches = plan_batches(find_files(named := [*map(str, files)], name), batch_bytes, named)
-        for batch, spans in batches.items():
-            parse_batch(study, batch, spans, filters)
-        write_captures(study, name, list(batches), dict(earlier), filters)
+    plans = {
+        name: plan_batches(find_sources([*map(str, files)], name, name), batch_bytes)
+        for name, files in snapshots.items()
+    }
+    everything = {batch: spans for batches in plans.values() for batch, spans in batches.items()}
+    for batch, spans in everything.items():
+        parse_batch(study, batch, spans, filters)
+    if doubtful := any(span.doubtful_extension for spans in everything.values() for span in spans):
+        write_added_extensions(study, list(everything))
+    for name, batches in plans.items():
+        write_captures(
+            study, name, list(batches), dict(earlier), filters, added_extensions=doubtful
+        )
         earlier[name] = list(batches)
         if whole:
             write_documents(study, name, Method())

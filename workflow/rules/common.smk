@@ -88,9 +88,11 @@ def by_name(paths, *tables):
 def outside(paths):
     """Files that the config names, which a module's `prefix` must leave where they are.
 
-    Snakemake cannot name a file with a brace or a line break. A job's `spans` still cover it.
+    Snakemake cannot name a file with a brace, a line break or bytes that are not UTF-8. A job's
+    `spans` still cover it.
     """
-    named = (path for path in paths if path and not re.search(r"[{}\n]", str(path)))
+    unnameable = re.compile(r"[{}\n\udc80-\udcff]")
+    named = (path for path in paths if path and not unnameable.search(str(path)))
     return [local(str(Path(path).expanduser())) for path in named]
 
 

@@ -1,5 +1,6 @@
 from webstemma.cli.progress import FOLDER_VARIABLE
-from webstemma.corpus.schemas import CAPTURES, DOCUMENTS, LEDGER, LINKS, PAYLOADS, RECORDS, SPANS
+from webstemma.corpus.schemas import ADDED_EXTENSIONS, CAPTURES, DOCUMENTS, LEDGER, LINKS
+from webstemma.corpus.schemas import PAYLOADS, RECORDS, SPANS
 from webstemma.corpus.settings import Comparison, Filters, Identity, RecordFilters
 
 IDENTITY = only(Identity, STUDY.genealogy)
@@ -13,6 +14,7 @@ INTAKE_SUMMARY = "results/intake.txt"
 # References come from outside the study, so its filters would leave nothing of them.
 FILTERS = {"results": STUDY.filters, REFERENCE_RESULTS: Filters()}
 PARSE_FILTERS = {**FILTERS, "results": PLAN.parse_filters}
+SNAPSHOT_BATCHES = list(dict.fromkeys(b for name in STUDY.names for b in PLAN.batches[name]))
 
 
 def parsed(table):
@@ -22,6 +24,10 @@ def parsed(table):
 
 def parsed_before(wildcards):
     return PLAN.parsed_before(wildcards.batch) if wildcards.results == "results" else []
+
+
+def has_doubtful_extensions(wildcards):
+    return PLAN.has_doubtful_extensions(wildcards.snapshot)
 
 
 def payloads(snapshots, results="results"):
@@ -77,12 +83,31 @@ rule parse:
         JOB
 
 
+rule added_extensions:
+    """Find the saved pages whose .html was added by `wget -E`."""
+    input:
+        records=parts(RECORDS, SNAPSHOT_BATCHES),
+        payloads=implied(lambda w: parts(PAYLOADS, SNAPSHOT_BATCHES)),
+    output:
+        added=part(ADDED_EXTENSIONS),
+    log:
+        "results/logs/added_extensions.log",
+    priority: early(5)
+    resources:
+        **RESOURCES,
+    params:
+        call=call("corpus.added_extensions:write_added_extensions", batches=SNAPSHOT_BATCHES),
+    shell:
+        JOB
+
+
 rule captures:
     """Gather a snapshot's records, resolve its revisits, and choose each URL's document."""
     input:
         records=parsed(RECORDS),
         payloads=implied(parsed(PAYLOADS)),
         spans=implied(parsed(SPANS)),
+        added=lambda w: ADDED_EXTENSIONS.path() if has_doubtful_extensions(w) else [],
         signs=SIGNS_FILE,
         steps=steps_of("captures"),
     output:
@@ -105,6 +130,7 @@ rule captures:
             identity=IDENTITY,
             placeholders=STUDY.screening,
             refilter=FILTERS != PARSE_FILTERS,
+            added_extensions=has_doubtful_extensions,
         ),
     shell:
         JOB

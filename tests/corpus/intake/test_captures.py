@@ -121,7 +121,7 @@ def test_a_pile_is_read_once_and_split(split, expected, tmp_path):
 def test_a_period_that_the_sample_missed_stops_the_study(tmp_path):
     pile = configured(tmp_path, f"pile: {{files: '{save(tmp_path, *RECORDS)}', by: year}}").pile
     study = ingest_records(tmp_path, RECORDS, whole=False)
-    batches = list(plan_batches([str(tmp_path / "1.warc")]))
+    batches = list(plan_batches([Span(str(tmp_path / "1.warc"))]))
     with pytest.raises(UserError, match="also has 1 pages from 2022-07"):
         write_captures(study, "2020", batches, period=pile.period("2020", ["2019", "2020"]))
 
@@ -147,7 +147,7 @@ def test_batches_are_few_and_cover_every_byte_once(tmp_path):
     files = [save(tmp_path, name=str(n)) for n in range(50)]
     for number, file in enumerate(files):
         os.truncate(file, number**3 * 1000)
-    batches = plan_batches(files, batch_bytes=10**5).values()
+    batches = plan_batches([*map(Span, files)], batch_bytes=10**5).values()
     assert 100 < len(batches) < 2 * MOST_BATCHES
     for file in files:
         _, starts, ends, *_ = zip(*(s for b in batches for s in b if s.path == file), strict=True)

@@ -1,4 +1,4 @@
-"""Undo a body's transfer and content codings, going by what it is and not by what is claimed."""
+"""Undo a body's transfer and content codings, going by its bytes, since headers are often wrong."""
 
 import re
 import zlib
@@ -28,12 +28,12 @@ class TooLargeError(Exception):
 class Body(NamedTuple):
     data: bytes
     ended: bool = True
-    """Whether its coding came to its proper end."""
+    """Whether the chunks or the compressed stream ended as they should."""
     broken: bool = False
 
 
 def decode(data: bytes, transfer_coding: bytes, content_coding: bytes, largest: int) -> Body:
-    """A body that is beyond decoding comes back empty and broken."""
+    """Return the decoded body. If none of it can be decoded, it is empty and `broken`."""
     claimed = (content_coding + transfer_coding).lower()
     body = Body(data)
     if b"chunked" in claimed:
@@ -67,7 +67,7 @@ def _dechunked(data: bytes) -> Body | None:
             return Body(bytes(kept)) if at or not data[chunk.end() :].strip() else None
         stop = min(chunk.end() + size, len(data))
         if not at and stop < chunk.end() + size and ends_properly(data):
-            return None  # a plain page whose first line happens to be a number
+            return None  # This is a plain page whose first line happens to be a number.
         if not (line_end := _LINE_END.match(data, stop)):
             return Body(bytes(kept) + data[chunk.end() :], False) if at else None
         kept += data[chunk.end() : stop]
@@ -77,7 +77,7 @@ def _dechunked(data: bytes) -> Body | None:
 
 
 _Decompressor = Callable[[bytes, int], Iterator[bytes]]
-"""Takes the input in steps of at most this size. Raises EOFError if it ends too soon."""
+"""Decompresses data in steps of at most the given size, and raises EOFError if it is cut off."""
 
 
 def _members(new: Callable[[], Any], magic: bytes | None, most: int) -> _Decompressor:
@@ -88,7 +88,8 @@ def _members(new: Callable[[], Any], magic: bytes | None, most: int) -> _Decompr
             at += len(chunk)
             if decompressor.eof:
                 at -= len(decompressor.unused_data)
-                if not magic and len(data) - at > 8:  # it ended by chance
+                # Data remains, so this was never such a stream.
+                if not magic and len(data) - at > 8:
                     break
                 if not magic or not data.startswith(magic, at):
                     return
@@ -118,7 +119,7 @@ def _brotli(data: bytes, step: int) -> Iterator[bytes]:
 
 
 def _decompress(decompressor: _Decompressor, data: bytes, largest: int) -> Body:
-    # An error loses what its step had decompressed, so the second try takes small ones.
+    # An error discards the output of its whole step, so a second try takes small steps.
     for step in (len(data), 1 + len(data) // 4096):
         parts, size = [], 0
         try:
@@ -135,7 +136,7 @@ def _decompress(decompressor: _Decompressor, data: bytes, largest: int) -> Body:
 
 
 def _guess(data: bytes, brotli_first: bool, largest: int) -> Body:
-    """Brotli and deflate have no signature, and many crawlers store them already decoded."""
+    """Try brotli and deflate, which have no signature. Many crawlers store them already decoded."""
     start = data[:1024]
     binary = len(start) - len(start.translate(None, _BINARY_BYTES))
     if start.startswith(_BYTE_ORDER_MARKS) or (not binary and len(start) > 200):

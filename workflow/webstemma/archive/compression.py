@@ -31,12 +31,12 @@ class Fault(Enum):
 
 class Piece(NamedTuple):
     run: int | None
-    """Where in the file it starts, if it opens a run."""
+    """Where in the file the piece starts, if it is the first of a run (see `pieces`)."""
     data: bytes
     fault: Fault | None
-    """What broke after the data."""
+    """The fault that follows the data, if there is one."""
     reached: int
-    """How far into the file the data goes."""
+    """The place in the file up to which the data has been read."""
 
 
 @dataclass
@@ -60,7 +60,7 @@ class Window:
         return memoryview(self._block)[inside : inside + size]
 
     def read_until(self, at: int, mark: bytes, most: int) -> memoryview:
-        """Up to the next mark after this place, if it comes within so many bytes."""
+        """Read up to the next `mark` after `at`, or `most` bytes if none comes sooner."""
         data, inside = self.read(at, most), at - self._block_start
         found = self._block.find(mark, inside + 1, inside + most)
         return data if found < 0 else data[: found - inside]
@@ -71,7 +71,7 @@ class Codec:
     magic: re.Pattern[bytes]
     decompressor: Callable[[], Any]
     step: int
-    """So little input that it cannot decompress to more than about 32 MB."""
+    """How many bytes to decompress at a time, so that the output stays under about 32 MB."""
 
 
 GZIP = Codec(
@@ -88,7 +88,11 @@ def zstd(dictionary: bytes = b"") -> Codec:
 
 
 def pieces(window: Window, codec: Codec | None, at: int) -> Iterator[Piece]:
-    """A run is a member that starts with a record, and the members after it that do not."""
+    """Yield the decompressed bytes in pieces.
+
+    A run is a compressed member that starts with a record, together with the members after it that
+    do not. Reading can begin at any run. An uncompressed file is one run.
+    """
     if codec is None:
         for start in range(at, window.stop, BLOCK):
             data = bytes(window.read(start, BLOCK))
@@ -130,7 +134,7 @@ def pieces(window: Window, codec: Codec | None, at: int) -> Iterator[Piece]:
 
 
 def _small_member(window: Window, at: int) -> tuple[bytes, int] | None:
-    """The data and the end of a sound one, as nearly all are.
+    """Return the data and the end of a small, undamaged gzip member, as nearly all are.
 
     libdeflate is over twice as fast as a stream, but has to be told where the member ends.
     """
@@ -139,7 +143,7 @@ def _small_member(window: Window, at: int) -> tuple[bytes, int] | None:
     if 0 < size <= BLOCK:
         with suppress(deflate.DeflateError, ValueError):
             data = bytes(deflate.gzip_decompress(member))
-            # It ignores whatever follows the member, which may even be a damaged copy of it.
+            # libdeflate ignores what follows the member, which may even be a damaged copy of it.
             ends_once = bytes(member[-8:]) not in bytes(member[:-1])
             if len(data) == size and deflate.crc32(data) == checksum and ends_once:
                 return data, at + len(member)
@@ -153,10 +157,11 @@ def _opens(data: bytes) -> bool:
 def _salvage(
     window: Window, codec: Codec, member: int, failed_by: int, sent: int
 ) -> tuple[bytes, Fault, int, int]:
-    """What a broken member holds after the bytes already sent, its fault, how far that goes,
-    and where to go on.
+    """Recover what a broken member holds after the `sent` bytes that were already yielded.
+
+    Return that data, the fault, the place in the file that it reaches, and where to go on.
     """
-    # A member that is cut off takes those after it for its own data.
+    # A member that is cut off would take the next members for its own data, so stop at those.
     following = next_run(window, codec, member + 1, failed_by)
     stop = failed_by if following is None else following
     decompressor, at = codec.decompressor(), member
@@ -176,7 +181,7 @@ def _salvage(
 
 
 def _members(window: Window, codec: Codec, start: int, stop: int) -> Iterator[int]:
-    """The places that look like the start of a member."""
+    """Yield the places that look like the start of a gzip member or a zstd frame."""
     stride = BLOCK // 16
     for at in range(start, stop, stride):
         for match in codec.magic.finditer(window.read(at, stride + 16)):
@@ -197,7 +202,7 @@ def _peek(window: Window, codec: Codec, at: int, size: int = 1 << 14) -> bytes:
 
 
 def next_run(window: Window, codec: Codec | None, start: int, stop: int) -> int | None:
-    """The first place in this range where a record seems to start."""
+    """Return the first place in this range where a record seems to start."""
     if codec:
         members = _members(window, codec, start, stop)
         return next((at for at in members if _opens(_peek(window, codec, at))), None)
@@ -209,7 +214,7 @@ def next_run(window: Window, codec: Codec | None, start: int, stop: int) -> int 
 
 
 def recognise(window: Window) -> tuple[bool, Codec | None]:
-    """Whether this is an archive, going by its content, and how it is compressed."""
+    """Return whether the bytes are an archive, and the codec if they are compressed."""
     start = bytes(window.read(window.start, 1 << 14))
     if _opens(start):
         return True, None
@@ -226,7 +231,7 @@ def recognise(window: Window) -> tuple[bool, Codec | None]:
         return True, None
     else:
         codecs.append(zstd())
-    # The start may be what is damaged. The earliest record tells the compression.
+    # The file's start may be damaged, so search on. The earliest record shows the compression.
     stop, found, compression = min(window.stop, window.start + SEARCHED_BYTES), False, None
     for candidate in codecs:
         if (at := next_run(window, candidate, window.start, stop)) is not None:
@@ -245,5 +250,5 @@ def _with_dictionary(window: Window, size: int) -> Codec:
             dictionary = zstandard.ZstdDecompressor().stream_reader(dictionary).read(SEARCHED_BYTES)
         (codec := zstd(dictionary)).decompressor()
     except zstandard.ZstdError:
-        return zstd()  # each frame then counts as damaged
+        return zstd()  # Without its dictionary, each frame counts as damaged.
     return codec

@@ -25,18 +25,18 @@ _ZIP_ERRORS = (
 
 class Member(NamedTuple):
     window: Window | None
-    """None if it cannot be opened."""
+    """The archive's bytes, or None if they cannot be opened."""
     name: str | None = None
     extracted_from: int | None = None
-    """Where in the file it is, unless `window` is on the file itself."""
+    """For a member that had to be extracted or cannot be opened, its place in the ZIP file."""
     size: int = 0
-    """Its bytes in the file, unless `window` is on the file itself."""
+    """For such a member, how many bytes of the ZIP file it takes up."""
     cut_off: bool | None = None
-    """If the ZIP file settles it."""
+    """Whether the file is cut off, if the ZIP structure shows that and not only the records."""
 
 
 class _View(io.RawIOBase):
-    """A window as a file of its own."""
+    """Presents a window as a file, which `zipfile` needs."""
 
     def __init__(self, window: Window) -> None:
         self.window, self.at = window, 0
@@ -57,7 +57,10 @@ class _View(io.RawIOBase):
 def members(
     window: Window, start: int, end: int, scratch: Path | None, within: tuple[str, ...] = ()
 ) -> Iterator[Member]:
-    """Those with bytes in this range. One that has to be decompressed belongs where it starts."""
+    """Yield the archives that have bytes between `start` and `end`.
+
+    A compressed member cannot be entered midway, so only the range in which it starts gets it.
+    """
     name = "/".join(within) or None
     if window.read(window.start, 4) != ZIP_MAGIC:
         yield Member(window, name)
@@ -66,7 +69,7 @@ def members(
         raise UserError(f"ZIP files are nested more than {DEEPEST_NESTING} deep. Extract {name}")
     try:
         package = zipfile.ZipFile(_View(window))
-    except _ZIP_ERRORS:  # its directory is lost, but what is stored in it can still be found
+    except _ZIP_ERRORS:  # The directory is lost, but uncompressed members can still be found.
         if recognise(window)[0]:
             yield Member(window, name, cut_off=True)
         elif start <= window.start:
@@ -75,7 +78,7 @@ def members(
     for entry in sorted(package.infolist(), key=lambda entry: entry.header_offset):
         at, path = window.start + entry.header_offset, (*within, entry.filename)
         local = window.read(at, 30) if at >= window.start else b""
-        if len(local) < 30 or local[:4] != ZIP_MAGIC or entry.flag_bits & 1:  # 1: encrypted
+        if len(local) < 30 or local[:4] != ZIP_MAGIC or entry.flag_bits & 1:  # Bit 1: encrypted.
             if start <= (at := min(max(at, window.start), window.stop - 1)) < end:
                 yield Member(None, "/".join(path), at, entry.compress_size)
         elif entry.compress_type == zipfile.ZIP_STORED:
@@ -91,14 +94,14 @@ def members(
 def _extracted(
     package: zipfile.ZipFile, entry: zipfile.ZipInfo, scratch: Path | None, path: tuple[str, ...]
 ) -> Iterator[Member]:
-    """WACZ stores its archives as they are. Other tools compress them once more."""
+    """Unpack a member to a temporary file. WACZ never needs this, but other ZIP tools do."""
     with tempfile.TemporaryFile(dir=scratch) as file:
         cut_off = None
         try:
             with package.open(entry) as compressed:
                 shutil.copyfileobj(compressed, file)
         except _ZIP_ERRORS:
-            cut_off = False  # what was extracted ends early, but the file does not
+            cut_off = False  # The member ends early, but the ZIP file is whole.
             lost = 1 - min(1, file.tell() / max(1, entry.file_size))
             yield Member(None, "/".join(path), size=round(lost * entry.compress_size))
         if size := file.tell():

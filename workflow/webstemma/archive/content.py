@@ -1,4 +1,4 @@
-"""What a record holds: a page, or the reason why it holds none."""
+"""Decide what a record holds: a page, or else the reason why it has none."""
 
 import functools
 import re
@@ -21,13 +21,13 @@ NOT_MODIFIED = 304
 NOT_FETCHED = b"listed-but-not-fetched:"
 """Starts the metadata record that a pull leaves for a page that it could not get."""
 MOST_TAGS = 250_000
-"""A page's tree costs by its tags: for each, the parser may reopen 16 unclosed ones, in 2 kB."""
+"""The most tags in a page. For each, the parser may reopen 16 unclosed ones, which takes 2 kB."""
 
 _CAPTURE_TYPES = frozenset({"response", "resource", "revisit", "conversion"})
 _NOT_GET = (b"POST ", b"HEAD ", b"OPTIONS ", b"PUT ", b"PATCH ", b"DELETE ")
 _UNKNOWN_TYPES = frozenset({"", "unknown/unknown", "application/unknown", "*/*", "no-type"})
 _CHARSET = re.compile(r"""charset\s*=[\s"']*([\w.:-]+)""", re.ASCII)
-# The MIME Sniffing standard's signs of HTML, and of the files most often sent as HTML by mistake.
+# These are the MIME Sniffing standard's signs of HTML, and a few more tags.
 HTML_START = re.compile(
     rb"(?i)(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!--|(?:!doctype html|html|head|script"
     rb"|iframe|h1|div|font|table|a|style|title|b|body|br|p|meta|frameset)[\s>])"
@@ -66,7 +66,7 @@ _HALF_CHARACTER = re.compile(rb"(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4
 
 @dataclass(slots=True)
 class Record:
-    """The fields are columns of the records table."""
+    """One record of an archive, row of a table or saved file. Most fields become columns."""
 
     position: int
     offset: int
@@ -81,25 +81,27 @@ class Record:
     location: str | None = None
     truncated: bool = False
     size: int | None = None
-    """Of a page, once decoded."""
+    """The page's size in bytes, once decoded."""
     body: bytes | None = None
-    """Only of a page: its HTML, also if it came as plain text, or its PDF."""
+    """The page's HTML or PDF. Plain text is turned into HTML. Other records have no body."""
     record_id: bytes | None = None
     digest: bytes | None = None
     refers_to: bytes | None = None
-    """These name a revisit's original, or the answer to a request that is no GET."""
+    """The ID of a revisit's original or, for a request other than GET, that of its answer."""
     refers_to_url: str | None = None
     refers_to_date: datetime | None = None
     date_estimated: bool | None = None
-    """None leaves it to the other records of the file to give it a date, if it has none."""
+    """If this is None and the record has no date, it takes the earliest date of its file."""
     memento_date: datetime | None = None
-    """When the archive that replayed this had captured it."""
+    """If a web archive served this record, when that archive had captured the page."""
     published_at: datetime | None = None
     """These three come only from a table's row."""
     published_precision: str | None = None
     fields: str | None = None
+    doubtful_extension: bool = False
+    """Whether this is a saved page whose .html may have been added by `wget -E`."""
     unread: int = field(default=0, compare=False)
-    """The bytes of the file that are lost here."""
+    """How many bytes of the file are lost with this record, if it is damaged."""
     ends_file: bool = field(default=False, compare=False)
     """Whether the file is cut off within this record."""
 
@@ -159,7 +161,7 @@ def _response(frame: Frame, header: Header, kind: str | None) -> Response:
         own_type = None
     if kind == "revisit" or (kind == "response" and frame.start == frame.stop):
         return Response(frame.start, None)
-    return Response(frame.start, 200, own_type)  # also a response in HTTP/0.9, which has no header
+    return Response(frame.start, 200, own_type)  # HTTP/0.9 has no header, so it ends here too.
 
 
 def _note_original(record: Record, header: Header) -> None:
@@ -169,13 +171,13 @@ def _note_original(record: Record, header: Header) -> None:
     )
     record.refers_to_date = record_date(header.refers_to_date)
     if record.status == NOT_MODIFIED or b"not-modified" in (header.profile or b""):
-        record.digest = None  # crawlers give that of the empty answer, not of the original
+        record.digest = None  # Crawlers give the empty answer's digest, not the original's.
 
 
 def _read_page(
     record: Record, frame: Frame, header: Header, response: Response, largest: int
 ) -> str:
-    """The outcome, having set the record's body if it is a page."""
+    """Decode the body and return the outcome. If it is a page, set it as the record's body."""
     size = record.size = frame.size - (response.body_start - frame.start)
     try:
         if size > largest:
@@ -189,7 +191,7 @@ def _read_page(
         body, ended, broken = decode(data, transfer_coding, response.content_coding or b"", largest)
     except TooLargeError:
         return "too_large" if record.mime in (*HTML_TYPES, *_PDF_TYPES) else "not_html"
-    # Lengths and codings are often misstated, so a page that ends properly is given the benefit.
+    # Lengths and codings are often misstated, so a page that ends in </html> counts as whole.
     falls_short = not ended or (body is data and not transfer_coding and len(data) < (length or 0))
     if broken and not body and record.mime in HTML_TYPES:
         return "unreadable_page"
@@ -201,9 +203,9 @@ def _read_page(
 
 
 def set_body(record: Record, body: bytes, largest: int) -> str:
-    """The outcome, having set the record's body if it is a document."""
+    """Return the outcome for a decoded body. If it is a document, set it as the record's body."""
     size = len(body)
-    if PDF_START.match(body):  # its text is taken later, if no filter leaves it out
+    if PDF_START.match(body):  # Its text is extracted later, unless a filter leaves it out.
         record.mime, record.size, record.body = PDF, size, body
         return "page"
     is_extract = record.mime == TEXT and record.record_type == "conversion"
@@ -217,7 +219,7 @@ def set_body(record: Record, body: bytes, largest: int) -> str:
         return "not_html"
     if is_binary(body, record.charset):
         return "not_html"
-    if record.truncated:  # half a character would make UTF-8 pass for another charset
+    if record.truncated:  # Half a character at the end would make UTF-8 look like another charset.
         body = body[:-3] + _HALF_CHARACTER.sub(b"", body[-3:])
     if record.mime == TEXT:
         text = decoded(body, record.charset or ("utf-8" if is_extract else None))
@@ -244,7 +246,7 @@ def is_markup(data: bytes) -> bool:
 
 
 def _is_for_people(text: str, url: str) -> bool:
-    """Servers also call data, scripts, unknown files and a tracker's "OK" plain text."""
+    """Tell prose from the data, scripts and "OK" replies that servers also send as plain text."""
     if re.match(NOT_A_DOCUMENT, url) or not is_text(text) or _DATA_START.match(text):
         return False
     if url.lower().endswith((".txt", ".md")):
@@ -253,7 +255,7 @@ def _is_for_people(text: str, url: str) -> bool:
 
 
 def _has_more_elements(body: bytes, most: int) -> bool:
-    """An end tag with no start, such as </p>, can make one too."""
+    """Estimate from the tags. An end tag with no start, such as </p>, makes an element too."""
     if len(body) <= 2 * most:
         return False
     end_tags = body.count(b"</")
@@ -278,7 +280,7 @@ def media_type(value: bytes | None) -> tuple[str | None, str | None]:
 
 
 def with_scheme(url: str | None) -> str | None:
-    """A URL with no scheme is http."""
+    """Put http:// before a URL that starts with its host."""
     return f"http://{url.removeprefix('//')}" if url and _BARE_URL.match(url) else url
 
 
@@ -292,5 +294,5 @@ def _url(value: bytes | None) -> str | None:
         value = value[1:].removesuffix(b">")
     try:
         return value.decode() or None
-    except UnicodeDecodeError:  # as a browser sends bytes of another charset
+    except UnicodeDecodeError:  # Escape the bytes of another charset, as a browser does.
         return quote_from_bytes(value, safe=bytes(range(32, 127)))

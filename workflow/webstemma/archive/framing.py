@@ -1,4 +1,4 @@
-"""Cut an archive's bytes into records, whatever their headers claim."""
+"""Cut an archive's bytes into records, even where their headers give a wrong length."""
 
 import re
 from collections.abc import Generator
@@ -10,30 +10,30 @@ from webstemma.archive.stream import Stream
 
 _GAP = re.compile(rb"[\r\n\t ]{0,4096}")
 _REMAINS = re.compile(rb"WARC-|HTTP/1\.")
-"""Of another record, whose header was destroyed."""
+"""Finds the remains of another record, whose start was destroyed."""
 
 
 class Frame(NamedTuple):
-    """A record, or a stretch that is none. Its block is `data[start:stop]`."""
+    """A record, or a stretch of damaged bytes. The record's block is `data[start:stop]`."""
 
     position: int
-    """Where in the file one has to start reading."""
+    """Where in the file to start reading in order to reach this record."""
     offset: int
     place: int
-    """Where in the file it is, at least roughly."""
+    """Where in the file the record lies. Inside a compressed run, this is an estimate."""
     header: Header | None
     fault: Fault | None
     data: bytes = b""
     start: int = 0
     stop: int = 0
     size: int = 0
-    """Of the block. Of one that is too large, `data` has only the start."""
+    """The size of the whole block. If that is over the limit, `data` holds only its start."""
     ends_early: bool = False
-    """Whether its run stops short of the record's end."""
+    """Whether the data ends before the record does."""
 
 
 def frames(stream: Stream, end: int, largest: int) -> Generator[Frame, None, int]:
-    """The records that start before `end`. Returns where the next one starts."""
+    """Yield the records that start before `end`, and return where the next one starts."""
     while stream.next_run():
         run, compressed, fault_told = stream.run, stream.codec is not None, False
         at = first = _after_gap(stream, 0)
@@ -87,9 +87,9 @@ def _held(stream: Stream, start: int, stop: int, largest: int) -> _Block:
 def _block(
     stream: Stream, start: int, stop: int, header: Header, largest: int
 ) -> tuple[Fault | None, _Block, int]:
-    """What is wrong with a block, the block, and where to go on."""
+    """Return the block's fault if it has one, the block, and the position after it."""
     data, held_from = stream.data, stream.start
-    if stream.ended and stream.stop - stop == 4 and data.endswith(b"\r\n\r\n"):  # nearly always
+    if stream.ended and stream.stop - stop == 4 and data.endswith(b"\r\n\r\n"):  # The usual case.
         return stream.fault, (data, start - held_from, stop - held_from, stop - start), stream.stop
     block = _held(stream, start, stop, largest)
     stream.hold(stop, stop + LONGEST_HEADER)
@@ -109,7 +109,10 @@ def _block(
 def _mend(
     stream: Stream, start: int, stop: int, separator: bytes, largest: int
 ) -> tuple[Fault | None, int, int]:
-    """No record follows the block, so find its real end: its fault, that end, and what follows."""
+    """Search for the real end of a block whose stated length leads to no next record.
+
+    Return the block's fault, its end, and the position at which to go on.
+    """
     found = stream.find_record(start, keep=largest + 2 * LONGEST_HEADER)
     following = stream.stop if found is None else found
     broken = stream.fault if found is None else None
@@ -124,6 +127,6 @@ def _mend(
         return None, stop, stop + len(separator)
     if following - stop > LONGEST_HEADER or _REMAINS.search(stray):
         return Fault.CUT, stop, stop
-    # The length is too short. Only a checksum can vouch that the rest belongs to this record.
+    # The stated length is too short. Only in a compressed file does a checksum confirm the rest.
     stop += len(stray.removesuffix(separator))
     return None if stream.codec else Fault.LENGTH, stop, following

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 LONGEST_HEADER = 1 << 17
 FIRST_YEAR, LAST_YEAR = 1990, 2100
-"""A capture's date outside these is a clock that was never set."""
+"""A capture with a date outside these years comes from a clock that was never set."""
 
 _VALUE = rb"([^\n]*)\n"
 _FOLDED_VALUE = rb"([^\n]*(?:\n[ \t][^\n]*)*)\n"
@@ -49,11 +49,11 @@ _DAY_OF_YEAR = re.compile(r"(\d{4})-(\d\d)-(\d{2,3})(T.*)")
 
 
 class Header(NamedTuple):
-    """Values are raw, with the white space round them."""
+    """A record's header. The values are raw bytes, with the white space around them."""
 
     size: int
     length: int | None
-    """Of the block. None if the header is broken."""
+    """The length of the record's block, or None if the header is broken."""
     separator: bytes
     type: bytes | None = None
     url: bytes | None = None
@@ -110,7 +110,7 @@ def read_header(data: bytes, at: int) -> Header | None:
 
 
 def read_response(data: bytes, start: int, stop: int) -> Response | None:
-    """The final HTTP response's header, after any such as 100 Continue or a proxy's greeting."""
+    """Read the final HTTP header, skipping any such as 100 Continue or a proxy's greeting."""
     response, stop = None, min(stop, start + LONGEST_HEADER)
     while match := _HTTP.match(data, start, stop):
         status, *values = match.groups()
@@ -124,7 +124,7 @@ def read_response(data: bytes, start: int, stop: int) -> Response | None:
 @functools.lru_cache(maxsize=16)
 def record_date(value: bytes | None) -> datetime | None:
     text = (value or b"").strip().decode("latin-1")
-    if len(text) == 14 and text.isdigit():  # as in ARC files and indexes
+    if len(text) == 14 and text.isdigit():  # ARC files and indexes write dates like this.
         text = f"{text[:8]}T{text[8:]}"
     try:
         return _plausible(datetime.fromisoformat(text))

@@ -1,17 +1,20 @@
 """Read every record of an archive, a table or a saved page, and every stretch that is damaged."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 
 from webstemma.archive.compression import Window, next_run, recognise
 from webstemma.archive.containers import ZIP_MAGIC, Member, members
 from webstemma.archive.content import Record, to_record
 from webstemma.archive.framing import frames
-from webstemma.archive.mirrors import read_saved
 from webstemma.archive.replay import restore
 from webstemma.archive.rows import open_table, row_records, why_no_table
-from webstemma.archive.sources import ARCHIVE_NAME, HOST_FOLDER, LARGEST_PAGE, TABLE_NAME, Span
+from webstemma.archive.saved.folders import ARCHIVE_NAME, HOST_FOLDER, TABLE_NAME
+from webstemma.archive.saved.origins import SavedFiles
+from webstemma.archive.saved.pages import read_saved
+from webstemma.archive.sources import LARGEST_PAGE, Span, source_path
 from webstemma.archive.stream import Stream
 from webstemma.core.errors import UserError
 from webstemma.core.storage.json_records import is_json
@@ -21,20 +24,22 @@ _UNREADABLE = ("damaged", "unreadable_page")
 
 @dataclass
 class Reader:
-    """Iterate over it for the records of a span. Its attributes then tell what it found."""
+    """Iterate over it for the records of a span. Afterwards its attributes describe the file."""
 
     span: Span
     largest_page: int = LARGEST_PAGE
     scratch: Path | None = None
+    saved: SavedFiles = field(default_factory=SavedFiles)
+    """The readers of one batch share this, so that a mirror's log is read only once."""
     kind: str = "not_archive"
-    """Or `empty`, or `archive` for any file that has records."""
+    """It becomes `archive` if the file has records of any sort, and `empty` if it has no bytes."""
     is_table: bool = False
     size: int = 0
     reach: int = 0
-    """Where the record after its last one starts.
+    """Where the first record after this span's records starts.
 
-    A span from the middle of a file has to guess where its first record is, and is fooled by an
-    archive that another holds. What it found before the reach of an earlier span is void.
+    A span in the middle of a file has to guess where its first record starts, and may mistake an
+    archive inside a record for one. So whatever it found before an earlier span's reach is dropped.
     """
 
     def __iter__(self) -> Iterator[Record]:
@@ -65,26 +70,38 @@ class Reader:
         )
 
     def _records(self) -> Iterator[Record]:
-        path, start, site = self.span.path, self.span.start, self.span.site
+        path, site = self.span.path, self.span.site
         self.size = Path(path).stat().st_size
+        # A page or a table may quote a record, so neither is searched for one.
         if not self.size:
             self.kind = "empty"
             return
-        # A table's texts may quote a record, so it is not searched for one.
-        if named_table := TABLE_NAME.search(path):
-            yield from self._rows()
-        if self.is_table:
+        if TABLE_NAME.search(path) and not site:
+            readers = [self._rows, self._archived]
+        elif site:
+            may_be_archive = path.lower().endswith((".gz", ".zst", ".zip"))
+            readers = [self._archived, self._page] if may_be_archive else [self._page]
+        elif ARCHIVE_NAME.search(path):
+            readers = [self._archived]
+        else:
+            readers = [self._page, self._archived, self._rows]
+        for read in readers:
+            yield from read()
+            if self.kind == "archive":
+                return
+
+    def _page(self) -> Iterator[Record]:
+        path, site, saved_at = self.span.path, self.span.site, self.span.saved_at
+        if not (origin := self.saved.origin(path, site)):
             return
-        if not site or path.lower().endswith((".gz", ".zst", ".zip")):
-            yield from self._archived()
-        if self.kind == "archive":
-            return
-        if site:
-            if not start and (record := read_saved(path, site, self.largest_page)):
-                self.kind, self.reach = "archive", self.size
-                yield record
-        elif not named_table and not ARCHIVE_NAME.search(path):
-            yield from self._rows()
+        self.kind = "archive"
+        if not self.span.start:
+            self.reach = self.size
+            record = read_saved(path, site, origin, self.largest_page, self.saved)
+            if saved_at is not None:
+                record.captured_at = datetime.fromtimestamp(saved_at, UTC)
+            record.captured_at = record.captured_at or self.saved.estimated_time(path, site)
+            yield record
 
     def _rows(self) -> Iterator[Record]:
         """A table cannot be entered in the middle, so its first span reads all of it."""
@@ -93,7 +110,7 @@ class Reader:
                 return  # Telling whether JSON is a table may take reading all of it.
             table = open_table(Path(self.span.path), self.span.named)
         except UserError:
-            if self.span.named or (TABLE_NAME.search(self.span.path) and not self.span.site):
+            if self.span.named or TABLE_NAME.search(self.span.path):
                 raise
             return  # A stray file that cannot be unpacked is passed over.
         if table:
@@ -132,7 +149,7 @@ class Reader:
             first = found
         found_frames = frames(Stream(window, codec, first), end, self.largest_page)
         scale = 1 if in_place else member.size / (window.stop - window.start)
-        # How much is lost with a record shows only once the next one is found.
+        # Each record waits for the next, whose place shows how many bytes a damaged one took up.
         record, place, is_cut = None, 0, False
         while True:
             try:
@@ -154,12 +171,21 @@ class Reader:
             record, place, is_cut = to_record(frame, self.largest_page), following, frame.ends_early
 
 
+def span_at(source: str, position: int) -> Span:
+    """Return the span in which to read again what a table says lies at this place of a file."""
+    path, site = source_path(source), None
+    if not position and not ARCHIVE_NAME.search(path):
+        with Path(path).open("rb") as file:
+            is_archive = recognise(Window(file, 0, len(file.read(1 << 14))))[0]
+        hosts = (str(above) for above in Path(path).parents if HOST_FOLDER.fullmatch(above.name))
+        site = None if is_archive else next(hosts, None)
+    return Span(path, position, position + 1, site)
+
+
 def record_at(source: str, offset: int, member: str | None = None) -> Record:
-    """The record that a capture or document came from."""
-    # Only inside a larger compressed stretch is an offset not a place in the file.
-    sites = [str(folder) for folder in Path(source).parents if HOST_FOLDER.fullmatch(folder.name)]
-    saved = [Span(source, site=site) for site in sites[:1]]
-    for span in (Span(source, offset, offset + 1), Span(source), *saved):
+    """Return the record that a capture or a document came from."""
+    # In a table, or in a file that is compressed as a whole, an offset is not a place in the file.
+    for span in (span_at(source, offset), Span(source_path(source))):
         for record in Reader(span):
             if record.offset == offset and member in (None, record.member):
                 return record

@@ -1,4 +1,4 @@
-"""Give a capture of a web archive's replay back to its original URL and time."""
+"""Map a capture of a web archive's own site back to the original page's URL and time."""
 
 import re
 from datetime import datetime
@@ -10,7 +10,7 @@ from webstemma.core.dates import whole_stamp
 
 _REPLAY = re.compile(
     r"(?i)https?://(?P<host>[^/?#]+)(?P<path>(?:/[^/?#]+){0,4}?)/(?P<time>\d{4,17})(?:[a-z]{2}_)?/"
-    r"(?!\d{4,17}(?:[a-z]{2}_)?/)"  # Archive-It has a collection's number before the time
+    r"(?!\d{4,17}(?:[a-z]{2}_)?/)"  # Archive-It puts a collection's number before the time.
     r"(?:(?P<scheme>https?)(?::|%3A)/+|//)?(?P<rest>[\w\[][\w.:\[\]-]*(?:[/?].*)?)"
 )
 _OF_AN_ARCHIVE = re.compile(r"(?i)^(?:web\.archive\.org|[^/]*(?:wayback|webarchive))|/wayback")
@@ -24,7 +24,7 @@ _BANNER = re.compile(
 )
 _DIV = re.compile(rb"(?i)<(/?)div\b[^<>]*>")
 _FRAME = b"replay_iframe"
-"""The page of pywb that holds only its banner, and a frame for the replay."""
+"""Marks pywb's outer page, which holds only its banner and a frame for the archived page."""
 
 
 class Replay(NamedTuple):
@@ -32,11 +32,11 @@ class Replay(NamedTuple):
     time: datetime
     host: str
     path: str
-    """The archive's own, up to the time."""
+    """The part of the archive's path that comes before the time, such as /web."""
 
 
 def replay_of(url: str | None) -> Replay | None:
-    """As the Wayback Machine, OpenWayback and pywb spell them: PREFIX/TIME/URL."""
+    """Split a URL of the form PREFIX/TIME/URL, as the Wayback Machine and pywb write them."""
     if not (found := _REPLAY.fullmatch(url or "")):
         return None
     host, path, stamp, scheme, rest = found.groups()
@@ -49,7 +49,10 @@ def replay_of(url: str | None) -> Replay | None:
 
 
 def restore(record: Record) -> None:
-    """What the archive says for itself, such as that it lacks a page, stays the archive's."""
+    """Give a replayed record its original URL, time and links.
+
+    The archive's own messages, such as that it lacks a page, keep the archive's URL.
+    """
     if referred := replay_of(record.refers_to_url):
         record.refers_to_url = referred.url
         record.refers_to_date = record.refers_to_date and referred.time

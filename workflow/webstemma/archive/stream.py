@@ -7,14 +7,14 @@ from webstemma.archive.headers import LONGEST_HEADER, find_record
 
 
 class Stream:
-    """One run at a time (see `compression.pieces`). Positions count from the start of the run."""
+    """Reads one run at a time (see `compression.pieces`). Positions count from the run's start."""
 
     def __init__(self, window: Window, codec: Codec | None, start: int) -> None:
         self.window, self.codec = window, codec
         self.run = start
         """Where in the file the run starts."""
         self.data, self.start, self.stop = b"", 0, 0
-        """The bytes at hand, and their positions."""
+        """The decompressed bytes in memory, and the positions at which they start and stop."""
         self.ended = True
         """Whether `stop` is the end of the run."""
         self.fault: Fault | None = None
@@ -22,7 +22,7 @@ class Stream:
 
     def _restart(self, at: int) -> None:
         self._marks = [(0, at)]
-        """Positions in the run, and in the file."""
+        """Pairs of a position in the run and its place in the file, which `place` interpolates."""
         self._pieces = pieces(self.window, self.codec, at)
         self._ahead = next(self._pieces, None)
 
@@ -46,7 +46,7 @@ class Stream:
         return True
 
     def hold(self, start: int, stop: int) -> None:
-        """Have this stretch at hand, as far as the run goes."""
+        """Bring this stretch into `data`, or as much of it as the run has."""
         if start < self.start or (self.codec is None and start > self.stop and not self.ended):
             at = 0 if self.codec else min(start, self.window.stop - self.run)
             self._restart(self.run + at)
@@ -62,7 +62,7 @@ class Stream:
         self.data, self.start = b"".join(parts), min(start, self.stop)
 
     def place(self, at: int) -> int:
-        """Where in the file a position lies. Within a compressed piece, that is an estimate."""
+        """Return where in the file a position lies. In a compressed piece, that is an estimate."""
         if self.codec is None or not at:
             return self.run + at
         after = min(bisect.bisect(self._marks, (at, 0)), len(self._marks) - 1)
@@ -74,7 +74,7 @@ class Stream:
         return self.data[start - self.start : stop - self.start]
 
     def find_record(self, start: int, keep: int = 0) -> int | None:
-        """Search on from here, holding on to the start for so many bytes."""
+        """Return where the next record starts. `start` stays in memory for `keep` bytes."""
         at = start
         while True:
             self.hold(start if at - start <= keep else at, at + 2 * LONGEST_HEADER)

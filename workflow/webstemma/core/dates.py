@@ -68,3 +68,11 @@ def _fields(given: str) -> tuple[list[int], str]:
 def whole_stamp(stamp: str) -> str:
     """Pad or cut an archive's timestamp to exactly 14 digits."""
     return (stamp + "00000101000000"[len(stamp) :])[:14]
+
+
+def period_named(snapshot: str) -> tuple[datetime, datetime] | None:
+    """Return the bounds of the period that a snapshot is named after, if it is."""
+    with contextlib.suppress(ValueError):
+        start, end = date_bounds(snapshot)
+        return (start, end) if 1000 < start.year < 2100 else None
+    return None

@@ -16,7 +16,7 @@ from webstemma.core.urls import resolve
 from webstemma.corpus.identity.redirects import RedirectResolver
 from webstemma.corpus.intake.outcomes import document_captures
 from webstemma.corpus.payloads import own_captures, with_payloads
-from webstemma.corpus.schemas import LINKS
+from webstemma.corpus.schemas import CAPTURES, LINKS
 
 log = logging.getLogger(__name__)
 
@@ -83,15 +83,27 @@ class ResolvedLinks(Outputs):
 def resolve_targets(shard: Shard, snapshot: str) -> ResolvedLinks:
     captures = document_captures(shard.study, snapshot).select("url", "address", "^payload_.*$")
     resolved, others = ResolvedLinks(shard), 0
+    saved_as = _saved_with_extension(shard.study, snapshot)
     for pages in with_payloads(shard.study, own_captures(shard, captures), ["base", "hrefs"]):
         links = resolve_links(pages).frame()
         others += links["target"].null_count()
         links = links.drop_nulls()
+        if len(saved_as):
+            links = links.with_columns(pl.col("target").replace(saved_as + ".html", saved_as))
         resolved.writer(LINKS).add(
             links.with_columns(snapshot=pl.lit(snapshot), url=pages["url"].gather(links["page"]))
         )
     log.info("Left out %d links that are not http(s), such as mailto: and javascript:.", others)
     return resolved
+
+
+def _saved_with_extension(study: Study, snapshot: str) -> pl.Series:
+    """Return the addresses such as /about that are saved as about.html, where links may lead."""
+    address = pl.col("address")
+    saved = study.scan(CAPTURES, snapshot).filter(pl.col("record_type") == "file")
+    is_free = ~(address + ".html").is_in(address.implode())
+    is_added = pl.col("source").str.ends_with(".html") & ~address.str.contains(r"\.html$|/$|\?")
+    return saved.filter(is_added, is_free).select(address.unique()).collect().to_series()
 
 
 @with_steps(resolve_targets)

@@ -89,9 +89,14 @@ RECORDS = Table(
         "date_estimated": pl.Boolean,  # null if the file's other records may give it a date
         "unread": pl.Int64,  # how many bytes of the file are lost with this record
         "ends_file": pl.Boolean,  # the file is cut off within it
+        "mirror": pl.String,  # for a saved file, the folder that is named after its host
+        "doubtful_extension": pl.Boolean,  # the URL's .html may have been added by wget -E
     },
     public=False,
 )
+
+ADDED_EXTENSIONS = Table("added_extensions", "study", {"source": pl.String}, public=False)
+"""The saved pages whose .html was added by `wget -E`."""
 
 SPANS = Table(
     "spans",

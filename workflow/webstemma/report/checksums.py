@@ -1,8 +1,9 @@
 """The SHA-256 of every input, in the form that `sha256sum --check` reads."""
 
+import os
 from collections.abc import Iterable
 
-from webstemma.archive.sources import Span
+from webstemma.archive.sources import Span, source_name
 from webstemma.core.output.sharing import Redactor
 from webstemma.core.storage.files import write_whole
 from webstemma.core.storage.store import Study
@@ -16,8 +17,10 @@ LOCAL_CHECKSUMS = "work/inputs.sha256"
 def write_checksums(study: Study, spans: list[Span]) -> None:
     files, redact = [span.path for span in spans], Redactor(study.results)
     digests = [digest for _, digest in study.checksums.of((file, 0, None) for file in files)]
-    write_whole(study.results / CHECKSUMS, _lines(digests, redact(files, "file")))
-    write_whole(study.results / LOCAL_CHECKSUMS, _lines(digests, files))
+    write_whole(
+        study.results / CHECKSUMS, _lines(digests, redact([*map(source_name, files)], "file"))
+    )
+    write_whole(study.results / LOCAL_CHECKSUMS, os.fsencode(_lines(digests, files)))
 
 
 def _lines(digests: list[str], files: Iterable[str]) -> str:

@@ -117,7 +117,7 @@ class Caller:
             sources=[span[:3] for span in arguments.get("spans", ())] or outside,
         )
         # The defaults of settings are in the code's hash, as far as the job's code uses them.
-        plain: Call = json.loads(_ANY.dump_json(call, exclude_defaults=True))
+        plain: Call = _ANY.dump_python(call, mode="json", exclude_defaults=True)
         return plain
 
     def __call__(self, wildcards: Any, input: Any, output: Any) -> dict[str, str]:
@@ -127,7 +127,7 @@ class Caller:
     def message(self, wildcards: Any, input: Any, output: Any, step: str | None) -> dict[str, str]:
         """Return what `command` needs to start the job, or one shard of one of its steps."""
         call, shards = self.call(wildcards, input, output), self.shards(wildcards)
-        complete = json.loads(_ANY.dump_json(self._arguments(wildcards)))
+        complete = _ANY.dump_python(self._arguments(wildcards), mode="json")
         message = {
             **call,
             "with_defaults": {k: v for k, v in complete.items() if v != call["arguments"][k]},

@@ -35,10 +35,14 @@ class Plan:
                 self.batches[name] = {batch_name(spans := [Span(prefix + made)]): spans}
                 self._made.update(self.batches[name])
             else:
-                self.batches[name] = plan_source(snapshot.files, f"snapshots.{name}")
+                self.batches[name] = plan_source(snapshot.files, f"snapshots.{name}", name)
         for name, paths in config.references.items():
-            self.batches[name] = plan_source(paths, f"references.{name}")
+            self.batches[name] = plan_source(paths, f"references.{name}", name)
         self.spans = {batch: s for group in self.batches.values() for batch, s in group.items()}
+        doubtful = {
+            b for b, spans in self.spans.items() if any(s.doubtful_extension for s in spans)
+        }
+        self._doubtful = {name for name in config.names if doubtful & self.batches[name].keys()}
 
     def of_variant(self, name: str) -> Self:
         """A variant has the study's batches, and shares its parse unless its filters are wider."""
@@ -65,6 +69,10 @@ class Plan:
         if place < SHORT_SERIES or place % PARSED_AFRESH < 2:
             return []
         return list(self.batches[names[place - 2]])
+
+    def has_doubtful_extensions(self, name: str) -> bool:
+        """Say whether a snapshot has saved pages whose .html may have been added by `wget -E`."""
+        return name in self._doubtful
 
     def needed_by(self, name: str) -> list[str]:
         groups = [self.batches[name], *self.earlier(name).values()]

@@ -36,11 +36,11 @@ Names = Mapping[str, Sequence[str]]
 Header = Literal["required", "optional"]
 
 BLOCK = 1 << 21
-"""The characters that are read at a time."""
+"""How many characters are read at a time."""
 HEAD_LINES = 50
 """How far down a header is looked for."""
 SEPARATORS = "\t;,|"
-csv.field_size_limit(1 << 26)  # a cell may hold a whole page
+csv.field_size_limit(1 << 26)  # A cell may hold a whole page.
 
 
 class Layout(NamedTuple):
@@ -73,7 +73,7 @@ def _plain(heading: str) -> str:
 def find_columns(
     headings: Sequence[str], names: Names, source: object, others: bool = False
 ) -> dict[str, int]:
-    """The place of each wanted column that is there, whatever its case, spaces or underscores."""
+    """Return the place of each wanted column, ignoring case, spaces and underscores."""
     given, places = list(map(_plain, headings)), {}
     for name, aliases in names.items():
         if heading := next((h for h in map(_plain, (name, *aliases)) if h in given), None):
@@ -211,7 +211,7 @@ def _standard(block: str, stream: IO[str], layout: Layout, file: Path, first: in
                 f"{file}, line {first + number}: a quote opens a cell that never closes. "
                 'Put the whole cell in quotes, and write a quote inside it as ""'
             )
-        # A spare comma is harmless, unless only some rows have one and 1,200 explains it.
+        # An empty extra cell is harmless, unless a number such as 1,200 has shifted the row.
         if len(cells) > width and (
             "".join(cells[width:]).strip()
             or (not layout.padded and re.search(r"(^|,)[0-9]{1,3},[0-9]{3},", line))
@@ -226,7 +226,7 @@ def _standard(block: str, stream: IO[str], layout: Layout, file: Path, first: in
 
 
 def read_delimited(file: Path, layout: Layout, comment: str = "") -> Iterator[pl.DataFrame]:
-    """Blocks of `line` and the layout's columns. Blank rows and comments are left out."""
+    """Yield blocks with `line` and the layout's columns. Blank rows and comments are left out."""
     separator, width, first = layout.separator, layout.width, layout.header_line + 1
     header = separator.join(map(str, range(width))) + "\n"
     quoted = r'[^"\n\t]' if layout.multiline else r'[^"\n]'
@@ -290,7 +290,7 @@ def _json_records(
 
 
 def _json(file: Path, names: Names, others: bool) -> Iterator[pl.DataFrame]:
-    """Records with the same wanted keys make a block, since a missing key is a missing column."""
+    """Yield a block for each set of wanted keys, so that a missing key is a missing column."""
     remaining = _json_records(file, names)
     while True:
         by_keys, alike = defaultdict[Any, dict[int, Any]](dict), defaultdict[Any, Any](dict)
@@ -393,6 +393,6 @@ def columns_in(file: Path, names: Names) -> set[str]:
 
 
 def load_table(file: Path, names: Names, header: Header = "required") -> pl.DataFrame:
-    """All of a small table at once. See `read_table`."""
+    """Read all of a small table at once. See `read_table`."""
     empty = pl.DataFrame(schema={"line": pl.Int64} | dict.fromkeys(names, pl.String))
     return pl.concat([empty, *read_table(file, names, header=header)], how="diagonal")

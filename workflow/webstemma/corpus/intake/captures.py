@@ -17,7 +17,12 @@ from webstemma.core.storage.store import PartWriter, Study, row_count
 from webstemma.corpus.identity.page_keys import MERITS, with_keys
 from webstemma.corpus.intake import ledger
 from webstemma.corpus.intake.outcomes import IS_LIVE_PAGE
-from webstemma.corpus.intake.records import Records, check_none_missed, within_period
+from webstemma.corpus.intake.records import (
+    Records,
+    check_none_missed,
+    within_period,
+    without_added_extensions,
+)
 from webstemma.corpus.intake.screening import FACTS, page_facts, screened
 from webstemma.corpus.schemas import CAPTURES, LEDGER, PAYLOADS
 from webstemma.corpus.settings import EARLIEST, Filters, Identity, Period, Placeholders
@@ -59,6 +64,7 @@ def screen_records(
     period: Period | None,
     placeholders: Placeholders | None,
     refilter: bool,
+    added_extensions: bool,
 ) -> Screened:
     """Filter the records, give revisits their content, and judge each capture by itself."""
     study, filters, found = shard.study, filters or Filters(), Screened(shard)
@@ -72,6 +78,8 @@ def screen_records(
         is_capture = pl.col("outcome") != "not_capture"
         found.counts.keep(ledger.outcome_counts(own.filter(~is_capture)))
         own = own.filter(is_capture).drop("record_id")
+        if added_extensions:
+            own = without_added_extensions(study, own)
         if period:
             own, missed = within_period(own, period)
             found.missed.keep(missed)
@@ -107,11 +115,15 @@ def write_captures(
     identity: Identity | None = None,
     placeholders: Placeholders | None = None,
     refilter: bool = False,
+    added_extensions: bool = False,
     *,
     found: Screened,
     chosen: Chosen,
 ) -> None:
-    """`earlier` has the batches of the snapshots before this one, oldest first."""
+    """`earlier` has the batches of the snapshots before this one, oldest first.
+
+    `added_extensions` says to correct the URLs of the saved pages that this table lists.
+    """
     records = Records(study, batches)
     if period and not period.may_miss_pages:
         check_none_missed(found.missed.all().collect())

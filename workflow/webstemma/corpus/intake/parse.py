@@ -13,8 +13,9 @@ import xxhash
 
 from webstemma.archive.content import PDF, Record
 from webstemma.archive.pdf import read_pdf
-from webstemma.archive.records import Reader
-from webstemma.archive.sources import LARGEST_PAGE, Span
+from webstemma.archive.records import Reader, span_at
+from webstemma.archive.saved.origins import SavedFiles
+from webstemma.archive.sources import LARGEST_PAGE, Span, source_name
 from webstemma.archive.text import as_html, paragraphs_of
 from webstemma.core.errors import UserError
 from webstemma.core.storage.store import PartWriter, Study
@@ -50,7 +51,8 @@ _COLUMNS = (
     *("member", "outcome", "bytes", "truncated", "redirect", "span", "position", "filtered"),
     *("record_id", "digest", "refers_to", "refers_to_url", "refers_to_date"),
     *("published_at", "published_precision", "fields"),
-    *("date_estimated", "unread", "ends_file", *Stored._fields),
+    *("date_estimated", "unread", "ends_file", "mirror", "doubtful_extension"),
+    *Stored._fields,
 )
 
 
@@ -60,7 +62,7 @@ class _Payloads:
     def __init__(
         self, batch: str, writer: PartWriter, largest: int, earlier: pl.LazyFrame | None = None
     ) -> None:
-        """`earlier` has records whose pages are parsed already."""
+        """`earlier` has the records of batches whose parsed pages can be reused."""
         self.batch, self.writer, self.largest = batch, writer, largest
         rows = RECORDS.empty().lazy() if earlier is None else earlier
         self.earlier = (
@@ -77,7 +79,7 @@ class _Payloads:
         self.markup_bytes = self.frame_bytes = self.row = 0
 
     def store(self, record: Record) -> Stored:
-        """A PDF that has no text to give gets another outcome."""
+        """Parse a record's body unless it is known. A PDF without text gets a new outcome."""
         body, charset = record.body or b"", record.charset
         payload = xxhash.xxh3_64_intdigest(body, xxhash.xxh3_64_intdigest((charset or "").encode()))
         if stored := self.known.get(payload):
@@ -108,7 +110,7 @@ class _Payloads:
         return stored
 
     def flush(self, above: int = 0) -> None:
-        """Flatten the waiting pages, and write a file if there are more than so many bytes."""
+        """Turn the waiting pages into rows, and write them once they exceed `above` bytes."""
         if self.pages:
             self.frames.append(to_payloads(self.pages))
             self.frame_bytes += int(self.frames[-1].estimated_size())
@@ -126,7 +128,7 @@ def parse_batch(
     largest_page: int = LARGEST_PAGE,
     earlier: list[str] | None = None,
 ) -> None:
-    """A body that one of the `earlier` batches has is not parsed or stored again."""
+    """Write the batch's records and payloads. A body that an `earlier` batch has is reused."""
     capture_filter, rows, read = CaptureFilter(filters or RecordFilters()), [], []
     with (
         study.writer(RECORDS, batch) as records,
@@ -135,14 +137,16 @@ def parse_batch(
     ):
         known = study.scan(RECORDS, *earlier) if earlier else None
         payloads = _Payloads(batch, writer, largest_page, known)
+        saved = SavedFiles()
         for span in spans:
-            log.info("Reading %s from byte %d.", span.path, span.start)
-            for record in _read_ahead(reader := Reader(span, largest_page, scratch)):
-                rows.append(_row(record, span, capture_filter, payloads))
+            source, mirror = source_name(span.path), span.site and source_name(span.site)
+            log.info("Reading %s from byte %d.", source, span.start)
+            for record in _read_ahead(reader := Reader(span, largest_page, scratch, saved)):
+                rows.append(_row(record, (source, span.start, mirror), capture_filter, payloads))
                 if len(rows) == RECORDS_PER_FILE:
                     records.add(_frame(rows))
                     rows = []
-            read.append((span.path, span.start, reader.reach, reader.kind, reader.size))
+            read.append((source, span.start, reader.reach, reader.kind, reader.size))
         if rows:
             records.add(_frame(rows))
         payloads.flush()
@@ -150,7 +154,7 @@ def parse_batch(
 
 
 def _read_ahead(reader: Reader) -> Iterator[Record]:
-    """Reading and parsing in longer turns keeps the code of each in the processor's caches."""
+    """Read many records before any is parsed, which keeps each step's code in the CPU's cache."""
     waiting, size = [], 0
     for record in reader:
         waiting.append(record)
@@ -169,10 +173,14 @@ def _frame(rows: list[tuple[object, ...]]) -> pl.DataFrame:
 
 
 def _row(
-    record: Record, span: Span, capture_filter: CaptureFilter, payloads: _Payloads
+    record: Record,
+    place: tuple[str, int, str | None],
+    capture_filter: CaptureFilter,
+    payloads: _Payloads,
 ) -> tuple[object, ...]:
     url, outcome, stored = record.url and without_user(record.url), record.outcome, _NO_PAGE
     original_url = record.refers_to_url and without_user(record.refers_to_url)
+    source, span_start, mirror = place
     address = filtered = redirect = None
     if url and (address := address_of(url)):
         filtered = (
@@ -187,22 +195,23 @@ def _row(
         outcome = "not_web" if url else "damaged"
     return (
         *(url, address, record.captured_at, record.record_type, record.status, record.mime),
-        *(span.path, record.offset, record.member, outcome, record.size, record.truncated),
-        *(redirect, span.start, record.position, filtered, record.record_id, record.digest),
+        *(source, record.offset, record.member, outcome, record.size, record.truncated),
+        *(redirect, span_start, record.position, filtered, record.record_id, record.digest),
         *(record.refers_to, original_url, record.refers_to_date),
         *(record.published_at, record.published_precision, record.fields),
-        *(record.date_estimated, record.unread, record.ends_file, *stored),
+        *(record.date_estimated, record.unread, record.ends_file, mirror),
+        *(record.doubtful_extension, *stored),
     )
 
 
 def parse_late(writer: PartWriter, pages: pl.DataFrame) -> pl.DataFrame:
-    """Pages that a filter kept from the parse but a revisit needs, with their payload columns."""
+    """Parse pages that a filter had skipped but a revisit repeats, and fill in their columns."""
     largest, found = max(LARGEST_PAGE, 2 * pages.select(pl.max("bytes")).item()), []
     payloads = _Payloads(writer.folder.name, writer, largest)
     places = pages.group_by("source", "position").agg("offset").sort("source", "position")
     for source, position, offsets in places.iter_rows():
         wanted = set(offsets)
-        for record in Reader(Span(source, position, position + 1), largest):
+        for record in Reader(span_at(source, position), largest):
             if record.offset in wanted and record.body is not None:
                 stored = payloads.store(record)
                 found.append((source, position, record.offset, record.outcome, *stored))

@@ -6,17 +6,17 @@ If the sample misses a period, the job of the neighbouring snapshot stops the st
 import itertools
 import json
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 import xxhash
 
 from webstemma.archive.content import HTML_TYPES, PDF, Record
-from webstemma.archive.mirrors import origin, saved_at
 from webstemma.archive.pdf import read_pdf
 from webstemma.archive.records import Reader
 from webstemma.archive.replay import replay_of
-from webstemma.archive.sources import LARGEST_PAGE, Span, find_files, saved_sites
+from webstemma.archive.saved.origins import SavedFiles
+from webstemma.archive.sources import LARGEST_PAGE, Span, find_sources
 from webstemma.core.errors import UserError
 from webstemma.core.urls import address_of
 from webstemma.corpus.intake.filters import CaptureFilter
@@ -32,18 +32,19 @@ CACHE_FILE = Path(".snakemake/pile.json")
 
 
 def find_periods(pile: Pile, filters: Filters) -> list[str]:
-    files = find_files(pile.files, "pile.files")
-    states = [(file, (status := Path(file).stat()).st_size, status.st_mtime_ns) for file in files]
+    files = find_sources(pile.files, "pile.files")
+    states = [
+        (file, (status := Path(file.path).stat()).st_size, status.st_mtime_ns) for file in files
+    ]
     key = xxhash.xxh3_64_hexdigest(repr((pile, filters, states)).encode())
     if CACHE_FILE.is_file() and (lines := CACHE_FILE.read_text().split("\n"))[::2] == [key, ""]:
         return list(json.loads(lines[1]))
     capture_filter, share = CaptureFilter(filters), SAMPLED_RECORDS // len(files)
-    sites, found = saved_sites(files, pile.files), set(pile.at)
+    saved, found = SavedFiles(), set(pile.at)
     for file, size, _ in states:
-        site = sites.get(file)
-        if site and file.endswith(".html") and pile.name_of(_saved_time(file, site)) in found:
+        if (known := _saved_time(file, saved)) and pile.name_of(known) in found:
             continue  # Skipping known periods avoids reading nearly all of a mirror.
-        for time, record in _sample(Span(file, 0, size, site), share, capture_filter):
+        for time, record in _sample(file._replace(end=size), share, capture_filter, saved):
             if (name := pile.name_of(time)) not in found and _has_text(record):
                 found.add(name)
     names = sorted(found, key=pile.bounds)
@@ -57,9 +58,14 @@ def find_periods(pile: Pile, filters: Filters) -> list[str]:
     return names
 
 
-def _saved_time(file: str, site: str) -> datetime:
-    url, time = origin(file, site)
-    return replay.time if (replay := replay_of(url)) else time or saved_at(file, site)
+def _saved_time(file: Span, saved: SavedFiles) -> datetime | None:
+    """Return the time of a saved page, or None for a file that may be an archive."""
+    if not file.site_digest or file.path.lower().endswith((".gz", ".zst", ".zip")):
+        return None
+    if file.saved_at is not None:
+        return datetime.fromtimestamp(file.saved_at, UTC)
+    origin = saved.origin(file.path, file.site)
+    return origin and (replay.time if (replay := replay_of(origin.url)) else origin.time)
 
 
 def _has_text(record: Record) -> bool:
@@ -67,20 +73,21 @@ def _has_text(record: Record) -> bool:
 
 
 def _sample(
-    whole: Span, share: int, capture_filter: CaptureFilter
+    whole: Span, share: int, capture_filter: CaptureFilter, saved: SavedFiles
 ) -> Iterator[tuple[datetime, Record]]:
     """Yield about `share` dated pages from places spread over a file.
 
     A table is read whole, since its rows are often sorted by date and it cannot be entered midway.
     """
-    file, size, site = whole.path, whole.end or 0, whole.site
-    places = 1 if site else max(1, min(PLACES, share // 20, size >> 16))
+    size = whole.end or 0
+    places = 1 if whole.site_digest else max(1, min(PLACES, share // 20, size >> 16))
     for start, end in itertools.pairwise(size * place // places for place in range(places + 1)):
         # Only the file's start is sure to lead to a record, so the search from other places is
         # limited.
-        span = Span(file, start, min(end, start + (4 << 20)) if start else end, site)
+        stop = min(end, start + (4 << 20)) if start else end
+        span = whole._replace(start=start, end=stop)
         enough = MOST_WITHOUT_A_PAGE
-        for number, record in enumerate(reader := Reader(span), start=1):
+        for number, record in enumerate(reader := Reader(span, saved=saved), start=1):
             is_page = record.body or (record.outcome == "revisit" and record.mime in HTML_TYPES)
             if is_page and record.url and record.captured_at:
                 address = address_of(record.url)

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import polars as pl
 
-from webstemma.core.dates import date_bounds
+from webstemma.core.dates import period_named
 from webstemma.core.errors import UserError
+from webstemma.core.schemas import WHOLE
 from webstemma.core.storage.store import Study, row_count
 from webstemma.corpus.intake.filters import refiltered
 from webstemma.corpus.intake.ledger import UNREADABLE
-from webstemma.corpus.schemas import RECORDS, SPANS
+from webstemma.corpus.schemas import ADDED_EXTENSIONS, RECORDS, SPANS
 from webstemma.corpus.settings import EARLIEST, Period, RecordFilters
 
 _PLACE = ["source", "position", "offset"]
@@ -183,6 +184,17 @@ def within_period(captures: pl.DataFrame, period: Period) -> tuple[pl.DataFrame,
     return captures.with_columns(filtered=filtered), months
 
 
+def without_added_extensions(study: Study, records: pl.DataFrame) -> pl.DataFrame:
+    """Correct the URLs of the records that `corpus.added_extensions` has listed."""
+    is_added = pl.col("source").is_in(
+        study.scan(ADDED_EXTENSIONS, WHOLE).collect()["source"].implode()
+    )
+    return records.with_columns(
+        pl.when(is_added).then(column.str.strip_suffix(".html")).otherwise(column)
+        for column in (pl.col("url"), pl.col("address"))
+    )
+
+
 def check_none_missed(missed: pl.DataFrame) -> None:
     if len(missed):
         raise UserError(
@@ -194,16 +206,6 @@ def check_none_missed(missed: pl.DataFrame) -> None:
 
 
 def _dated_by_name(records: pl.LazyFrame, snapshot: str) -> pl.LazyFrame:
-    """If a snapshot is named after a date, give that date to its undated records.
-
-    It also replaces a saved file's modification time, if that lies outside the named period.
-    """
-    try:
-        start, end = date_bounds(snapshot)
-    except ValueError:
-        return records
-    elsewhen = (
-        (pl.col("record_type") == "file") & _ESTIMATED & ~_DATE.is_between(start, end, "left")
-    )
-    unknown = (elsewhen | _DATE.is_null()) & (1000 < start.year < 2100)
-    return records.with_columns(captured_at=pl.when(unknown).then(pl.lit(start)).otherwise(_DATE))
+    """Give undated rows the start of the period that their snapshot is named after, if it is."""
+    period = period_named(snapshot)
+    return records.with_columns(_DATE.fill_null(pl.lit(period[0]))) if period else records

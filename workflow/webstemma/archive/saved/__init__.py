@@ -1,0 +1,1 @@
+"""Saved pages: the mirrors of wget, HTTrack and their kin, and single pages from a browser."""
