@@ -97,6 +97,14 @@ def test_an_archive_is_not_taken_for_the_saved_page_in_it(tmp_path):
     assert record.url == "http://b.test/"
 
 
+@pytest.mark.parametrize(
+    "note", [b"<!-- saved from url=(0018)%s -->", b'<html><link rel="canonical" href="%s">']
+)
+def test_a_noted_url_may_be_in_another_charset(tmp_path, note):
+    [record] = read(tmp_path, note % b"http://a.test/caf\xe9", b"<p>Owls.")
+    assert record.url == "http://a.test/caf%E9"
+
+
 def test_embedded_images_do_not_make_a_page_too_large(tmp_path):
     image = b'<img src="data:image/png;base64,%s">' % (b"A" * 2000)
     [record] = read(tmp_path, DATED["SingleFile.html"], image, largest=1000)

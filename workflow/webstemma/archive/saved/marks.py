@@ -48,7 +48,9 @@ def read_head(file: str, is_loose: bool) -> Head:
         data = stream.read(_HEAD)
         is_mime = re.match(rb"[\w-]+:", data) and _MIME_HEADER.search(data)
         is_markup = _text(data[:256]).lstrip().startswith("<")
-        if is_mime or (is_markup and (is_loose or b">" not in data[1024:])):
+        is_in_head = is_markup and b"<body" not in data.lower()
+        # SingleFile's comment follows the <html> tag, which may hold a whole style sheet.
+        if is_mime or (is_in_head and (is_loose or b">" not in data[1024:])):
             data += stream.read(_HEAD if is_mime else _LONGEST_HEAD)
     if is_mime:
         return Head(_mhtml_marks(email.message_from_bytes(data)), [])
@@ -57,7 +59,7 @@ def read_head(file: str, is_loose: bool) -> Head:
     served_at = http_date(response.date) if response else None
     if not text.lstrip().startswith("<"):
         return Head([], [], served_at)
-    text = re.split(r"<(?:body|BODY)[\s>]", text, maxsplit=1)[0]
+    text = escaped(re.split(r"<(?:body|BODY)[\s>]", text, maxsplit=1)[0])
     declares = "canonical" in text or "og:url" in text
     declared = [*map(html.unescape, _DECLARATION.findall(text))] if declares else []
     return Head([*map(_mark, _COMMENT.finditer(text))], declared, served_at)
@@ -88,8 +90,17 @@ def _mhtml_marks(message: Message) -> list[Mark]:
     own = None if part is None else part["Content-Location"]
     for location in (own, message["Snapshot-Content-Location"], message["Content-Location"]):
         if re.match("https?://", url := "".join(str(location).split())):  # A long one is folded.
-            return [Mark("mhtml", url, http_date(str(message["Date"]).encode()))]
+            return [
+                Mark(
+                    "mhtml", escaped(url), http_date(str(message["Date"]).encode(errors="replace"))
+                )
+            ]
     return []
+
+
+def escaped(text: str) -> str:
+    """Escape the bytes that were not UTF-8, as a browser does in a URL."""
+    return re.sub("[\udc80-\udcff]", lambda byte: f"%{ord(byte[0]) - 0xDC00:02X}", text)
 
 
 def _text(data: bytes) -> str:

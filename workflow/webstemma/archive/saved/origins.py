@@ -12,7 +12,7 @@ from urllib.parse import quote
 from webstemma.archive.headers import record_date
 from webstemma.archive.saved.folders import folder_date
 from webstemma.archive.saved.httrack import Log
-from webstemma.archive.saved.marks import Head, Mark, read_head
+from webstemma.archive.saved.marks import Head, Mark, escaped, read_head
 from webstemma.core.urls import resolve, site_named
 
 _LEFT_BY_TOOLS = re.compile(r"^\.|\.(?:orig|tmp|readme|delayed)$|^(?:Thumbs\.db|desktop\.ini)$")
@@ -66,9 +66,9 @@ class SavedFiles:
             # An update logs 304 for a file that it keeps, and a resumed download logs 206.
             status = entry.status if entry.status >= 400 else 200
             time = mark.time if mark and mark.tool == "httrack" else None
-            return Origin(_escaped(entry.url), time, status, entry.mime, "httrack")
+            return Origin(escaped(entry.url), time, status, entry.mime, "httrack")
         if mark:
-            return Origin(_escaped(mark.url.partition("#")[0]), mark.time, tool=mark.tool)
+            return Origin(mark.url.partition("#")[0], mark.time, tool=mark.tool)
         return self._from_path(head, file, site) if site else None
 
     def _is_asset(self, folder: str, site: str | None) -> bool:
@@ -144,11 +144,6 @@ def _project(file: str, site: str | None) -> str:
 
 def _host(site: str) -> str:
     return re.sub(r"[_+](\d+)$", r":\1", site.rpartition("/")[2])
-
-
-def _escaped(url: str) -> str:
-    """Escape the bytes that are not UTF-8, as a browser does."""
-    return re.sub("[\udc80-\udcff]", lambda byte: quote(os.fsencode(byte[0])), url)
 
 
 def _loose_mark(head: Head, file: str) -> Mark | None:
