@@ -7,12 +7,14 @@ from tests.support import build_corpus, prose
 from webstemma.corpus.settings import Categories
 from webstemma.genealogy.settings import Method
 from webstemma.provenance.categories.categorizing import write_categorized
+from webstemma.provenance.document_similarity.comparing import write_comparisons
+from webstemma.provenance.document_similarity.pairs import write_pairs
 from webstemma.provenance.families.passages import write_families, write_passages
 from webstemma.provenance.history.template_spans import write_template_spans
 from webstemma.provenance.history.versions import write_history
 from webstemma.provenance.matching.matches import write_matches
 from webstemma.provenance.matching.sources import write_lost_seeds
-from webstemma.provenance.settings import PassageSettings
+from webstemma.provenance.settings import PassageSettings, SimilaritySettings
 
 
 def with_passages(
@@ -30,6 +32,12 @@ def with_passages(
         write_categorized(study, name, names[:place], method, Categories(), owners)
     write_passages(study, names, Categories())
     write_families(study)
+    return study
+
+
+def with_similarity(study, snapshots, references=()):
+    write_comparisons(study, snapshots, list(references), SimilaritySettings())
+    write_pairs(study, SimilaritySettings())
     return study
 
 

@@ -1,4 +1,4 @@
-from webstemma.checking.schemas import COMPARED_TABLES
+from webstemma.checking.schemas import ACCURACY_SUMMARY, COMPARED_TABLES
 from webstemma.core.paths import CHECKOUT
 from webstemma.wiring.snakemake_internals import rules_in
 from webstemma.wiring.variants import Sharing
@@ -28,9 +28,13 @@ def compared_tables(variant):
     return SHARING[variant].paths(f"{root}/work/tables/{name}.parquet" for name in COMPARED_TABLES)
 
 
+ACCURACY = [*table_files("truth"), f"results/{ACCURACY_SUMMARY}"]
+
+
 rule checking:
     input:
         table_files("labels") if STUDY.labels else [],
+        ACCURACY if STUDY.true_pairs or STUDY.true_groups else [],
         table_files("variants") + figure_files("variants") if STUDY.variants else [],
 
 
@@ -48,6 +52,34 @@ rule precision:
         call=call(
             "checking.precision:write_tables",
             confidence=STUDY.search.confidence,
+            synthetic=STUDY.synthetic,
+        ),
+    shell:
+        JOB
+
+
+rule accuracy:
+    """Recall and precision, by the true pairs or groups that the config names."""
+    input:
+        **by_name(parts, PASSAGES, DOCUMENT_PAIRS, DOCUMENT_GROUPS),
+        pairs=named_files(
+            "true_pairs", STUDY.true_pairs, "checking.truth:read_pairs", file=STUDY.true_pairs
+        ),
+        groups=named_files(
+            "true_groups", STUDY.true_groups, "checking.truth:read_groups", file=STUDY.true_groups
+        ),
+    output:
+        tables=ACCURACY,
+    log:
+        "results/logs/accuracy.log",
+    resources:
+        **RESOURCES,
+    params:
+        call=call(
+            "checking.accuracy:write_tables",
+            snapshots=STUDY.names,
+            pairs=STUDY.true_pairs,
+            groups=STUDY.true_groups,
             synthetic=STUDY.synthetic,
         ),
     shell:

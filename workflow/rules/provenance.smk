@@ -4,11 +4,13 @@ from webstemma.provenance.schemas import LABEL_MATCHES, ORIGINS, PASSAGES, PROVE
 
 
 include: "provenance_matching.smk"
+include: "provenance_similarity.smk"
 
 
 rule passages:
     input:
         [parts(table) for table in (PASSAGES, FAMILIES, PROVENANCE)],
+        [parts(DOCUMENT_PAIRS), parts(DOCUMENT_GROUPS), DOCUMENT_NETWORK],
 
 
 rule provenance:

@@ -19,6 +19,29 @@ labels:
         The passages that a label covers, and those whose category it changed. A label finds its
         passage by id or, if the passage has shifted since, by text. Unmatched labels come first.
 
+truth:
+  title: How many known copies are found
+  needs: a table of known answers, under `true_pairs` or `true_groups` in the config
+  tables:
+    accuracy:
+      title: Recall and precision against the known answers
+      caption: >-
+        All counts are of pairs of documents. Recall is the share of the true pairs that were found,
+        and precision the share of the found pairs that are true. Only pairs whose child, or both of
+        whose members in a group, the known answers name are judged. The top source is a child's
+        parent with the highest share; in the other rows a pair counts either way round. The wrong
+        way are right pairs that were given the opposite direction.
+      headings: {found_in: Found as, recall: "Recall, %", precision: "Precision, %", f1: F1}
+      labels:
+        found_in:
+          top_pair: Top source
+          document_pairs: Document pairs
+          passages: Passages
+          document_groups: Document groups
+    truth_left_out:
+      title: Named documents that the study could not find
+      caption: Their rows count neither for recall nor for precision.
+
 variants:
   title: How much the settings matter
   needs: other settings to try, under `variants` in the config

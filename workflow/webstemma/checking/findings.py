@@ -4,6 +4,7 @@ from typing import Any
 
 import polars as pl
 
+from webstemma.checking.accuracy import summary
 from webstemma.checking.precision import ALL
 from webstemma.checking.sensitivity import STUDY
 from webstemma.core.output.findings import Answer, Contributions, Finding, Limit, Method, Results
@@ -13,6 +14,8 @@ from webstemma.core.output.wording import count, listing
 def contribute(results: Results) -> Contributions:
     if results.config["labels"]:
         yield from _labels(results)
+    if results.config["true_pairs"] or results.config["true_groups"]:
+        yield from _accuracy(results)
     if results.config["variants"]:
         yield from _variants(results)
 
@@ -58,6 +61,22 @@ def _labels(results: Results) -> Contributions:
             figure=f"{reuse['percent']:.0f}%",
             interval=(reuse["low"], reuse["percent"], reuse["high"]),
         )
+
+
+def _accuracy(results: Results) -> Contributions:
+    table = results.table("accuracy")
+    sentence = summary(table, results.table("truth_left_out"))
+    caveat = "Only the documents that your tables name were judged."
+    recall = table["recall"][0]
+    yield Answer("truth", sentence)
+    yield Finding(
+        *(24, "Are the known copies found?", sentence, caveat, "accuracy"),
+        figure="" if recall is None else f"{recall:.0f}%",
+    )
+    yield Method(
+        "We measured recall and precision over pairs of documents, against answers that we knew "
+        "beforehand and only for the documents that those name."
+    )
 
 
 def _variants(results: Results) -> Contributions:

@@ -126,8 +126,8 @@ class Progress:
             parts[0] = f"Brought back the earlier results of {count(restored, 'job')}. {parts[0]}"
         for name in results:
             folder = self.root / name
-            if (intake := folder / "intake.txt").is_file():
-                parts.append(intake.read_text(encoding="utf-8").strip())
+            for summary in filter(Path.is_file, (folder / "intake.txt", folder / "accuracy.txt")):
+                parts.append(summary.read_text(encoding="utf-8").strip())
             if (findings := folder / "report" / "findings.txt").is_file():
                 lines = findings.read_text(encoding="utf-8").splitlines()
                 parts.append("\n".join(textwrap.fill(line, 100) for line in lines))

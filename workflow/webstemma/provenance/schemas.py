@@ -225,3 +225,56 @@ PAGE_WORDS = Table(
     "page_words", "snapshot", {"number": pl.UInt32, "words": pl.UInt32}, public=False
 )
 """Of each document's content, which the search for templates splits anyway."""
+
+
+DOCUMENT_PAIRS = Table(
+    "document_pairs",
+    "study",
+    {
+        **dict.fromkeys(LINK, pl.String),
+        "child_share": pl.Float64,
+        "parent_share": pl.Float64,
+        "direction": pl.String,
+        "days": pl.Int32,
+        "parent_site": pl.String,
+        "child_site": pl.String,
+        "same_page": pl.Boolean,
+        "kinship": pl.Float64,
+    },
+)
+
+DOCUMENT_GROUPS = Table(
+    "document_groups",
+    "study",
+    {
+        "snapshot": pl.String,
+        "url": pl.String,
+        "group": pl.UInt32,
+        "site": pl.String,
+        "near_duplicates": pl.UInt32,
+    },
+)
+
+COMPARED_TEXTS = Table(
+    "compared_texts",
+    "study",
+    {
+        **DOCUMENT_GROUPS.columns,
+        "page": pl.Int32,  # It is equal for the versions of one page.
+        "is_reference": pl.Boolean,
+        "published_at": TIME,
+        "published_precision": pl.String,
+        "is_dated": pl.Boolean,  # The date is this text's, and not that of a page that has changed.
+    },
+    public=False,
+)
+"""Each version of a page, where it was first seen. A text's id is its row."""
+
+COMPARISONS = Table(
+    "text_comparisons",
+    "study",
+    {"child": pl.UInt32, "parent": pl.UInt32}
+    | dict.fromkeys(["child_share", "parent_share", "kinship"], pl.Float64),
+    public=False,
+)
+"""Each measured pair of `COMPARED_TEXTS` once, with the higher id as the child."""

@@ -12,6 +12,18 @@ class PassageSettings(Section):
     """Keep only passages with this `similarity`: 0.8 for close copies, 1 for verbatim ones."""
 
 
+class SimilaritySettings(Section):
+    pairs_per_document: int = Field(10, ge=1, le=100)
+    """The most parents that `document_pairs` lists for a document."""
+    min_kinship: float = Field(0.05, gt=0, le=0.6)
+    """Documents are related from this `kinship` on, which is about the share of the shorter one's
+    word triples that both have. Raise it for tighter groups."""
+    largest_loose_group: int = Field(40, ge=1)
+    """A group of more different texts than this may be a genre, and needs a kinship of 0.2."""
+
+
 class ProvenanceKeys(Section):
     passages: PassageSettings = PassageSettings()
     """How copied passages are found."""
+    document_similarity: SimilaritySettings = SimilaritySettings()
+    """How whole documents are paired and grouped. See docs/document-similarity.md."""

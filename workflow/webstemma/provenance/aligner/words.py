@@ -93,7 +93,7 @@ def _foreign_stems(words: Words, which: Integers) -> NDArray[np.uint16]:
     keys = folded.to_frame().select(stable_hash(word.str.head(STEM_LETTERS))).to_numpy()[:, 0]
     data, bounds = utf8(folded)
     plain, is_foreign = _ascii_stems(data, bounds.repeat(2)[1:-1].copy())
-    keys, run = keys[distinct.numbers], _run_lengths(folded)[distinct.numbers]
+    keys, run = keys[distinct.numbers], run_lengths(folded)[distinct.numbers]
     text_ends = words.bounds[np.searchsorted(words.bounds, which, "right")]
     for step in range(1, run.max()):
         going = np.flatnonzero((step < run) & (which + step < text_ends))
@@ -103,7 +103,7 @@ def _foreign_stems(words: Words, which: Integers) -> NDArray[np.uint16]:
     return np.where(is_foreign[distinct.numbers], found, plain[distinct.numbers])
 
 
-def _run_lengths(folded: pl.Series) -> NDArray[np.int64]:
+def run_lengths(folded: pl.Series) -> NDArray[np.int64]:
     """Return how many words like each make about one word of a script with spaces."""
     lone = np.flatnonzero(folded.str.len_chars() == 1)
     runs = np.ones(len(folded), np.int64)

@@ -101,6 +101,14 @@ class Archive:
         """Return each document's words, counted by their origin. `at` is its time of capture."""
         return self._events(lineage_rows(self.study, "provenance"))
 
+    def document_pairs(self) -> Relation:
+        """Return each document's closest relatives, `at` the child's capture."""
+        return self._events(lineage_rows(self.study, "document_pairs"))
+
+    def document_groups(self) -> Relation:
+        """Return each document with its group of versions, `at` its capture."""
+        return self._events(lineage_rows(self.study, "document_groups"))
+
     def search(self, words: str, inblock: bool = False, during: When | None = None) -> Relation:
         """Return the page versions that satisfy a full-text selection, best first."""
         asked = self.period & period(during)

@@ -29,6 +29,7 @@ pipeline: (source | count) ("|" stage)*
     | "importances" -> importances | "media" -> media | "links" -> links
     | "relations" -> relations | "passages" -> passages
     | "families" -> families | "provenance" -> provenance
+    | "document_pairs" -> document_pairs | "document_groups" -> document_groups
     | "search" words [INBLOCK] ["during" TIME] -> search
     | "changes" [MATCHING] words [INBLOCK] -> changes
     | "wayback" (TEXT | URL) [("at" | "during") TIME] [MODE] -> wayback
@@ -79,7 +80,7 @@ SQL: /'(?:[^']|'')*'|"[^"]*"|\w+|\|\||[^\w\s|(),'"]/
 %ignore /\s+/
 """.replace("RELATIONS", "|".join(RELATIONS))
 # Keywords may be typed in any case.
-_GRAMMAR = re.sub(r'("[a-z]+"|\\b/)', r"\1i", _GRAMMAR)
+_GRAMMAR = re.sub(r'("[a-z_]+"|\\b/)', r"\1i", _GRAMMAR)
 
 _DESCRIBED = {
     "TEXT": 'a text in "quotes"',

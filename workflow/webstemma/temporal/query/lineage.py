@@ -6,13 +6,21 @@ from webstemma.core.storage.store import Study
 from webstemma.core.storage.stored_tables import scan_stored
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.genealogy.schemas import RELATIONS
-from webstemma.provenance.schemas import FAMILIES, PASSAGES, PROVENANCE
+from webstemma.provenance.schemas import (
+    DOCUMENT_GROUPS,
+    DOCUMENT_PAIRS,
+    FAMILIES,
+    PASSAGES,
+    PROVENANCE,
+)
 
 SOURCES = {
     "relations": (RELATIONS, ["new", "child_url"]),
     "passages": (PASSAGES, ["new", "child_url"]),
     "families": (FAMILIES, ["first_snapshot", "origin_url"]),
     "provenance": (PROVENANCE, ["snapshot", "url"]),
+    "document_pairs": (DOCUMENT_PAIRS, ["new", "child_url"]),
+    "document_groups": (DOCUMENT_GROUPS, ["snapshot", "url"]),
 }
 """For each source, its table and the columns that name the document whose capture dates a row."""
 

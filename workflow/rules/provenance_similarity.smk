@@ -1,0 +1,49 @@
+# Whole documents compared: each one's closest relatives, and the groups of versions.
+
+from webstemma.provenance.schemas import COMPARED_TEXTS, COMPARISONS
+from webstemma.provenance.schemas import DOCUMENT_GROUPS, DOCUMENT_PAIRS
+
+DOCUMENT_NETWORK = [f"results/graphs/document_pairs.{suffix}" for suffix in ("gexf", "graphml")]
+
+
+rule document_groups:
+    """Compare each distinct text with its likely relatives, and gather the versions of each."""
+    input:
+        **by_name(parts, DOCUMENTS, HISTORY, TEMPLATE_SPANS),
+        references=[DOCUMENTS.path(name, REFERENCE_RESULTS) for name in STUDY.references],
+        steps=steps_of("document_groups"),
+    output:
+        **by_name(part, COMPARED_TEXTS, COMPARISONS, DOCUMENT_GROUPS),
+    log:
+        "results/logs/document_groups.log",
+    priority: early(3)
+    resources:
+        **RESOURCES,
+    params:
+        call=call(
+            "provenance.document_similarity.comparing:write_comparisons",
+            snapshots=STUDY.names,
+            references=list(STUDY.references),
+            settings=STUDY.document_similarity,
+        ),
+    shell:
+        JOB
+
+
+rule document_pairs:
+    """List each document's closest possible sources, and export them as a network."""
+    input:
+        **by_name(parts, COMPARED_TEXTS, COMPARISONS, PASSAGES),
+    output:
+        document_pairs=part(DOCUMENT_PAIRS),
+        network=DOCUMENT_NETWORK,
+    log:
+        "results/logs/document_pairs.log",
+    resources:
+        **RESOURCES,
+    params:
+        call=call(
+            "provenance.document_similarity.pairs:write_pairs", settings=STUDY.document_similarity
+        ),
+    shell:
+        JOB

@@ -1,0 +1,98 @@
+"""List each document's closest relatives, and export them as a network."""
+
+import numpy as np
+import polars as pl
+
+from webstemma.core.output.networks import write_network
+from webstemma.core.output.sharing import Redactor
+from webstemma.core.storage.partitions import sorted_partitions
+from webstemma.core.storage.store import Study, row_count
+from webstemma.meaning.dates import lag_days, published_before
+from webstemma.provenance.document_similarity.candidates import first_of_each_page
+from webstemma.provenance.schemas import (
+    COMPARED_TEXTS,
+    COMPARISONS,
+    DIRECTED,
+    DOCUMENT_GROUPS,
+    DOCUMENT_PAIRS,
+    PASSAGES,
+)
+from webstemma.provenance.settings import SimilaritySettings
+
+FAINTEST_SHARE = 0.05
+"""A child's closest possible source is listed from this share on, whatever its kinship."""
+
+_BYTES_PER_PAIR = 1500
+_ROLES = ("child", "parent")
+_ARC = pl.col("parent_share", "kinship", "direction", "days", "same_page")
+
+
+def _both_ways(comparisons: pl.LazyFrame) -> pl.LazyFrame:
+    swapped = {"child": "parent", "child_share": "parent_share"}
+    backwards = comparisons.rename(swapped | {new: old for old, new in swapped.items()})
+    return pl.concat([comparisons, backwards], how="diagonal")
+
+
+def _with_directions(pairs: pl.DataFrame, passages: pl.LazyFrame) -> pl.DataFrame:
+    """Keep the pairs whose parent may be the source, and add their `direction` and `days`.
+
+    Where nothing orders two documents, each may be the source of the other.
+    """
+    link = ["new", "child_url", "parent_url"]
+    shown = passages.filter(DIRECTED).group_by(link).agg(pl.min("direction"))
+    rows = pairs.lazy().join(shown, on=link, how="left")
+    reverse = ["old", "parent_url", "child_url"]
+    rows = rows.join(shown, left_on=reverse, right_on=link, how="left", suffix="_reverse")
+
+    days = pl.when(pl.col("child_is_dated") & pl.col("parent_is_dated")).then(lag_days())
+    same_page = pl.col("child_page") == pl.col("parent_page")
+    is_seen_later = (pl.col("parent") > pl.col("child")) & (pl.col("old") != pl.col("new"))
+    is_dated = (days > 0).fill_null(False) | same_page
+    is_impossible = (
+        pl.col("child_is_reference")
+        | (pl.col("child_is_dated") & published_before("child_", "parent_"))
+        | (is_seen_later & (same_page | days.is_null()))
+        | (~is_dated & pl.col("direction").is_null() & pl.col("direction_reverse").is_not_null())
+    )
+    direction = pl.when(is_dated).then(pl.lit("dated")).otherwise("direction").fill_null("unknown")
+    found = rows.remove(is_impossible)
+    return found.with_columns(direction=direction, days=days, same_page=same_page).collect()
+
+
+def closest_relatives(
+    pairs: pl.DataFrame, texts: pl.DataFrame, passages: pl.LazyFrame, settings: SimilaritySettings
+) -> pl.DataFrame:
+    """Turn all comparisons of some children into their rows of `DOCUMENT_PAIRS`.
+
+    Faint likeness is mostly a shared topic, so of unrelated texts only the closest is kept. Within
+    a site it is mostly house style, unless the site is so much of the corpus that chance covers it.
+    """
+    is_related = pl.col("kinship") >= settings.min_kinship
+    pairs = pairs.filter(is_related | (pl.max_horizontal("^.*_share$") >= FAINTEST_SHARE))
+    for role in _ROLES:
+        pairs = pairs.hstack(texts[pairs[role]].rename(f"{role}_{{}}".format))
+    pairs = pairs.rename({"parent_snapshot": "old", "child_snapshot": "new"})
+    in_small_site = (pl.col("child_site") == pl.col("parent_site")) & ~pl.col("child_in_main_site")
+    pairs = _with_directions(pairs.filter(is_related | ~in_small_site), passages)
+    closeness = pl.col("child_share") * pl.col("parent_share")
+    ranked = pairs.filter(is_related | (closeness == closeness.max().over("child"))).sort(
+        "child", -pl.col("child_share"), -pl.col("parent_share"), "parent"
+    )
+    return first_of_each_page(ranked, texts["page"].to_numpy(), settings.pairs_per_document)
+
+
+def write_pairs(study: Study, settings: SimilaritySettings) -> None:
+    in_main_site = 2 * pl.len().over("site") > pl.len()
+    texts = study.scan(COMPARED_TEXTS).with_columns(in_main_site=in_main_site).collect()
+    comparisons, is_node = _both_ways(study.scan(COMPARISONS)), np.zeros(len(texts), np.bool_)
+    count = study.partition_count(row_count(comparisons) * _BYTES_PER_PAIR)
+    with study.writer(DOCUMENT_PAIRS) as writer, study.spilled([]) as arcs:
+        for own in sorted_partitions(study, comparisons, "child", len(texts), count):
+            writer.gather(pairs := closest_relatives(own, texts, study.scan(PASSAGES), settings))
+            arcs.add(pairs.select(_ARC, source="child", target="parent", weight="child_share"))
+            is_node[pairs[_ROLES].to_numpy()] = True
+        # Nodes go by number, since two URLs may be equal once their secrets are masked.
+        nodes = texts.with_row_index("name").filter(is_node)
+        nodes = Redactor(study.results)(nodes.select("name", *DOCUMENT_GROUPS.columns))
+        labelled = nodes.lazy().with_columns(label="url")
+        write_network(study.results / "graphs", DOCUMENT_PAIRS.name, labelled, arcs.scan())

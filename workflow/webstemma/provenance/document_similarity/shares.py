@@ -1,0 +1,131 @@
+"""How much two documents have in common.
+
+A graded share is the part of a document's words and word pairs that the other document has too,
+weighted by inverse document frequency. Like Cohen's kappa, it is corrected for chance: it is 0 if
+the other has no more of them than any document of its length would, and 1 if it has all.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from webstemma.core.arrays.buffers import Bytes, Integers
+from webstemma.core.arrays.kernels import kernel
+from webstemma.provenance.document_similarity.frequencies import SLOT_SHIFT, Frequencies
+from webstemma.provenance.document_similarity.ngrams import HASH_BITS, TRIPLES, Ngrams
+
+Floats = NDArray[np.float64]
+
+SHORT_TEXT = 300
+"""A text with fewer word triples is measured as if it had so many, since one stock sentence may be
+much of it."""
+
+_FAR_LONGER = 16
+"""A set that is this many times as large as the other is searched, and not read through."""
+
+
+class Profile(NamedTuple):
+    """A document, ready to be compared."""
+
+    ngrams: Ngrams
+    sizes: Integers
+    """Its number of n-grams of each order."""
+    masses: Floats
+    """For words and for word pairs, the summed weight of those in each frequency class."""
+
+
+class Shares(NamedTuple):
+    first: float
+    """The graded share of the first document that the second has."""
+    second: float
+    kinship: float
+    """The share of the shorter one's word triples that the other has, less any stock phrases."""
+    resemblance: float
+    """The share of the longer one's word triples that the other has."""
+
+
+def profile(ngrams: Ngrams, sizes: Integers, corpus: Frequencies) -> Profile:
+    masses = np.zeros((TRIPLES, len(corpus.weights)))
+    _weigh(ngrams, corpus.classes, corpus.weights, masses)
+    return Profile(ngrams, sizes, masses)
+
+
+def shares(first: Profile, second: Profile, corpus: Frequencies) -> Shares:
+    classes, weights, log_absence, mean_length = corpus
+    one, other, triples = _overlap(classes, weights, log_absence, mean_length, *first, *second)
+    fewer, more = sorted((first.sizes.item(TRIPLES), second.sizes.item(TRIPLES)))
+    kinship = triples / max(fewer, SHORT_TEXT)
+    # The stock phrases of a genre count as little as half, where chance explains the shared words.
+    kinship = min(kinship, (kinship + max(one, other)) / 2)
+    return Shares(one, other, kinship, triples / max(more, 1))
+
+
+@kernel
+def _weigh(ngrams: Ngrams, classes: Bytes, weights: Floats, masses: Floats) -> int:
+    """Add the weights of the words and word pairs to `masses`, and return the number of triples."""
+    for at in range(len(ngrams)):
+        order = np.uintp(ngrams[at] >> HASH_BITS)
+        if order == TRIPLES:
+            return len(ngrams) - at
+        own = classes[np.uintp(ngrams[at] >> SLOT_SHIFT)]
+        masses[order, own] += weights[own]
+    return 0
+
+
+@kernel
+def _intersection(one: Ngrams, other: Ngrams) -> Ngrams:
+    small, large = (one, other) if len(one) <= len(other) else (other, one)
+    common, count, here, there = np.empty(len(small) + 1, np.uint32), 0, 0, 0
+    is_searched = len(large) > _FAR_LONGER * len(small)
+    while here < len(small) and there < len(large):
+        ours, end = small[np.uintp(here)], len(large) - 1
+        while is_searched and there < end:
+            middle = (there + end) // 2
+            there, end = (middle + 1, end) if large[middle] < ours else (there, middle)
+        # There are no branches here, since the processor could not predict them.
+        theirs = large[np.uintp(there)]
+        common[np.uintp(count)] = ours
+        count += int(ours == theirs)
+        here += int(ours <= theirs)
+        there += int(ours >= theirs)
+    return common[:count]
+
+
+@kernel
+def _beyond_chance(shared: Floats, own: Floats, log_absence: Floats, other_length: float) -> float:
+    """`other_length` is that of the other document, as a multiple of the average."""
+    share = 0.0
+    for order in range(TRIPLES):
+        missing = missing_by_chance = 0.0
+        for at in range(len(log_absence)):
+            mass = own[order, at]
+            if mass:
+                missing += mass - shared[order, at]
+                missing_by_chance += mass * np.exp(log_absence[at] * other_length)
+        if missing < missing_by_chance:
+            share += (1 - missing / missing_by_chance) / 2
+    return share
+
+
+@kernel
+def _overlap(
+    classes: Bytes,
+    weights: Floats,
+    log_absence: Floats,
+    mean_length: float,
+    one: Ngrams,
+    one_sizes: Integers,
+    one_masses: Floats,
+    other: Ngrams,
+    other_sizes: Integers,
+    other_masses: Floats,
+) -> tuple[float, float, int]:
+    """Return each document's graded share, and the number of word triples that both have."""
+    shared = np.zeros(one_masses.shape)
+    triples = _weigh(_intersection(one, other), classes, weights, shared)
+    return (
+        _beyond_chance(shared, one_masses, log_absence, other_sizes[TRIPLES] / mean_length),
+        _beyond_chance(shared, other_masses, log_absence, one_sizes[TRIPLES] / mean_length),
+        triples,
+    )
