@@ -51,7 +51,7 @@ _LISTED_INPUTS = 200
 
 def _joined(folder: Path) -> Markup:
     """Join our own scripts or styles. Nothing else goes into a page unescaped."""
-    files = sorted(folder.iterdir())
+    files = sorted(folder.rglob("*.*"))
     return Markup("\n".join(file.read_text(encoding="utf-8") for file in files))
 
 
