@@ -12,7 +12,9 @@ PAYLOADS = Table(
         "language": pl.String,  # as the page declares it
         "charset": pl.String,
         "base": pl.String,
+        "canonical": pl.String,
         "published_at": TIME,
+        "script_words": pl.UInt32,  # About so many more words are data in its scripts.
         "too_large": pl.Boolean,  # the page's tree grew too large, so no text was read
         "bare_source": pl.String,  # the start of the markup, if the page has almost no text
         "text": pl.String,  # the offsets below count bytes of this
@@ -23,6 +25,8 @@ PAYLOADS = Table(
         "outline_starts": pl.List(pl.UInt32),
         "outline_ends": pl.List(pl.UInt32),
         "item_starts": pl.List(pl.UInt32),  # where list items and table rows start
+        "quote_starts": pl.List(pl.UInt32),  # Of its <blockquote> elements.
+        "quote_ends": pl.List(pl.UInt32),
         "hrefs": pl.List(pl.String),
         "link_starts": pl.List(pl.UInt32),
         "link_ends": pl.List(pl.UInt32),

@@ -34,6 +34,8 @@ refers to a URL by one of those attributes."""
 ENDS_LINE, PREFORMATTED = 1 << 40, 1 << 41
 """Two more: the element is a line break, or the line breaks of its source are shown."""
 
+QUOTATION = 1 << 42
+
 _TRAITS = {
     LINK | HREF: "a",
     LINK | HREF | VOID: "area",
@@ -53,7 +55,8 @@ _TRAITS = {
     CELL | BREAKS: "td th",
     HEADING | BREAKS | TITLE: "h1",
     HEADING | BREAKS: "h2 h3 h4 h5 h6",
-    PARAGRAPH | BREAKS: "p blockquote address",
+    PARAGRAPH | BREAKS: "p address",
+    PARAGRAPH | BREAKS | QUOTATION: "blockquote",
     PARAGRAPH | BREAKS | CODE | PREFORMATTED: "pre listing",
     CODE: "code",
     BREAKS | ITEM: "li dt dd tr",

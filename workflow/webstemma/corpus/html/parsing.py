@@ -16,6 +16,7 @@ from webstemma.corpus.html.hidden_text import (
     read_noframes,
 )
 from webstemma.corpus.html.publication_date import published_at
+from webstemma.corpus.html.script_text import script_words
 
 LONGEST_REFRESH = 15
 """A page that refreshes after more seconds than this is meant to be read, and is no redirect."""
@@ -38,7 +39,7 @@ _REDIRECT_SCRIPT = re.compile(
 _RAW_UNSEEN = frozenset({"script", "style", "iframe", "noembed"})
 _RAW_SEEN = frozenset({"xmp", "plaintext"})
 _HIDING = ("noframes", "noscript", "template")
-_OF_INTEREST = (*_RAW_UNSEEN, *_RAW_SEEN, *_HIDING, "title", "base", "form")
+_OF_INTEREST = (*_RAW_UNSEEN, *_RAW_SEEN, *_HIDING, "title", "base", "form", "meta", "time")
 
 
 @dataclass(slots=True)
@@ -49,7 +50,9 @@ class Page:
     language: str | None = None
     charset: str | None = None
     base: str | None = None
+    canonical: str | None = None
     published_at: datetime | None = None
+    script_words: int = 0
     refresh: str | None = None
     forms: list[str] = field(default_factory=list)
     source: bytes = b""
@@ -59,17 +62,25 @@ class Page:
 
 def read_page(body: bytes, charset: str | None = None) -> Page:
     document = parse_html(body, charset)
-    page = Page(
-        charset=document.encoding, published_at=published_at(body), source=body[:SOURCE_BYTES]
-    )
+    page = Page(charset=document.encoding, source=body[:SOURCE_BYTES])
+    metas, times, json_ld = list[Element](), list[Element](), list[str]()
     forms, fallbacks, waiting = 0, [], list(document.iter_elements(_OF_INTEREST))
     for element in waiting:
         tag = element.tag
-        if tag == "script" and len(body) < LARGEST_SCRIPTED_REDIRECT:
-            found = _REDIRECT_SCRIPT.fullmatch(element.text.strip())
-            page.refresh = page.refresh or (found[1] if found else None)
-        if tag in _RAW_UNSEEN:
+        if tag == "script" and (script := element.text):
+            kind = (element.attr("type") or "").lower()
+            page.script_words += script_words(script, "json" in kind)
+            if "ld+json" in kind:
+                json_ld.append(script)
+            elif len(body) < LARGEST_SCRIPTED_REDIRECT:
+                found = _REDIRECT_SCRIPT.fullmatch(script.strip())
+                page.refresh = page.refresh or (found[1] if found else None)
+        if tag == "meta":
+            metas.append(element)
+        elif tag in _RAW_UNSEEN:
             element.clear()
+        elif tag == "time":
+            times.append(element)
         elif tag in _RAW_SEEN:
             element.tag = "pre"
         elif tag == "form":
@@ -88,6 +99,10 @@ def read_page(body: bytes, charset: str | None = None) -> Page:
             if element.closest("noscript"):
                 element.clear()
             waiting += read_noframes(element)
+    page.published_at = published_at(document, body, metas, times, json_ld)
+    # Search engines heed a canonical link only in the head, where no reader can have put it.
+    if (head := document.find("head")) and (link := head.select_one("link[rel~=canonical i]")):
+        page.canonical = link.attr("href")
     open_boxes(document, fallbacks)
     if (refresh := document.meta_refresh()) and refresh[0] <= LONGEST_REFRESH:
         page.refresh = refresh[1] or None

@@ -7,7 +7,7 @@ import polars as pl
 
 from webstemma.core.arrays.buffers import Bytes, Integers, lists, stretches
 from webstemma.core.schemas import TIME
-from webstemma.corpus.html.elements import ITEM, KIND, LINK, MEDIA, NAVIGATION
+from webstemma.corpus.html.elements import ITEM, KIND, LINK, MEDIA, NAVIGATION, QUOTATION
 from webstemma.corpus.html.flatten import count_tags, flatten
 from webstemma.corpus.html.navigation import find_navigation
 from webstemma.corpus.html.parsing import Page
@@ -44,15 +44,17 @@ def _payloads(pages: list[Page], tags: int) -> pl.DataFrame:
     link, media = (np.flatnonzero((kind == one) & (urls[:, 0] > 0)) for one in (LINK, MEDIA))
     part = np.flatnonzero((kind >= NAVIGATION) & (ends > starts))
     item = np.flatnonzero(traits & ITEM)
+    quote = np.flatnonzero(traits & QUOTATION)
     menus = find_navigation(flat).ravel()
     menu_page = np.searchsorted(origins, menus, side="right") - 1
     return pl.DataFrame(
         {
             **{
                 name: pl.Series([getattr(one, name) for one in pages], dtype=pl.String)
-                for name in ("title", "language", "charset", "base")
+                for name in ("title", "language", "charset", "base", "canonical")
             },
             "published_at": pl.Series([one.published_at for one in pages], dtype=TIME),
+            "script_words": pl.Series([one.script_words for one in pages], dtype=pl.UInt32),
             "too_large": pl.Series([one.too_large for one in pages], dtype=pl.Boolean),
             "bare_source": pl.Series(
                 [
@@ -75,6 +77,7 @@ def _payloads(pages: list[Page], tags: int) -> pl.DataFrame:
                 outline_ends=own_ends[part],
             ),
             **by_page(page[item], item_starts=own_starts[item]),
+            **by_page(page[quote], quote_starts=own_starts[quote], quote_ends=own_ends[quote]),
             **by_page(
                 page[link],
                 hrefs=_urls(flat.markup, urls[link]),

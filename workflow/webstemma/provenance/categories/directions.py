@@ -1,73 +1,108 @@
-"""Whether anything shows that the child took a passage from the parent, and not the reverse."""
-
-from datetime import timedelta
+"""Gather what the crawls and the dates show about passages, and give each its credit and direction."""
 
 import polars as pl
 
 from webstemma.core.storage.store import Study
+from webstemma.corpus.html.publication_date import SAME_DATE
 from webstemma.corpus.schemas import DOCUMENTS
-from webstemma.meaning.dates import lag_days, published_before, with_dates
-from webstemma.provenance.schemas import HISTORY, LINK
-
-_LEAD = timedelta(days=1)
-"""Pages often leave out their time zone, so less than this between their dates settles nothing."""
+from webstemma.meaning.credit.passages import with_credit
+from webstemma.meaning.dates import DATED_BY_TABLE, PUBLICATION, lag_days
+from webstemma.meaning.direction import direction
+from webstemma.provenance.schemas import HISTORY
 
 _SNAPSHOT = {"parent": "old", "child": "new"}
-_ACROSS = pl.col("parent_site") != pl.col("child_site")
+_SHELL_WORDS = 10
+"""A capture with fewer words may be a shell that scripts fill."""
+_SCRIPT_SHARE = 0.5
+"""A capture may have had a passage if its scripts hold this share of the passage's words."""
 
 
-def _crawled_without(study: Study, pairs: pl.DataFrame, earlier: list[str]) -> pl.Series:
-    """The child's site was crawled, and lacked the text, when the parent already had it."""
-    dated = pl.repeat(False, len(pairs), eager=True)
-    for place, name in enumerate(earlier):
-        sites = study.scan(HISTORY, name).select(pl.col("site").unique()).collect()["site"]
-        dated |= pairs["child_site"].is_in(sites.implode()) & pairs["old"].is_in(
-            earlier[: place + 1]
-        )
-    return dated
-
-
-def _dates(study: Study, pairs: pl.DataFrame, role: str) -> pl.DataFrame:
-    pages, on = pairs.select(snapshot=_SNAPSHOT[role], url=f"{role}_url"), ["snapshot", "url"]
-    documents = study.scan(DOCUMENTS, *pages["snapshot"].unique())
-    dates = documents.select(*on, "captured_at", "published_at")
-    return pages.lazy().join(dates, on=on, how="left", maintain_order="left").collect()
-
-
-def _credit(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Between sites only, since a site's pages link to each other whichever was written first."""
-    return pairs.select(
-        parent_links=_ACROSS & pl.col("parent_links"),
-        parent_credits=_ACROSS
-        & pl.any_horizontal("parent_links", "parent_mentions", "parent_names"),
-        child_credits=_ACROSS & pl.any_horizontal("child_links", "child_names"),
+def _captures(study: Study, passages: pl.DataFrame, role: str, snapshots: list[str]) -> pl.DataFrame:
+    """Return each page in this role, as `of_snapshot` and `of_url`, beside its captures up to then."""
+    on, place = ["snapshot", "url"], {name: n for n, name in enumerate(snapshots)}
+    history = study.scan(HISTORY, *snapshots).select(*on, "page", "words", "is_new", "unchanged")
+    pages = passages.lazy().select(snapshot=_SNAPSHOT[role], url=f"{role}_url").unique()
+    pages = history.join(pages, on=on).select("page", of_snapshot="snapshot", of_url="url")
+    documents = study.scan(DOCUMENTS, *snapshots).select(
+        *on, *PUBLICATION, "dated_by", "captured_at", "script_words", "truncated"
+    )
+    return (
+        history.join(pages, on="page")
+        .with_columns(place=pl.col("snapshot").replace_strict(place))
+        .filter(pl.col("place") <= pl.col("of_snapshot").replace_strict(place))
+        .join(documents, on=on)
+        .sort("place", pl.col("url") == pl.col("of_url"), "url")
+        .collect()
     )
 
 
-def directions(study: Study, pairs: pl.DataFrame, earlier: list[str]) -> pl.DataFrame:
-    """Return the `direction` and the lag in `days` of each of `page_pairs`."""
-    if pairs.is_empty():
-        return pl.DataFrame(schema={"direction": pl.String, "days": pl.Int32})
-    parent, child = (_dates(study, pairs, role) for role in _SNAPSHOT)
-    # A page's date says nothing of the text that it gained later.
-    is_new, credit = pairs["child_is_new"], _credit(pairs)
-
-    def follows(later: pl.Series, sooner: pl.Series) -> pl.Series:
-        return is_new & (later - sooner >= _LEAD).fill_null(False)
-
-    is_later = follows(child["published_at"], parent["published_at"])
-    is_later |= follows(child["published_at"], parent["captured_at"])
-    is_sooner = follows(parent["published_at"], child["published_at"])
-    # An earlier crawl of the child's site may only have missed the page.
-    was_missed = (is_sooner & pairs.select(_ACROSS).to_series()) | (is_new & credit["parent_links"])
-    by_crawls = (is_later | _crawled_without(study, pairs, earlier)) & ~was_missed
-    # The snapshot that a table's row is in says nothing that its date does not.
-    from_tables = pl.lit(is_new) & pl.all_horizontal(pl.col("^.*_dated_by$").eq_missing("table"))
-    return with_dates(study, pairs.select(LINK)).select(
-        direction=pl.when(pl.when(from_tables).then(published_before()).otherwise(by_crawls))
-        .then(pl.lit("dated"))
-        .when(credit["child_credits"] & ~credit["parent_credits"])
-        .then(pl.lit("credited"))
-        .otherwise(pl.lit("unknown")),
-        days=pl.when(is_new).then(lag_days()),
+def _dates(captures: pl.DataFrame, role: str) -> pl.DataFrame:
+    """Return each page's date, unless its own captures contradict it."""
+    published = pl.col("published_at")
+    is_steady = published.max() - published.min() <= SAME_DATE
+    is_possible = published.last() - pl.min("captured_at") <= SAME_DATE
+    from_table = DATED_BY_TABLE.last()
+    dates = captures.group_by("of_snapshot", "of_url").agg(
+        pl.when(from_table | (is_steady & is_possible)).then(pl.last(*PUBLICATION, "dated_by")),
+        pl.last("captured_at"),
+        as_published=from_table | pl.col("is_new").first() & pl.col("unchanged").slice(1).all(),
     )
+    return dates.select(
+        pl.col("of_snapshot").alias(_SNAPSHOT[role]),
+        pl.col("of_url").alias(f"{role}_url"),
+        pl.exclude("^of_.*$").name.prefix(f"{role}_"),
+    )
+
+
+def _lacked_at(
+    study: Study, passages: pl.DataFrame, captures: pl.DataFrame, snapshots: list[str]
+) -> pl.Series:
+    """Return when a crawl last showed the child without a passage that the parent already had.
+
+    For a new page that is a crawl of its site. For any other it is a capture of the page itself,
+    which must be whole, and must not have had the text in its scripts.
+    """
+    *earlier, _ = snapshots
+    place = {name: n for n, name in enumerate(snapshots)}
+    crawls = (
+        study.scan(DOCUMENTS, *snapshots)
+        .filter(pl.col("snapshot").is_in(earlier))
+        .group_by(child_site="site", site_place=pl.col("snapshot").replace_strict(place))
+        .agg(site_at=pl.min("captured_at"))
+        .sort("site_place")
+        .unique("child_site", keep="last")
+        .collect()
+    )
+    before = captures.filter(pl.col("snapshot").is_in(earlier)).unique("of_url", keep="last")
+    rows = (
+        passages.select("child_site", "child_url", "child_is_new", "old", passage_words="words")
+        .join(crawls, on="child_site", how="left", maintain_order="left")
+        .join(before, left_on="child_url", right_on="of_url", how="left", maintain_order="left")
+    )
+    since = pl.col("old").replace_strict(place)
+    is_seen_whole = (
+        ~pl.col("truncated").fill_null(False)
+        & (pl.col("words") >= _SHELL_WORDS)
+        & (pl.col("script_words") < _SCRIPT_SHARE * pl.col("passage_words"))
+    )
+    return rows.select(
+        lacked_at=pl.when("child_is_new")
+        .then(pl.when(pl.col("site_place") >= since).then("site_at"))
+        .when((pl.col("place") >= since) & is_seen_whole)
+        .then("captured_at")
+    ).to_series()
+
+
+def with_directions(study: Study, passages: pl.DataFrame, snapshots: list[str]) -> pl.DataFrame:
+    """Add the `credit`, `credited_url`, `direction` and `days` of passages with their pairs' columns.
+
+    `snapshots` ends with that of the children.
+    """
+    rows = with_credit(study, passages)
+    captures = {role: _captures(study, passages, role, snapshots) for role in _SNAPSHOT}
+    for role, snapshot in _SNAPSHOT.items():
+        dates = _dates(captures[role], role)
+        rows = rows.join(dates, on=[snapshot, f"{role}_url"], how="left", maintain_order="left")
+    rows = rows.with_columns(_lacked_at(study, passages, captures["child"], snapshots))
+    days = pl.when("child_is_new").then(lag_days()).alias("days")
+    return passages.hstack(rows.select("credit", "credited_url", direction(), days))

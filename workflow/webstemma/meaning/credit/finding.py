@@ -1,0 +1,115 @@
+"""Write the `credits` table: what each page of a snapshot says about the sources of its text."""
+
+import numpy as np
+import polars as pl
+
+from webstemma.core import urls
+from webstemma.core.arrays.buffers import utf8
+from webstemma.core.jobs.outputs import Outputs
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.steps import with_steps
+from webstemma.core.storage.store import Study
+from webstemma.core.text.spans import menu_edges
+from webstemma.corpus.intake.outcomes import document_captures
+from webstemma.corpus.payloads import own_captures, with_payloads
+from webstemma.meaning.credit.lines import Credit, CreditReader
+from webstemma.meaning.credit.phrases import credit_phrases
+from webstemma.meaning.credit.quotations import quotations
+from webstemma.meaning.credit.schemas import CREDITS
+
+_COLUMNS = [
+    *("text", "navigation", "base", "canonical", "hrefs", "link_starts", "link_ends"),
+    *("outline_starts", "outline_ends", "item_starts", "quote_starts", "quote_ends"),
+]
+_FOUND = pl.Schema({"page": pl.UInt32} | {name: CREDITS.columns[name] for name in Credit._fields})
+_ARCHIVED = r"^https?://web\.archive\.org/web/\w+/(https?://)"
+_MOST_PHRASES = 200
+"""A page with more is a list of sources. Only its first and last ones are read."""
+
+
+class FoundCredits(Outputs):
+    tables = (CREDITS,)
+
+
+def _lines(pages: pl.DataFrame) -> pl.DataFrame:
+    spellings, text = credit_phrases().spellings(), pl.col("text").str
+    options = {"ascii_case_insensitive": True, "leftmost": True}
+    worded = (
+        pages.with_columns(places=text.find_many(spellings, **options))
+        .filter(pl.col("places").list.len() > 0)
+        .with_columns(phrases=text.extract_many(spellings, **options))
+    )
+    rows = []
+    for page in worded.iter_rows(named=True):
+        reader, found = CreditReader(page), [*zip(page["places"], page["phrases"], strict=True)]
+        del found[_MOST_PHRASES // 2 : -_MOST_PHRASES // 2]
+        rows += [(page["page"], *credit) for one in found for credit in reader.credits(*one)]
+    return pl.DataFrame(rows, _FOUND, orient="row")
+
+
+def _resolved(references: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
+    """Keep the rows whose `href` leads to another site, and add it as their `source_url`."""
+    href = pl.col("href")
+    rows = references.filter(href.str.contains(r"^\s*(?i:https?:)?//"))
+    rows = rows.filter(urls.site(href) != pl.lit(pages["site"]).gather("page"))
+    distinct = rows["href"].unique()
+    targets = pl.Series([urls.resolve(one, "https://host/") for one in distinct], dtype=pl.String)
+    known = pl.DataFrame({"href": distinct, "source_url": targets}).drop_nulls()
+    return rows.join(known, on="href").drop("href")
+
+
+def _content_links(pages: pl.DataFrame) -> pl.DataFrame:
+    links = pages.select("page", href="hrefs", start="link_starts", end="link_ends")
+    links = _resolved(links.explode("href", "start", "end", empty_as_null=False), pages)
+    origins = np.arange(len(pages) + 1, dtype=np.int64) << 32
+    places = origins[links["page"].to_numpy()] + links["start"].to_numpy()
+    menus, _ = menu_edges(origins, pages["navigation"])
+    in_content = np.searchsorted(menus, places, side="right") % 2 == 0
+    return links.filter(in_content).cast({"start": pl.Int64, "end": pl.Int64})
+
+
+def _in_characters(found: pl.DataFrame, texts: pl.Series) -> pl.DataFrame:
+    """Turn the `start` and `end` of each row from bytes into characters."""
+    pages, page = np.unique(found["page"].to_numpy(), return_inverse=True)
+    data, bounds = utf8(texts.gather(pages))
+    continuing, origins = np.flatnonzero(data & 0xC0 == 0x80), bounds[page]
+    skipped = np.searchsorted(continuing, origins)
+    return found.with_columns(
+        edge - pl.Series(np.searchsorted(continuing, origins + edge.to_numpy()) - skipped)
+        for edge in found["start", "end"]
+    )
+
+
+def find_credits(pages: pl.DataFrame) -> pl.DataFrame:
+    """Return the rows of `CREDITS` for payloads that have a `url`, `address` and `site`."""
+    pages, source = pages.with_row_index("page"), pl.col("source_url")
+    links = _content_links(pages)
+    quoted = quotations(pages, links).with_columns(kind=pl.lit("quotation"))
+    placed = _in_characters(pl.concat([_lines(pages), quoted], how="diagonal"), pages["text"])
+    canonical = _resolved(pages.select("page", href="canonical"), pages)
+    # A link to a home page may be no more than a recommendation.
+    deep = links.filter(source.str.contains(r"//[^/]*/.")).select("page", "source_url")
+    whole = [canonical.with_columns(kind=pl.lit("canonical")), deep.with_columns(kind=pl.lit("link"))]
+    found = pl.concat([placed, *whole], how="diagonal")
+    return (
+        found.hstack(pages["snapshot", "url", "site"][found["page"]])
+        .with_columns(source.str.replace(_ARCHIVED, "$1"))
+        .filter(urls.site(source).ne_missing(pl.col("site")) | (pl.col("kind") == "quotation"))
+        .select(list(CREDITS.columns))
+        .unique()
+        .sort(list(CREDITS.columns))
+    )
+
+
+def read_credits(shard: Shard, snapshot: str) -> FoundCredits:
+    captures = document_captures(shard.study, snapshot)
+    captures = captures.select("snapshot", "url", "site", "address", "^payload_.*$")
+    found = FoundCredits(shard)
+    for pages in with_payloads(shard.study, own_captures(shard, captures), _COLUMNS):
+        found.writer(CREDITS).add(find_credits(pages))
+    return found
+
+
+@with_steps(read_credits)
+def write_credits(study: Study, snapshot: str, *, found: FoundCredits) -> None:
+    found.publish(CREDITS, snapshot)
