@@ -6,6 +6,7 @@ from tests.genealogy.run import run_genealogy
 from tests.support import build_corpus, prose
 from webstemma.corpus.settings import Categories
 from webstemma.genealogy.settings import Method
+from webstemma.meaning.credit.finding import write_credits
 from webstemma.provenance.categories.categorizing import write_categorized
 from webstemma.provenance.document_similarity.comparing import write_comparisons
 from webstemma.provenance.document_similarity.pairs import write_pairs
@@ -23,6 +24,7 @@ def with_passages(
     study = (run_genealogy if relations else build_corpus)(folder, snapshots, memory, **settings)
     names, method = list(snapshots), Method(**settings)
     for place, name in enumerate(names):
+        write_credits(study, name)
         write_template_spans(study, name, method)
         write_history(study, name, names[:place], method)
     for name, following in itertools.pairwise(names):

@@ -7,7 +7,7 @@ import pytest
 
 from tests.provenance.build import with_passages, words
 from tests.support import page, table
-from webstemma.corpus.html.publication_date import published_at
+from webstemma.corpus.html.parsing import read_page
 
 A, B, C, D = (f"http://{name}.example/story" for name in ("alder", "birch", "cedar", "dog-wood"))
 TEXT = words("text", 200)
@@ -90,7 +90,10 @@ def test_the_origin_is_tried_before_any_number_of_its_copies(tmp_path):
     ("markup", "hour"),
     [
         ('<meta content="2019-03-04T07:00:00+02:00" property="article:published_time">', 5),
-        ('<script>{"dateModified":"2020-01-01","datePublished" : "2019-03-04"}</script>', 0),
+        (
+            '<script type="application/ld+json">{"datePublished" : "2019-03-04"}</script>',
+            0,
+        ),
         ('<time itemprop="datePublished" datetime="2019-03-04 09:00">', 9),
         ('<script>{"datePublished":"","dateModified":"2020-01-01"}</script>', None),
         ("<p>Set datePublished to 2019-03-04.", None),
@@ -99,4 +102,4 @@ def test_the_origin_is_tried_before_any_number_of_its_copies(tmp_path):
 )
 def test_a_page_states_when_it_was_published(markup, hour):
     expected = None if hour is None else datetime(2019, 3, 4, hour, tzinfo=UTC)
-    assert published_at(markup.encode()) == expected
+    assert read_page(markup.encode()).published_at == expected

@@ -9,8 +9,8 @@ include: "provenance_similarity.smk"
 
 rule passages:
     input:
-        [parts(table) for table in (PASSAGES, FAMILIES, PROVENANCE)],
         [parts(DOCUMENT_PAIRS), parts(DOCUMENT_GROUPS), DOCUMENT_NETWORK],
+        [parts(table) for table in (PASSAGES, FAMILIES, PROVENANCE, CREDITS)],
 
 
 rule provenance:
@@ -24,7 +24,7 @@ rule provenance:
 rule categories:
     """Give a snapshot's matches their category and direction, and count its pages' words."""
     input:
-        **by_name(so_far, DOCUMENTS, HISTORY, LINKS),
+        **by_name(so_far, CREDITS, DOCUMENTS, HISTORY, LINKS),
         **by_name(lambda table: table.path(), CAPTURES, KEPT, MATCHES, TEMPLATE_SPANS),
         owners=OWNERS_FILE,
         steps=steps_of("categories"),

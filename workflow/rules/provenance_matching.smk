@@ -1,4 +1,5 @@
 from webstemma.corpus.settings import TemplateRule
+from webstemma.meaning.credit.schemas import CREDITS
 from webstemma.provenance.schemas import HISTORY, KEPT, LOST_SEEDS, MATCHES, PAGE_WORDS
 from webstemma.provenance.schemas import TEMPLATE_SPANS
 
@@ -12,6 +13,25 @@ def so_far(table):
 
 def following(table):
     return lambda w: table.path(FOLLOWING[w.snapshot])
+
+
+rule credits:
+    """Read what each page says about the sources of its text."""
+    input:
+        captures=CAPTURES.path(),
+        payloads=own_payloads,
+        steps=steps_of("credits"),
+    output:
+        credits=part(CREDITS),
+    log:
+        "results/logs/credits/{snapshot}.log",
+    priority: early(4)
+    resources:
+        **RESOURCES,
+    params:
+        call=call("meaning.credit.finding:write_credits"),
+    shell:
+        JOB
 
 
 rule template_spans:
@@ -86,7 +106,7 @@ rule lost_seeds:
 rule matches:
     """Find a source for the text that a snapshot's pages added."""
     input:
-        **by_name(so_far, DOCUMENTS, HISTORY, LINKS, TEMPLATE_SPANS),
+        **by_name(so_far, CREDITS, DOCUMENTS, HISTORY, LINKS, TEMPLATE_SPANS),
         earlier_matches=implied(lambda w: parts(MATCHES, earlier(w)), last=1),
         lost_seeds=implied(lambda w: parts(LOST_SEEDS, earlier(w)[:-1]), last=1),
         kept=KEPT.path(),

@@ -52,7 +52,7 @@ def extract_texts(shard: Shard, snapshot: str, comparison: Comparison) -> Docume
     documents = Documents(shard)
     captures = own_captures(shard, document_captures(shard.study, snapshot))
     captures = captures.rename({"published_at": "row_date", "published_precision": "row_precision"})
-    columns = ["title", "language", "published_at", "text", "navigation"]
+    columns = ["title", "language", "published_at", "script_words", "text", "navigation"]
     for chunk in with_payloads(shard.study, captures, columns):
         documents.writer(DOCUMENTS).add(to_documents(_with_date(chunk), comparison))
     return documents

@@ -170,11 +170,13 @@ DOCUMENTS = Table(
         "member": pl.String,
         **_FROM_ROW,
         "dated_by": pl.String,  # Where `published_at` is from: its `table`, or the `page` itself.
+        "script_words": pl.UInt32,
     },
     derived={
         "published_precision": PAGE_PRECISION,
         "fields": pl.lit(None, pl.String),
         "dated_by": DATED_BY_PAGE,
+        "script_words": pl.lit(None, pl.UInt32),
     },
     row_group_size=512,  # so that one page's text is quick to look up
 )

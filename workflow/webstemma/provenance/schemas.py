@@ -53,6 +53,8 @@ _MEANING: Columns = {
     "child_owner": pl.String,
     "same_owner": pl.Boolean,
     "direction": pl.String,
+    "credit": pl.String,  # Whom the child credits: its `parent`, an `outside` source, or `none`.
+    "credited_url": pl.String,  # Null if the source is only named.
     "days": pl.Int32,  # From the parent's date of publication to the child's.
     "category": pl.String,
 }
@@ -61,7 +63,8 @@ PASSAGES = Table(
     "passages",
     "snapshot",
     {**_MATCH, **_MEANING, "family": pl.UInt32},
-    derived={"kind": KIND, "days": pl.lit(None, pl.Int32)},
+    derived={"kind": KIND, "days": pl.lit(None, pl.Int32)}
+    | dict.fromkeys(["credit", "credited_url"], pl.lit(None, pl.String)),
 )
 """A part has the passages whose child is in one snapshot."""
 

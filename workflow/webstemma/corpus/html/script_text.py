@@ -1,4 +1,4 @@
-"""Estimate how much text a page carries as data for its scripts, where the parse does not see it."""
+"""Estimate how much text a page carries as data for its scripts, which the parse does not see."""
 
 import re
 

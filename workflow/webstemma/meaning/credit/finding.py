@@ -89,7 +89,10 @@ def find_credits(pages: pl.DataFrame) -> pl.DataFrame:
     canonical = _resolved(pages.select("page", href="canonical"), pages)
     # A link to a home page may be no more than a recommendation.
     deep = links.filter(source.str.contains(r"//[^/]*/.")).select("page", "source_url")
-    whole = [canonical.with_columns(kind=pl.lit("canonical")), deep.with_columns(kind=pl.lit("link"))]
+    whole = [
+        canonical.with_columns(kind=pl.lit("canonical")),
+        deep.with_columns(kind=pl.lit("link")),
+    ]
     found = pl.concat([placed, *whole], how="diagonal")
     return (
         found.hstack(pages["snapshot", "url", "site"][found["page"]])

@@ -14,7 +14,9 @@ _EDGE_BYTES = 400
 _NAME_WITHIN = 40
 
 # A full stop after an initial or a title, as in "U.S." or "Dr.", ends no sentence.
-_SENTENCE_END = re.compile(r"(?<![A-Z0-9])(?<!\b[A-Z][a-z])[.!?][\"”’)\]_*]*(?:\s|$)|(?<=\d{4})\.\s|[。！？]")
+_SENTENCE_END = re.compile(
+    r"(?<![A-Z0-9])(?<!\b[A-Z][a-z])[.!?][\"”’)\]_*]*(?:\s|$)|(?<=\d{4})\.\s|[。！？]"
+)
 _LEAD_IN = re.compile(r"(?s).*[:|(\[–—\n]")
 _HOST = re.compile(
     r"https?://[^\s<>\"”)\]，。]+|(?<![\w@.-])(?:[A-Za-z0-9-]+\.)+"
@@ -55,7 +57,11 @@ class CreditReader:
                 yield Credit("page", at, stop, agency, phrase.strip("()"))
             return
         group = self._phrases.groups.get(phrase.lower())
-        if not group or _joins(before[-1:], phrase[0]) or _joins(phrase[-1], self._read(stop, stop + 2)[:1]):
+        if (
+            not group
+            or _joins(before[-1:], phrase[0])
+            or _joins(phrase[-1], self._read(stop, stop + 2)[:1])
+        ):
             return
         before = _SENTENCE_END.split(before)[-1]
         if self._phrases.not_the_text.search(before):
@@ -109,7 +115,9 @@ class CreditReader:
                 found.append((is_author, url, self._read(first, page["link_ends"][row]) or None))
         return [(url, name) for _, url, name in sorted(found, key=lambda link: link[0])]
 
-    def _sources(self, start: int, at: int, stop: int, end: int) -> list[tuple[str | None, str | None]]:
+    def _sources(
+        self, start: int, at: int, stop: int, end: int
+    ) -> list[tuple[str | None, str | None]]:
         """Return the addresses or the name that a sentence gives, the likeliest source first."""
         after = self._read(stop, end)
         if self._phrases.own_site.match(after.lstrip()):
@@ -121,13 +129,17 @@ class CreditReader:
         written = [urls.resolve(host if "//" in host else f"http://{host}") for host in hosts]
         sources: list[tuple[str | None, str | None]] = [
             *(self._links(at, end) or self._links(start, at)),
-            *((url, None) for url in written if url and urls.site_of(url) not in self._phrases.licence_sites),
+            *(
+                (url, None)
+                for url in written
+                if url and urls.site_of(url) not in self._phrases.licence_sites
+            ),
         ]
         return sources or ([(None, name)] if (name := _name(after)) else [])
 
 
 def _joins(left: str, right: str) -> bool:
-    """Tell whether two characters belong to one word, in a script that puts spaces between words."""
+    """Tell whether two characters belong to one word, in a script that has word spaces."""
     return all(one.isalnum() and one < "\u0e00" for one in (left, right))
 
 

@@ -101,10 +101,12 @@ def _said(study: Study, sides: pl.DataFrame) -> pl.DataFrame:
 
 
 def _about(sides: pl.DataFrame, said: pl.DataFrame) -> pl.DataFrame:
-    """Put each passage beside the credits that are about it, with the characters that they cover."""
+    """Put each passage beside the credits that are about it, and the characters `covered`."""
     start, end, first, last = (pl.col(name) for name in ("start", "end", "first", "last"))
     covered = (pl.min_horizontal(end, last) - pl.max_horizontal(start, first)).clip(0)
-    is_near = pl.any_horizontal(edge.is_between(start - _NEAR, end + _NEAR) for edge in (first, last))
+    is_near = pl.any_horizontal(
+        edge.is_between(start - _NEAR, end + _NEAR) for edge in (first, last)
+    )
     applies = (
         pl.when(_KIND == "quotation")
         .then(covered > 0)

@@ -4,8 +4,6 @@ import polars as pl
 
 from webstemma.core.schemas import Table
 
-CREDIT_VALUES = ("parent", "outside", "none")
-
 CREDITS = Table(
     "credits",
     "snapshot",

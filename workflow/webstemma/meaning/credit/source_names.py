@@ -28,7 +28,7 @@ def _site_keys(site: str) -> set[str]:
 
 
 def _name_keys(name: str) -> set[str]:
-    """"New York Times" may be at `newyorktimes`, `thenewyorktimes`, `newyork`, `nytimes` or `nyt`."""
+    """The New York Times may be at `thenewyorktimes`, `newyork`, `nytimes` or `nyt`."""
     words = re.findall(r"[^\W_]+", re.sub(r"^the |['’]s\b", "", name.lower()))[:_NAME_WORDS]
     keys = {article + "".join(words[: n + 1]) for n in range(len(words)) for article in ("", "the")}
     initials = "".join(word[0] for word in words)
@@ -56,5 +56,7 @@ def site_keys(sites: pl.Series, titles: pl.Series | None = None) -> pl.Series:
 def source_keys(credits: pl.DataFrame) -> pl.Series:
     """Return the keys of each credit's address or, if it has none, those of its name."""
     address = pl.col("source_url")
-    sites, names = credits.select(urls.site(address), pl.when(address.is_null()).then("source_name"))
+    sites, names = credits.select(
+        urls.site(address), pl.when(address.is_null()).then("source_name")
+    )
     return site_keys(sites).list.concat(_keys(names, _name_keys))

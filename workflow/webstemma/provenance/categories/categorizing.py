@@ -17,7 +17,7 @@ from webstemma.corpus.settings import Categories, Identity
 from webstemma.meaning.categories import categorize, is_adapted
 from webstemma.meaning.owners import Owners
 from webstemma.provenance.categories.boilerplate import mark_notices
-from webstemma.provenance.categories.directions import directions
+from webstemma.provenance.categories.directions import with_directions
 from webstemma.provenance.categories.mentions import keep_mentions
 from webstemma.provenance.categories.page_pairs import page_pairs
 from webstemma.provenance.categories.word_counts import count_words
@@ -105,10 +105,10 @@ def judge_page_pairs(
         pairs = owned.beside(page_pairs(study, snapshot, passages, pages, counted.mentions))
         pairs = pairs.with_columns(
             categorize(study, pairs, snapshot, identity, rules),
-            *directions(study, pairs, earlier),
             adapted=is_adapted(rules),
         )
-        judged.passages.send(passages.join(pairs, on=LINK, maintain_order="left"), pl.col("home"))
+        passages = passages.join(pairs, on=LINK, maintain_order="left")
+        judged.passages.send(with_directions(study, passages, [*earlier, snapshot]), pl.col("home"))
     return judged
 
 

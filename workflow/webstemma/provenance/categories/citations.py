@@ -10,23 +10,14 @@ from webstemma.core.arrays.buffers import Integers
 from webstemma.core.storage.store import Study
 from webstemma.corpus.documents import numbered_texts
 from webstemma.corpus.links import links_of
+from webstemma.meaning.credit.schemas import CREDITS
+from webstemma.meaning.credit.source_names import site_keys, source_keys
 
-HOME_LINK, MENTIONED, NAMED, DEEP_LINK = 1, 2, 3, 4
+HOME_LINK, MENTIONED, HINTED, DEEP_LINK, CREDITED = 1, 2, 3, 4, 5
 """The strengths of a citation. A link to a home page may be no more than a recommendation, and a
 host that is mentioned without being named as a source may be a partner or an email address."""
 
-_TAKEN = ("adapted", "taken", "copied", "derived", "forked", "borrowed", "reprinted", "republished")
-_CUES = (
-    *(f"{verb} from" for verb in _TAKEN),
-    *("source:", "based on", "courtesy of", "permission from", "reposted from", "sourced from"),
-    *("originally published", "originally appeared", "originally posted"),
-    *("first published", "first appeared"),
-    *("quelle:", "fuente:", "fonte:", "source :", "bron:", "źródło:", "источник:", "来源", "出典"),
-)
-# A search for a few plain strings is many times as fast as one that ignores case.
-_ATTRIBUTION = f"(?:{'|'.join([*_CUES, *map(str.capitalize, _CUES)])}).{{0,50}}"
-_PREFIXES = r"^(?:(?:[a-z]{1,2}|docs?|blogs?|news|wiki|help|support|developers?|web)\.)+"
-_NAME_WORDS, _NAME_LETTERS = 4, 4
+_STRENGTHS = {"canonical": CREDITED, "page": CREDITED, "nearby": CREDITED, "hint": HINTED}
 
 _HABIT_PAGES = 3
 """A site defers to another if so many of its pages cite that one, and so many times as many as
@@ -49,42 +40,27 @@ def _linked(links: pl.DataFrame, sites: pl.DataFrame) -> pl.DataFrame:
     return links.join(targets, on="target").drop("target")
 
 
-def _named(documents: pl.DataFrame, sites: pl.DataFrame) -> pl.DataFrame:
-    """By their hosts, and in an attribution also by the words that these begin with."""
-    text = pl.col("text")
-
-    def found(texts: pl.DataFrame, pattern: str) -> pl.DataFrame:
-        rows = texts.select("url", text.str.extract_all(pattern)).explode(
-            "text", empty_as_null=False
-        )
-        return rows.with_columns(text.str.to_lowercase())
-
+def _mentioned(documents: pl.DataFrame, sites: pl.DataFrame) -> pl.DataFrame:
     endings = sites["other_site"].str.extract(r"\.([a-z]+)$").drop_nulls().unique()
-    attributions = found(documents, _ATTRIBUTION)
+    host, text = rf"[A-Za-z0-9.-]+\.(?:{'|'.join(endings)})(?-u:\b)", pl.col("text")
+    hosts = documents.select("url", text.str.extract_all(host)).explode("text", empty_as_null=False)
+    site = urls.site("//" + text.str.to_lowercase())
+    return hosts.unique().select("url", other_site=site, strength=MENTIONED)
 
-    def hosts(texts: pl.DataFrame, strength: int) -> pl.DataFrame:
-        own = found(texts, rf"[A-Za-z0-9.-]+\.(?:{'|'.join(endings)})(?-u:\b)").unique()
-        return own.select("url", other_site=urls.site("//" + text), strength=strength)
 
-    words = attributions.with_columns(text.str.extract_all(r"\w+"))
-    words = words.explode("text", empty_as_null=False)
-    runs = pl.concat(
-        words.select(
-            "url", name=pl.concat_str(pl.col("text").shift(-n) for n in range(length + 1))
-        ).filter(words["url"].shift(-length) == words["url"])
-        for length in range(_NAME_WORDS)
-    )
-    name = pl.col("other_site").str.replace(_PREFIXES, "").str.extract(r"^([^.]+)\.")
-    names = sites.with_columns(name=name.str.replace_all("-", ""))
-    names = names.filter(pl.col("name").str.len_chars() >= _NAME_LETTERS)
-    named = runs.join(names, on="name").select("url", "other_site", strength=NAMED)
-    return pl.concat([hosts(documents, MENTIONED), hosts(attributions, NAMED), named])
+def _credited(credits: pl.DataFrame, sites: pl.DataFrame) -> pl.DataFrame:
+    credits = credits.filter(pl.col("kind").is_in(list(_STRENGTHS)))
+    strength = pl.col("kind").replace_strict(_STRENGTHS, return_dtype=pl.Int32)
+    said = credits.select("url", key=source_keys(credits), strength=strength)
+    known = sites.with_columns(key=site_keys(sites["other_site"]))
+    said, known = (rows.explode("key", empty_as_null=False) for rows in (said, known))
+    return said.join(known, on="key").select("url", "other_site", "strength")
 
 
 def _cited(
     pages: pl.DataFrame, of_snapshot: Callable[[str, pl.DataFrame], Iterator[pl.DataFrame]]
 ) -> pl.DataFrame:
-    found = [pages.clear().with_columns(other_site="site", strength=NAMED)]
+    found = [pages.clear().with_columns(other_site="site", strength=CREDITED)]
     for (name,), own in pages.partition_by("snapshot", as_dict=True).items():
         if cited := [some.unique() for some in of_snapshot(name, own)]:
             cites = own.join(pl.concat(cited), on="url")
@@ -92,12 +68,12 @@ def _cited(
     return pl.concat(found).unique()
 
 
-def citations_in_text(study: Study, pages: pl.DataFrame, sites: pl.DataFrame) -> pl.DataFrame:
-    """The pages' rows, once for each `strength` with which they name an `other_site` of these."""
+def mentioned_sites(study: Study, pages: pl.DataFrame, sites: pl.DataFrame) -> pl.DataFrame:
+    """The pages' rows, once for each `other_site` of these whose host is in their text."""
 
     def named(snapshot: str, own: pl.DataFrame) -> Iterator[pl.DataFrame]:
         for texts in numbered_texts(study, snapshot, own.select("url").with_row_index("number")):
-            yield _named(texts.with_columns(own["url"].gather(texts["number"])), sites)
+            yield _mentioned(texts.with_columns(own["url"].gather(texts["number"])), sites)
 
     return _cited(pages, named)
 
@@ -109,7 +85,12 @@ def citations(study: Study, pages: pl.DataFrame) -> pl.DataFrame:
     def linked(snapshot: str, own: pl.DataFrame) -> Iterator[pl.DataFrame]:
         return (_linked(links, sites) for links in links_of(study, snapshot, own["url"]))
 
-    return pl.concat([_cited(pages, linked), citations_in_text(study, pages, sites)])
+    def credited(snapshot: str, own: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        for credits in study.chunks(CREDITS, snapshot):
+            yield _credited(credits.join(own, on="url", how="semi"), sites)
+
+    mentioned = mentioned_sites(study, pages, sites)
+    return pl.concat([_cited(pages, linked), _cited(pages, credited), mentioned])
 
 
 class Credits:

@@ -1,4 +1,4 @@
-"""Gather what the crawls and the dates show about passages, and give each its credit and direction."""
+"""Gather what crawls and dates show about passages, and give each its credit and direction."""
 
 import polars as pl
 
@@ -17,8 +17,10 @@ _SCRIPT_SHARE = 0.5
 """A capture may have had a passage if its scripts hold this share of the passage's words."""
 
 
-def _captures(study: Study, passages: pl.DataFrame, role: str, snapshots: list[str]) -> pl.DataFrame:
-    """Return each page in this role, as `of_snapshot` and `of_url`, beside its captures up to then."""
+def _captures(
+    study: Study, passages: pl.DataFrame, role: str, snapshots: list[str]
+) -> pl.DataFrame:
+    """Return each such page, as `of_snapshot` and `of_url`, beside its captures up to then."""
     on, place = ["snapshot", "url"], {name: n for n, name in enumerate(snapshots)}
     history = study.scan(HISTORY, *snapshots).select(*on, "page", "words", "is_new", "unchanged")
     pages = passages.lazy().select(snapshot=_SNAPSHOT[role], url=f"{role}_url").unique()
@@ -94,7 +96,7 @@ def _lacked_at(
 
 
 def with_directions(study: Study, passages: pl.DataFrame, snapshots: list[str]) -> pl.DataFrame:
-    """Add the `credit`, `credited_url`, `direction` and `days` of passages with their pairs' columns.
+    """Add the `credit`, `credited_url`, `direction` and `days` to passages with pair columns.
 
     `snapshots` ends with that of the children.
     """

@@ -1,4 +1,4 @@
-"""Whether the two pages of a match link to each other, or name each other's sites.
+"""Whether the two pages of a match link to each other, or the parent mentions the child's site.
 
 Each shard looks through its own files of links and documents, for the pairs of all.
 """
@@ -11,12 +11,12 @@ from webstemma.core.jobs.shards import Shard
 from webstemma.core.storage.partitions import partitions
 from webstemma.core.storage.store import Study, row_count
 from webstemma.corpus.links import links_of
-from webstemma.provenance.categories.citations import MENTIONED, NAMED, citations_in_text
+from webstemma.provenance.categories.citations import mentioned_sites
 from webstemma.provenance.schemas import LINK, MATCHES
 
 _SIDES = (("parent", "old", "child"), ("child", "new", "parent"))
 """Each role, the column of its snapshot, and the other role."""
-_SIGNS = ("parent_links", "parent_mentions", "parent_names", "child_links", "child_names")
+_SIGNS = ("parent_links", "parent_mentions", "child_links")
 _PAIR_BYTES = 1500
 _PAIR = pl.struct(LINK).hash().alias("pair")
 
@@ -37,8 +37,7 @@ def _linking(study: Study, pages: pl.DataFrame) -> pl.DataFrame:
 def keep_mentions(shard: Shard, snapshot: str, mentions: Rows) -> None:
     matches = shard.study.scan(MATCHES, snapshot).filter(~pl.col("own_page"))
     across = matches.filter(pl.col("parent_site") != pl.col("child_site"))
-    both = (across.select(other_site=f"{role}_site") for role, *_ in _SIDES)
-    sites = pl.concat(both).unique().collect()
+    sites = across.select(other_site="child_site").unique().collect()
     count = shard.study.partition_count(_PAIR_BYTES * row_count(matches))
     pairs = matches.select(*LINK, "parent_site", "child_site")
     for own in partitions(shard.study, pairs, "child_url", count):
@@ -60,18 +59,14 @@ def _mentions(study: Study, pairs: pl.DataFrame, sites: pl.DataFrame) -> dict[st
         )
         for role, when, other in _SIDES
     )
-    across = pages.filter(pl.col("site") != pl.col("other_site"))
-    cited = citations_in_text(study, across.select("snapshot", "url", "site").unique(), sites)
+    across = pages.filter(pl.col("site") != pl.col("other_site"), role="parent")
+    cited = mentioned_sites(study, across.select("snapshot", "url", "site").unique(), sites)
     cited = across.join(cited, on=["snapshot", "url", "other_site"])
-    return {
-        "links": _linking(study, pages),
-        "mentions": cited.filter(strength=MENTIONED),
-        "names": cited.filter(strength=NAMED),
-    }
+    return {"links": _linking(study, pages), "mentions": cited}
 
 
 def with_mentions(pairs: pl.DataFrame, mentions: Rows) -> pl.DataFrame:
-    """Adds the `_SIGNS`: a role `links` to the other page, or `mentions` or `names` its site."""
+    """Adds the `_SIGNS`: a role `links` to the other page, or `mentions` its site."""
     found = mentions.all().collect()
     return pairs.with_columns(
         _PAIR.is_in(found.filter(sign=name)["pair"].implode()).alias(name) for name in _SIGNS
