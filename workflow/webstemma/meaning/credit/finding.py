@@ -87,11 +87,9 @@ def find_credits(pages: pl.DataFrame) -> pl.DataFrame:
     quoted = quotations(pages, links).with_columns(kind=pl.lit("quotation"))
     placed = _in_characters(pl.concat([_lines(pages), quoted], how="diagonal"), pages["text"])
     canonical = _resolved(pages.select("page", href="canonical"), pages)
-    # A link to a home page may be no more than a recommendation.
-    deep = links.filter(source.str.contains(r"//[^/]*/.")).select("page", "source_url")
     whole = [
         canonical.with_columns(kind=pl.lit("canonical")),
-        deep.with_columns(kind=pl.lit("link")),
+        links.select("page", source, kind=pl.lit("link")),
     ]
     found = pl.concat([placed, *whole], how="diagonal")
     return (
