@@ -44,11 +44,16 @@ def _joined(rows: pl.LazyFrame) -> pl.LazyFrame:
     return rows.join(rows.filter(count=1), on=["site", "word"], how="left")
 
 
+def _sorted(rows: pl.LazyFrame) -> pl.LazyFrame:
+    return rows.sort("word")
+
+
 def work(task: str, engine: str, folder: Path) -> None:
     study, rows = Study(folder, MEMORY), pl.scan_ipc(folder / "rows" / "*.arrow")
-    query = {"group": _grouped, "join": _joined, "sort": lambda own: own.sort("word")}[task]
+    query = {"group": _grouped, "join": _joined, "sort": _sorted}[task]
     if engine == "streaming":
-        return query(rows).sink_parquet(folder / "0.parquet", engine="streaming")
+        query(rows).sink_parquet(folder / "0.parquet", engine="streaming")
+        return
     total = row_count(rows)
     pieces = (query(own.lazy()) for own in regrouped(study, rows, "word"))
     if task == "sort":
@@ -56,7 +61,6 @@ def work(task: str, engine: str, folder: Path) -> None:
         pieces = (own.lazy() for own in sorted_partitions(study, rows, "word", total // 2, count))
     for number, piece in enumerate(pieces):
         piece.sink_parquet(folder / f"{number}.parquet")
-    return None
 
 
 def run(bench: Bench) -> Iterator[Row]:
