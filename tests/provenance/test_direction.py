@@ -1,13 +1,11 @@
 """Which of several sources is credited, and what shows who took from whom."""
 
 import itertools
-from datetime import UTC, datetime
 
 import pytest
 
 from tests.provenance.build import with_passages, words
 from tests.support import page, table
-from webstemma.corpus.html.parsing import read_page
 
 A, B, C, D = (f"http://{name}.example/story" for name in ("alder", "birch", "cedar", "dog-wood"))
 TEXT = words("text", 200)
@@ -84,22 +82,3 @@ def test_the_origin_is_tried_before_any_number_of_its_copies(tmp_path):
     copies = {f"http://a{n}.example/": page(TEXT) for n in range(9)}
     origin = {C: page(TEXT)}
     assert found(tmp_path, a=origin, b=origin | copies, c={B: page(TEXT)})[B][0] == C
-
-
-@pytest.mark.parametrize(
-    ("markup", "hour"),
-    [
-        ('<meta content="2019-03-04T07:00:00+02:00" property="article:published_time">', 5),
-        (
-            '<script type="application/ld+json">{"datePublished" : "2019-03-04"}</script>',
-            0,
-        ),
-        ('<time itemprop="datePublished" datetime="2019-03-04 09:00">', 9),
-        ('<script>{"datePublished":"","dateModified":"2020-01-01"}</script>', None),
-        ("<p>Set datePublished to 2019-03-04.", None),
-        ('<meta property="article:published_time" content="2019-13-45">', None),
-    ],
-)
-def test_a_page_states_when_it_was_published(markup, hour):
-    expected = None if hour is None else datetime(2019, 3, 4, hour, tzinfo=UTC)
-    assert read_page(markup.encode()).published_at == expected

@@ -1,15 +1,17 @@
 """Write the `credits` table: what each page of a snapshot says about the sources of its text."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import polars as pl
 
 from webstemma.core import urls
-from webstemma.core.arrays.buffers import utf8
+from webstemma.core.arrays.buffers import Integers, utf8
 from webstemma.core.jobs.outputs import Outputs
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study
-from webstemma.core.text.spans import menu_edges
+from webstemma.corpus.html.elements import NAVIGATION
 from webstemma.corpus.intake.outcomes import document_captures
 from webstemma.corpus.payloads import own_captures, with_payloads
 from webstemma.meaning.credit.lines import Credit, CreditReader
@@ -19,7 +21,14 @@ from webstemma.meaning.credit.schemas import CREDITS
 
 _COLUMNS = [
     *("text", "navigation", "base", "canonical", "hrefs", "link_starts", "link_ends"),
-    *("outline_starts", "outline_ends", "item_starts", "quote_starts", "quote_ends"),
+    *(
+        "outline_kinds",
+        "outline_starts",
+        "outline_ends",
+        "item_starts",
+        "quote_starts",
+        "quote_ends",
+    ),
 ]
 _FOUND = pl.Schema({"page": pl.UInt32} | {name: CREDITS.columns[name] for name in Credit._fields})
 _ARCHIVED = r"^https?://web\.archive\.org/web/\w+/(https?://)"
@@ -58,40 +67,60 @@ def _resolved(references: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
     return rows.join(known, on="href").drop("href")
 
 
-def _content_links(pages: pl.DataFrame) -> pl.DataFrame:
-    links = pages.select("page", href="hrefs", start="link_starts", end="link_ends")
-    links = _resolved(links.explode("href", "start", "end", empty_as_null=False), pages)
-    origins = np.arange(len(pages) + 1, dtype=np.int64) << 32
-    places = origins[links["page"].to_numpy()] + links["start"].to_numpy()
-    menus, _ = menu_edges(origins, pages["navigation"])
-    in_content = np.searchsorted(menus, places, side="right") % 2 == 0
-    return links.filter(in_content).cast({"start": pl.Int64, "end": pl.Int64})
+def _places(pages: pl.DataFrame, column: str, where: pl.Expr | None = None) -> Integers:
+    """Return a list column's offsets as sorted numbers, each with its page in the upper bits."""
+    rows = pages.select("page", column, *["outline_kinds"] * (where is not None))
+    rows = rows.explode(rows.columns[1:], empty_as_null=False)
+    rows = rows if where is None else rows.filter(where)
+    return np.sort((rows["page"].to_numpy().astype(np.int64) << 32) + rows[column].to_numpy())
 
 
-def _in_characters(found: pl.DataFrame, texts: pl.Series) -> pl.DataFrame:
-    """Turn the `start` and `end` of each row from bytes into characters."""
-    pages, page = np.unique(found["page"].to_numpy(), return_inverse=True)
-    data, bounds = utf8(texts.gather(pages))
-    continuing, origins = np.flatnonzero(data & 0xC0 == 0x80), bounds[page]
-    skipped = np.searchsorted(continuing, origins)
-    return found.with_columns(
-        edge - pl.Series(np.searchsorted(continuing, origins + edge.to_numpy()) - skipped)
-        for edge in found["start", "end"]
+def _outside_menus(pages: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
+    """Keep the links in the content, and those that are left out of it only as a lone last line."""
+    places = (links["page"].to_numpy().astype(np.int64) << 32) + links["start"].to_numpy()
+    edges = np.concatenate(([0], _places(pages, "navigation"), [2**63 - 1]))
+    stretch = np.searchsorted(edges, places, side="right")
+    links_before = np.searchsorted(_places(pages, "link_starts"), edges)
+    is_alone = links_before[stretch] - links_before[stretch - 1] == 1
+    opened, closed = (
+        np.searchsorted(
+            _places(pages, column, pl.col("outline_kinds") == NAVIGATION), places, "right"
+        )
+        for column in ("outline_starts", "outline_ends")
     )
+    return links.filter((stretch % 2 == 1) | (is_alone & (opened == closed)))
+
+
+def _in_characters(texts: pl.Series, *frames: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """Yield each frame with the `start` and `end` of its rows in characters instead of bytes."""
+    data, bounds = utf8(texts)
+    continuing = np.flatnonzero(data.view(np.int8) < -64)  # UTF-8 continues with 0x80 to 0xBF.
+    for rows in frames:
+        origins = bounds[rows["page"].to_numpy()]
+        skipped = np.searchsorted(continuing, origins)
+        yield rows.with_columns(
+            edge - pl.Series(np.searchsorted(continuing, origins + edge.to_numpy()) - skipped)
+            for edge in rows["start", "end"].cast(pl.Int64)
+        )
 
 
 def find_credits(pages: pl.DataFrame) -> pl.DataFrame:
     """Return the rows of `CREDITS` for payloads that have a `url`, `address` and `site`."""
     pages, source = pages.with_row_index("page"), pl.col("source_url")
-    links = _content_links(pages)
-    quoted = quotations(pages, links).with_columns(kind=pl.lit("quotation"))
-    placed = _in_characters(pl.concat([_lines(pages), quoted], how="diagonal"), pages["text"])
+    links = pages.select("page", href="hrefs", start="link_starts", end="link_ends")
+    links = _resolved(links.explode("href", "start", "end", empty_as_null=False), pages)
+    blocks = pages.select("page", start="quote_starts", end="quote_ends")
+    blocks = blocks.explode("start", "end", empty_as_null=False)
+    lines, links, blocks = _in_characters(
+        pages["text"], _lines(pages), _outside_menus(pages, links), blocks
+    )
+    quoted = quotations(pages, blocks, links).with_columns(kind=pl.lit("quotation"))
     canonical = _resolved(pages.select("page", href="canonical"), pages)
     whole = [
         canonical.with_columns(kind=pl.lit("canonical")),
         links.select("page", source, kind=pl.lit("link")),
     ]
-    found = pl.concat([placed, *whole], how="diagonal")
+    found = pl.concat([lines, quoted, *whole], how="diagonal")
     return (
         found.hstack(pages["snapshot", "url", "site"][found["page"]])
         .with_columns(source.str.replace(_ARCHIVED, "$1"))

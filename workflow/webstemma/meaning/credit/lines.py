@@ -47,8 +47,9 @@ class CreditReader:
         menus = [0, *page["navigation"], len(self._text)]
         self._content = [(a, b) for a, b in zip(menus[::2], menus[1::2], strict=True) if b > a + 1]
 
-    def credits(self, at: int, phrase: str) -> Iterator[Credit]:
-        """Yield what the phrase at this byte credits, if anything."""
+    def credits(self, character: int, phrase: str) -> Iterator[Credit]:
+        """Yield what the phrase that starts at this character credits, if anything."""
+        at = len(self._page["text"][:character].encode())
         stop = at + len(phrase.encode())
         block_start = self._edges[bisect_right(self._edges, at) - 1]
         before = self._read(max(block_start, at - _BEFORE_BYTES), at)

@@ -4,10 +4,10 @@ import polars as pl
 
 _OPENING = (' "', " “", "\n“", '\n"', "„", " «", "「", "：“")
 _CLOSING = ('"', "“", "”", "»", "」")
-_LEAST_BYTES, _MOST_BYTES = 100, 3000
-"""Less is too short for a passage, and more lies between marks that do not belong together."""
-_CITATION_BYTES = 10
-"""A quotation's source is a link that ends it, or that follows it within so many bytes."""
+_SHORTEST, _LONGEST = 40, 3000
+"""Fewer characters make no passage, and more lie between marks that do not belong together."""
+_CITATION_WITHIN = 10
+"""A quotation's source is a link that ends it, or that follows it within so many characters."""
 
 
 def _between_marks(pages: pl.DataFrame) -> pl.DataFrame:
@@ -21,27 +21,22 @@ def _between_marks(pages: pl.DataFrame) -> pl.DataFrame:
         found.explode("start", "mark", empty_as_null=False)
         .with_columns(start.cast(pl.Int64), end=start.shift(-1).cast(pl.Int64))
         .filter(opens, ~opens.shift(-1), pl.col("page") == pl.col("page").shift(-1))
-        .filter((pl.col("end") - start).is_between(_LEAST_BYTES, _MOST_BYTES))
+        .filter((pl.col("end") - start).is_between(_SHORTEST, _LONGEST))
         .select("page", "start", "end")
     )
 
 
-def quotations(pages: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
-    """Return the `page`, `start`, `end` and `source_url` of each quotation, in bytes.
+def quotations(pages: pl.DataFrame, blocks: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
+    """Return the `page`, `start`, `end` and `source_url` of each quotation, in characters.
 
-    `links` has the `page`, `start`, `end` and `source_url` of the links to other sites.
+    `blocks` are the pages' <blockquote> elements, and `links` their links to other sites.
     """
     start, end = pl.col("start"), pl.col("end")
-    blocks = (
-        pages.select("page", start="quote_starts", end="quote_ends")
-        .explode("start", "end", empty_as_null=False)
-        .cast({"start": pl.Int64, "end": pl.Int64})
-        .filter(end - start >= _LEAST_BYTES)
-    )
+    blocks = blocks.filter(end - start >= _SHORTEST)
     cited = links.select("page", "source_url", link_start="start", link_end="end")
     found = (
         pl.concat([blocks, _between_marks(pages)])
-        .with_columns(reach=end + _CITATION_BYTES)
+        .with_columns(reach=end + _CITATION_WITHIN)
         .sort("reach", "page", "start")
         .join_asof(
             cited.sort("link_start", "page", "source_url"),
@@ -50,10 +45,10 @@ def quotations(pages: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
             by="page",
             check_sortedness=False,
         )
-        .with_columns(pl.when(pl.col("link_end") >= end - _CITATION_BYTES).then("source_url"))
+        .with_columns(pl.when(pl.col("link_end") >= end - _CITATION_WITHIN).then("source_url"))
     )
     # Where most of a page is marked so, the marks are indentation or a story's dialogue.
-    size = pl.lit(pages["text"].str.len_bytes()).gather("page")
+    size = pl.lit(pages["text"].str.len_chars()).gather("page")
     is_aside = 2 * (end - start).sum().over("page") <= size
     found = found.filter(is_aside | pl.col("source_url").is_not_null())
     return found.select("page", "start", "end", "source_url")
