@@ -152,7 +152,7 @@ def test_a_rows_date_and_other_columns_stay_with_its_document(tmp_path, write):
     dates = documents.select(pl.col("published_at").dt.year(), "published_precision", "dated_by")
     assert dates.rows() == [(2019, "year", "table"), (2001, "day", "page")]
     first, second = documents["fields"]
-    assert json.loads(first) == {"Party: name": "Grün", "status": "passed", "seats": "3"}
+    assert json.loads(first) == {"party_name": "Grün", "status": "passed", "seats": "3"}
     assert second is None
 
 

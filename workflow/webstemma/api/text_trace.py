@@ -5,8 +5,9 @@ import polars as pl
 from webstemma.api.quotation import Quotation
 from webstemma.core.output.wording import count
 from webstemma.corpus.lookup import PAGE
+from webstemma.meaning.dates import DATED_BY_TABLE
 from webstemma.provenance.trace.records import capture, edits, notes_on
-from webstemma.provenance.trace.relatives import Row, Tracer
+from webstemma.provenance.trace.relatives import OF_CAPTURE, Row, Tracer
 
 MOST_PAGES = 20
 
@@ -41,9 +42,16 @@ def _with_passages(tracer: Tracer, pages: pl.DataFrame) -> pl.DataFrame:
     return pages.join(best.select(*PAGE, "passage"), on=PAGE, how="left")
 
 
+def _are_dated(documents: pl.DataFrame) -> bool:
+    """If a table dates them all, their order is that of their dates and not of their snapshots."""
+    return bool(documents.select(DATED_BY_TABLE.all()).item())
+
+
 def _pages(tracer: Tracer, documents: pl.DataFrame) -> pl.DataFrame:
     """Return a row for each page and wording, earliest first, and sources before known copies."""
     place = pl.col("snapshot").replace_strict(tracer.order, return_dtype=pl.Int64)
+    if _are_dated(documents):
+        place = pl.col("published_at").rank("dense")
     pages = (
         documents.with_columns(place=place)
         .sort("place", "url")
@@ -62,26 +70,30 @@ def _pages(tracer: Tracer, documents: pl.DataFrame) -> pl.DataFrame:
 def _doubts(tracer: Tracer, chosen: pl.DataFrame, similar: pl.DataFrame) -> list[str]:
     """List the reasons why the origin may not be where the text was written."""
     origin, doubts = chosen.row(0, named=True), []
-    first = origin["snapshot"]
-    if tied := len(chosen[1:].filter(~pl.col("took"), snapshot=first)):
+    are_dated = _are_dated(pl.concat([chosen, similar]))
+    when = "published" if are_dated else "snapshot"
+    first = capture(origin)[when]
+    if tied := len(chosen[1:].filter(~pl.col("took"), place=origin["place"])):
         doubts.append(
             f"{count(tied, 'other page')} had it in {first} too, and nothing shows which was first."
         )
     crawled = tracer.lookup.documents.filter(snapshot=first).select(pl.col("site").unique())
     unseen = chosen.filter(~pl.col("took")).join(crawled.collect(), on="site", how="anti")
-    if len(unseen):
+    if len(unseen) and not are_dated:
         doubts.append(
             f"The crawl of {first} lacks {count(unseen['site'].n_unique(), 'site')} that had it "
             f"later and may have had it all along, such as {unseen['site'][0]}."
         )
-    for url, snapshot in similar.filter(origin["place"] > _PLACE).head(1)["url", "snapshot"].rows():
-        doubts.append(f"Another wording is older than the origin: {url} had it in {snapshot}.")
+    for older in map(capture, similar.filter(origin["place"] > _PLACE).head(1).to_dicts()):
+        doubts.append(
+            f"Another wording is older than the origin: {older['url']} had it in {older[when]}."
+        )
     return doubts
 
 
 def text_trace(tracer: Tracer, text: str, everything: bool) -> Row:
     quotation = Quotation(text)
-    columns = ("key", "site", "title", "captured_at", "source", "offset")
+    columns = ("key", "site", *OF_CAPTURE)
     pages = _pages(tracer, quotation.documents(tracer.study, tracer.lookup, *columns))
     exact, similar = pages.filter("exact"), pages.filter(~pl.col("exact"))
 

@@ -26,6 +26,7 @@ from webstemma.archive.headers import read_response
 from webstemma.archive.row_dates import DATE_NAMES, set_dates
 from webstemma.archive.text import as_html, is_text, paragraphs_of, title_element
 from webstemma.core.errors import UserError
+from webstemma.core.settings import field_name
 from webstemma.core.storage import tabular
 from webstemma.core.storage.json_records import is_json, is_json_lines
 
@@ -159,7 +160,7 @@ def _fields(row: dict[str, str]) -> str | None:
     """Return the cells that describe the document, as a JSON object by their headings."""
     fields = {}
     for name, cell in row.items():
-        heading = name.partition(":")[2] if name not in _ALSO_FIELDS else name
+        heading = name if name in _ALSO_FIELDS else field_name(name.partition(":")[2])
         if heading and not (name == "status" and _HTTP_STATUS.fullmatch(cell)):
             fields[heading] = cell if len(cell) <= LONGEST_FIELD else cell[:LONGEST_FIELD] + "…"
     return json.dumps(fields, ensure_ascii=False, sort_keys=True) if fields else None

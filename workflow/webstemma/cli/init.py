@@ -1,4 +1,4 @@
-"""Start a study: write its config and its Snakefile. With no snapshot, it is the demo."""
+"""Start a study of crawls (--snapshot) or of dated documents (--documents), or else the demo."""
 
 import argparse
 import json
@@ -12,6 +12,9 @@ from pathlib import Path
 from webstemma.core.errors import UserError
 from webstemma.core.paths import CHECKOUT, RESOURCES
 
+COLLECTION = "documents"
+"""The name of the only snapshot of a study that `--documents` starts."""
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", type=Path, help="the study's folder")
@@ -21,6 +24,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         help="a folder, file or glob of archives; repeat it, oldest first",
+    )
+    parser.add_argument(
+        "--documents",
+        metavar="PATH",
+        action="append",
+        default=[],
+        help="in place of snapshots: a table of dated documents (url, date, text), or a folder of "
+        "them; may be repeated",
+    )
+    parser.add_argument(
+        "--by",
+        metavar="COLUMN",
+        action="append",
+        default=[],
+        help="a column of those tables, such as state, by which to break down the results",
+    )
+    parser.add_argument(
+        "--reference",
+        metavar="NAME=PATH",
+        action="append",
+        default=[],
+        help="documents that count only as sources, such as model bills; may be repeated",
     )
     parser.add_argument(
         "--site",
@@ -39,7 +64,15 @@ def execute(options: argparse.Namespace) -> None:
     if file.exists():
         raise UserError(f"{file} exists already. Edit it, or choose another folder")
     text = (CHECKOUT / CONFIG_FILE).read_text(encoding="utf-8")
-    snapshots, collected = _snapshots(options.snapshot, options.folder), _collected(options)
+    if options.documents and (options.snapshot or options.site):
+        raise UserError("--documents is the whole study. Leave out --snapshot and --site")
+    snapshots, collected = (
+        _sources("--snapshot", options.snapshot, options.folder),
+        _collected(options),
+    )
+    if options.documents:
+        paths = [_relative(path, "--documents", options.folder) for path in options.documents]
+        snapshots = {COLLECTION: paths if len(paths) > 1 else paths[0]}
     if both := snapshots.keys() & collected.keys():
         raise UserError(f"'{min(both)}' names two snapshots. Rename the one given with --snapshot")
     if snapshots := snapshots | collected:
@@ -48,7 +81,9 @@ def execute(options: argparse.Namespace) -> None:
         lines = (f"  {_yaml(name)}: {_yaml(source)}\n" for name, source in snapshots.items())
         section = "snapshots:  # oldest first; paths are relative to the study folder\n"
         # All that is particular to the demo comes before the first line of dashes.
-        text = section + "".join(lines) + "\n" + text[text.index("# ---") :]
+        text = section + "".join(lines) + _more_keys(options) + "\n" + text[text.index("# ---") :]
+    elif options.by or options.reference:
+        raise UserError("--by and --reference need something to study. Add --documents PATH")
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(text, encoding="utf-8")
     if not (snakefile := options.folder / "Snakefile").exists():
@@ -56,25 +91,44 @@ def execute(options: argparse.Namespace) -> None:
     print(f"Wrote {file}. Next: webstemma run {shlex.quote(str(options.folder))}")
 
 
-def _snapshots(given: list[str], folder: Path) -> dict[str, object]:
-    from webstemma.archive.sources import find_files
+def _more_keys(options: argparse.Namespace) -> str:
+    text = ""
+    if references := _sources("--reference", options.reference, options.folder):
+        lines = (f"  {_yaml(name)}: {_yaml(source)}\n" for name, source in references.items())
+        text += "\nreferences:  # these count only as sources\n" + "".join(lines)
+    if columns := [name.strip() for given in options.by for name in given.split(",")]:
+        text += f"\nbreakdown: {_yaml(columns)}\n"
+    elif options.documents:
+        text += "\n# breakdown: [state, party]  # columns by which to give the shares and flows\n"
+    return text
+
+
+def _sources(option: str, given: list[str], folder: Path) -> dict[str, object]:
     from webstemma.core.settings import check_name
 
     paths: dict[str, list[str]] = {}
     for argument in given:
         name, _, path = argument.partition("=")
         if not path:
-            raise UserError(f"--snapshot {argument}: write NAME=PATH, as in 2019=crawls/2019")
+            advice = ". For one table of dated documents, use --documents" * (
+                option == "--snapshot"
+            )
+            raise UserError(f"{option} {argument}: write NAME=PATH, as in 2019=crawls/2019{advice}")
         try:
             check_name(name)
         except ValueError as error:
-            raise UserError(f"--snapshot {argument}: {error}") from None
-        find_files([path], f"--snapshot {name}")
-        # Typed relative to here, but read relative to the study.
-        if not Path(path).expanduser().is_absolute():
-            path = os.path.relpath(path, folder.resolve())
-        paths.setdefault(name, []).append(path)
+            raise UserError(f"{option} {argument}: {error}") from None
+        paths.setdefault(name, []).append(_relative(path, f"{option} {name}", folder))
     return {name: found if len(found) > 1 else found[0] for name, found in paths.items()}
+
+
+def _relative(path: str, owner: str, folder: Path) -> str:
+    """A path is typed relative to the current folder, but read relative to the study."""
+    from webstemma.archive.sources import find_files
+
+    find_files([path], owner)
+    is_absolute = Path(path).expanduser().is_absolute()
+    return path if is_absolute else os.path.relpath(path, folder.resolve())
 
 
 def _collected(options: argparse.Namespace) -> dict[str, object]:

@@ -42,6 +42,12 @@ def iso_date(given: str) -> str:
     return "".join(map(str.format, forms, fields)) + zone
 
 
+def date_text(start: datetime | None, precision: str | None) -> str | None:
+    """Write a date as precisely as it is known, as in 2019 or 2019-03-04."""
+    length = {"year": 4, "month": 7, "day": 10}.get(precision or "")
+    return start.isoformat(timespec="seconds").replace("+00:00", "Z")[:length] if start else None
+
+
 def _fields(given: str) -> tuple[list[int], str]:
     """Return the year, month and so on, as far as they are given, and any offset from UTC."""
     if found := _TIMESTAMP.fullmatch(given.strip()) or _YEAR_FIRST.fullmatch(given.strip()):

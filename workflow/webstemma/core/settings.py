@@ -1,6 +1,7 @@
 """What all sections of the config share."""
 
 import difflib
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -41,6 +42,11 @@ def check_name(name: str) -> str:
             "and use only those, spaces and . _ -"
         )
     return name
+
+
+def field_name(heading: str) -> str:
+    """Spell the heading of a table's column in one way, as in `party_name` for "Party name"."""
+    return "_".join(re.findall(r"[^\W_]+", heading.casefold()))
 
 
 def listed(given: Any) -> Any:

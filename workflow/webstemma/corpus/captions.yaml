@@ -31,7 +31,7 @@ intake:
         or 410, failing after another error, and not crawled if nothing was asked. The overlap is
         enough to tell which pages are new if half of the old pages were crawled again, half of the new pages
         are on sites of the old crawl, and a tenth of them were crawled before. Otherwise a page that
-        seems new may only have been missed.
+        seems new may only have been missed. Two tables of dated documents need no overlap.
       headings:
         old: Old snapshot
         new: New snapshot
@@ -42,4 +42,5 @@ intake:
         percent_crawled_again: "% of old crawled again"
         percent_on_known_sites: "% of new on old sites"
         percent_crawled_before: "% of new crawled before"
-        enough: Enough overlap
+        enough: Comparable
+        dated: Dated documents

@@ -6,7 +6,7 @@ import polars as pl
 
 from webstemma.core.storage.store import Study
 from webstemma.corpus.identity.redirects import RedirectResolver
-from webstemma.corpus.intake.outcomes import GONE_STATUSES, IS_LIVE_PAGE
+from webstemma.corpus.intake.outcomes import GONE_STATUSES, IS_LIVE_PAGE, document_captures
 from webstemma.corpus.schemas import CAPTURES
 from webstemma.corpus.settings import Identity
 
@@ -16,6 +16,24 @@ of the new pages is on known sites."""
 LEAST_KNOWN_SHARE = 0.1
 """The old crawl must also have asked for this share of the new pages, or it was likely too
 shallow."""
+
+_CRAWLED_AGAIN = pl.col("percent_crawled_again") >= 100 * LEAST_SHARE
+
+
+def _is_dated(study: Study, snapshot: str) -> bool:
+    """Tell whether most of a snapshot's documents are rows of a table that dates them."""
+    share = pl.col("published_at").is_not_null().mean()
+    return bool(document_captures(study, snapshot).select(share > 0.5).collect().item())
+
+
+def is_collection(study: Study, snapshots: list[str], pairs: pl.DataFrame) -> bool:
+    """Tell whether a study is of documents that were published once, and not of repeated crawls.
+
+    `pairs` is its `coverage`.
+    """
+    if len(pairs):
+        return bool(pairs["dated"].all() and not pairs.select(_CRAWLED_AGAIN.all()).item())
+    return _is_dated(study, snapshots[0])
 
 
 def _pages(study: Study, snapshot: str) -> pl.DataFrame:
@@ -70,8 +88,13 @@ def coverage(study: Study, pairs: list[tuple[str, str]], identity: Identity) -> 
                 100 - 100 * now["not_crawled"] / now["pages"],
             )
         )
-    return pl.DataFrame(rows, _SCHEMA, orient="row").with_columns(
-        enough=(pl.col("percent_crawled_again") >= 100 * LEAST_SHARE)
+    dated = [name for name in {name for pair in pairs for name in pair} if _is_dated(study, name)]
+    are_dated = pl.all_horizontal(pl.col("old", "new").is_in(dated))
+    overlap = (
+        _CRAWLED_AGAIN
         & (pl.col("percent_on_known_sites") >= 100 * LEAST_SHARE)
         & (pl.col("percent_crawled_before") >= 100 * LEAST_KNOWN_SHARE)
     )
+    # The date of a document tells that it is new, so no earlier crawl has to show that.
+    table = pl.DataFrame(rows, _SCHEMA, orient="row")
+    return table.with_columns(enough=overlap | are_dated, dated=are_dated)

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from webstemma.core.dates import date_text
 from webstemma.core.output.findings import Answer, Contributions, Limit, Method, Results, Scope
 from webstemma.core.output.wording import count, listing, some
+from webstemma.corpus.coverage import is_collection
 from webstemma.corpus.intake.damage import damage_sentences
 from webstemma.corpus.schemas import DOCUMENTS
 
@@ -17,24 +19,32 @@ _PLACEHOLDERS = ("soft_404", "parked_domain", "hosting_placeholder", "bot_challe
 
 
 def contribute(results: Results) -> Contributions:
-    snapshots = results.snapshots
-    totals = results.study.scan(DOCUMENTS, *snapshots).select(pl.len(), pl.n_unique("site"))
-    pages, sites = totals.collect().row(0)
-    names = listing(snapshots) if len(snapshots) < 7 else f"{snapshots[0]} to {snapshots[-1]}"
-    scope = (
-        f"{count(pages, 'archived page')} from {count(sites, 'site')}, "
-        f"in {count(len(snapshots), 'snapshot')} ({names})."
-    )
-    yield Scope(
-        f"{scope} A snapshot is one crawl of the sites, and a page counts once in each snapshot."
-    )
-    yield from _coverage(results.table("coverage"))
+    snapshots, pairs = results.snapshots, results.table("coverage")
+    documents = results.study.scan(DOCUMENTS, *snapshots)
+    pages, sites = documents.select(pl.len(), pl.n_unique("site")).collect().row(0)
+    if is_collection(results.study, snapshots, pairs):
+        scope = f"{count(pages, 'document')} from {count(sites, 'site')}, {_published(documents)}."
+        yield Scope(scope)
+        yield from _dates(documents)
+        unit = "We took the collection as complete, and each document's date as its publication."
+    else:
+        names = listing(snapshots) if len(snapshots) < 7 else f"{snapshots[0]} to {snapshots[-1]}"
+        scope = (
+            f"{count(pages, 'archived page')} from {count(sites, 'site')}, "
+            f"in {count(len(snapshots), 'snapshot')} ({names})."
+        )
+        yield Scope(
+            f"{scope} A snapshot is one crawl of the sites, and a page counts once in each "
+            "snapshot."
+        )
+        yield from _coverage(pairs)
+        unit = (
+            "We took a page to be the visible text of its URL's last complete capture in a "
+            "snapshot."
+        )
     yield from _records(results)
 
-    text = f"We analysed {scope}" + " The snapshots were synthetic." * results.synthetic
-    text += (
-        " We took a page to be the visible text of its URL's last complete capture in a snapshot."
-    )
+    text = f"We analysed {scope}{' The snapshots were synthetic.' * results.synthetic} {unit}"
     stand_ins = results.table("intake").filter(pl.col("outcome").is_in(_PLACEHOLDERS))
     if len(stand_ins):
         text += (
@@ -45,6 +55,28 @@ def contribute(results: Results) -> Contributions:
     if given:
         text += f" Captures were filtered by {listing([key.replace('_', ' ') for key in given])}."
     yield Method(text)
+
+
+def _published(documents: pl.LazyFrame) -> str:
+    dates = documents.select("published_at", "published_precision").drop_nulls().unique()
+    ends = dates.sort(pl.all()).collect()[[0, -1]].rows()
+    first, last = ((date_text(*end) or "")[:10] for end in ends)
+    return f"published in {first}" if first == last else f"published from {first} to {last}"
+
+
+def _dates(documents: pl.LazyFrame) -> Iterator[Limit]:
+    counts = dict(documents.group_by("published_precision").len().collect().rows())
+    parts = [
+        f"Only the {unit} is known of {count(counts[unit], 'document')}, so their order within "
+        f"a {unit} is not."
+        for unit in ("year", "month")
+        if unit in counts
+    ]
+    if None in counts:
+        parts.append(f"There is no date for {count(counts[None], 'document')}.")
+    yield Limit(
+        " ".join(["The dates of publication are the table's own, and were not checked.", *parts])
+    )
 
 
 def _coverage(pairs: pl.DataFrame) -> Iterator[Limit]:

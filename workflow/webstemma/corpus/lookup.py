@@ -7,6 +7,7 @@ import polars as pl
 
 from webstemma.core.output.masking import masked_column
 from webstemma.core.storage.store import Study
+from webstemma.core.storage.stored_tables import with_all_columns
 from webstemma.corpus.schemas import DOCUMENTS
 
 PAGE = ["snapshot", "url"]
@@ -41,7 +42,7 @@ class Lookup:
             yield pages.clear().hstack(DOCUMENTS.empty().select(columns))
         for some in groups.iter_slices(_GROUPS_AT_ONCE):
             found = pl.concat(
-                pl.scan_parquet(self.files[file], glob=False)
+                with_all_columns(pl.scan_parquet(self.files[file], glob=False), DOCUMENTS)
                 .slice(group * size, size)
                 .select(pl.col(*PAGE, *columns).gather(rows))
                 for file, group, rows in some.iter_rows()

@@ -222,7 +222,8 @@ class Comparison(Section):
     navigation: Literal["drop", "keep"] = "drop"
     """Whether menus, banners and all else around a page's own content are compared too."""
     min_characters: int = Field(450, ge=0)
-    """Only texts longer than this are compared."""
+    """Only texts longer than this are compared. Under `unit: word`, a Chinese character counts as
+    four, and a Japanese or Korean syllable as two."""
 
 
 class TemplateRule(Section):

@@ -14,8 +14,11 @@ def run_command(study: Study, target: str = "") -> str:
 
 
 def _scan(study: Study, table: Table) -> pl.LazyFrame:
-    """Read the table, with any missing column that can be derived from the stored ones."""
-    rows = study.scan(table)
+    return _with_derived(study.scan(table), table)
+
+
+def _with_derived(rows: pl.LazyFrame, table: Table) -> pl.LazyFrame:
+    """Add any missing column that can be derived from the stored ones."""
     stored = set(rows.collect_schema())
     derived = {
         name: value
@@ -52,7 +55,12 @@ def scan_current(study: Study, table: Table, target: str) -> pl.LazyFrame:
 
 def scan_whole(study: Study, table: Table) -> pl.LazyFrame:
     """Scan the table, with nulls in any column that the release which wrote it did not have."""
-    rows = _scan(study, table)
+    return with_all_columns(study.scan(table), table)
+
+
+def with_all_columns(rows: pl.LazyFrame, table: Table) -> pl.LazyFrame:
+    """Do the same for rows that were read from some of the table's files."""
+    rows = _with_derived(rows, table)
     present = rows.collect_schema()
     lacking = {name: dtype for name, dtype in table.columns.items() if name not in present}
     return rows.with_columns(pl.lit(None, dtype).alias(name) for name, dtype in lacking.items())

@@ -1,5 +1,8 @@
 """A page's lineage as plain records, which `trace` gives as JSON or prints."""
 
+import json
+
+from webstemma.core.dates import date_text
 from webstemma.core.errors import UserError
 from webstemma.core.storage.stored_tables import is_current, run_command
 from webstemma.provenance.edits import word_alignment
@@ -25,7 +28,9 @@ def capture(document: Row) -> Row:
     """Return the fields that locate a document in the archives."""
     at = document["captured_at"]
     return {name: document[name] for name in ("snapshot", "url", "title", "source", "offset")} | {
-        "captured_at": at and f"{at:%Y-%m-%dT%H:%M:%SZ}"
+        "captured_at": at and f"{at:%Y-%m-%dT%H:%M:%SZ}",
+        "published": date_text(document["published_at"], document["published_precision"]),
+        "fields": json.loads(document["fields"] or "{}"),
     }
 
 

@@ -15,12 +15,16 @@ from webstemma.core.storage.store import Study
 from webstemma.core.storage.stored_tables import run_command, scan_whole
 from webstemma.corpus.lookup import PAGE, Lookup
 from webstemma.genealogy.schemas import RELATIONS
+from webstemma.meaning.dates import PUBLICATION
 from webstemma.provenance.families.lineage import links
 from webstemma.provenance.schemas import LINK, PASSAGES
 
 Row = dict[str, Any]
 Page = tuple[str, str]
 """A snapshot and a URL."""
+
+OF_CAPTURE = ("title", "captured_at", "source", "offset", *PUBLICATION, "dated_by", "fields")
+"""The columns of `documents` that a trace tells of."""
 
 _SIDES = {"parent": "old", "child": "new"}
 _OF_PASSAGE = [
@@ -229,7 +233,5 @@ class Tracer:
 
     def documents(self, pages: set[Page]) -> dict[Page, Row]:
         wanted = pl.DataFrame(list(pages), PAGE, orient="row")
-        chunks = self.lookup.read(
-            wanted, "title", "captured_at", "source", "offset", "text", "navigation"
-        )
+        chunks = self.lookup.read(wanted, *OF_CAPTURE, "text", "navigation")
         return {(row["snapshot"], row["url"]): row for rows in chunks for row in rows.to_dicts()}

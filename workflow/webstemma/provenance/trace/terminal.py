@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from webstemma.core.output.wording import count, printable, some, wrapped_quote
+from webstemma.core.output.wording import count, printable, shortened, some, wrapped_quote
 from webstemma.provenance.trace.relatives import Row
 
 EXCERPT_CHARACTERS, CONTEXT_CHARACTERS = 320, 90
@@ -21,9 +21,16 @@ _ROLES = {"source": "gave text", "taker": "took text"}
 
 
 def _whereabouts(capture: Row) -> str:
-    at = capture["captured_at"]
-    date = f"captured {at[:16].replace('T', ' ')}, " if at else ""
-    return f"{date}{capture['source']} at offset {capture['offset']}"
+    at, published = capture["captured_at"], capture["published"]
+    # A row without a date of capture counts as captured when it was published.
+    is_own = at and not (published and at.startswith(published))
+    parts = [
+        published and f"published {published[:16].replace('T', ' ')}",
+        is_own and f"captured {at[:16].replace('T', ' ')}",
+        *(f"{name}: {shortened(value, 40)}" for name, value in capture["fields"].items()),
+        f"{capture['source']} at offset {capture['offset']}",
+    ]
+    return ", ".join(filter(None, parts))
 
 
 def _likeness(passage: Row) -> str:

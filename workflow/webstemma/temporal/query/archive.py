@@ -16,7 +16,7 @@ from webstemma.temporal import schemas as tables
 from webstemma.temporal.index import fulltext
 from webstemma.temporal.periods import ALWAYS, Period, When, period
 from webstemma.temporal.query import navigation, search
-from webstemma.temporal.query.lineage import lineage_rows
+from webstemma.temporal.query.lineage import document_rows, lineage_rows
 from webstemma.temporal.query.relation import Relation
 from webstemma.temporal.query.replay import configured_prefix
 from webstemma.temporal.query.views import CAPTURE, Views
@@ -81,6 +81,10 @@ class Archive:
     def links(self) -> Relation:
         """Return each frame's links, with the status of their targets."""
         return self._relation(self.views.links())
+
+    def documents(self) -> Relation:
+        """Return each document with its date of publication and its table's other columns."""
+        return self._events(document_rows(self.study))
 
     def relations(self) -> Relation:
         """Return each child page with its one parent. `at` is the time of the child's capture."""

@@ -28,7 +28,7 @@ pipeline: (source | count) ("|" stage)*
 ?source: "pages" -> pages | "sites" -> sites | "blocks" -> blocks | "frames" -> frames
     | "importances" -> importances | "media" -> media | "links" -> links
     | "relations" -> relations | "passages" -> passages
-    | "families" -> families | "provenance" -> provenance
+    | "families" -> families | "provenance" -> provenance | "documents" -> documents
     | "document_pairs" -> document_pairs | "document_groups" -> document_groups
     | "search" words [INBLOCK] ["during" TIME] -> search
     | "changes" [MATCHING] words [INBLOCK] -> changes
@@ -107,7 +107,7 @@ def tables_read(text: str) -> list[Table]:
     """Return the tables of other stages that a query reads."""
     steps = {step.data for step in check_syntax(text).iter_subtrees()}
     tables = [table for name, (table, _) in SOURCES.items() if name in steps]
-    return [DOCUMENTS, *tables] if tables else []
+    return [DOCUMENTS, *tables] if tables or "documents" in steps else []
 
 
 def run_query(archive: Archive, text: str) -> Relation:
