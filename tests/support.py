@@ -1,6 +1,7 @@
 """Build small archives and studies for tests."""
 
 import html
+import json
 import os
 import random
 import subprocess
@@ -58,11 +59,17 @@ def write_warc(file, pages, year=2020):
 
 
 def build_corpus(folder, snapshots, memory=8 * 10**9, **settings):
-    """Captures, documents and links of {snapshot: pages}, made in this process, so quickly."""
+    """Captures, documents and links of {snapshot: pages}, made in this process, so quickly.
+
+    In place of pages, a snapshot may have a list of records, which become a table.
+    """
     study, method = Study(folder / "results", memory), Method(**settings)
     earlier = {}
     for year, (name, pages) in enumerate(snapshots.items(), start=2020):
-        file = write_warc(folder / "crawls" / f"{name}.warc.gz", pages, year)
+        if isinstance(pages, list):
+            (file := folder / f"{name}.jsonl").write_text("\n".join(map(json.dumps, pages)))
+        else:
+            file = write_warc(folder / "crawls" / f"{name}.warc.gz", pages, year)
         parse_batch(study, name, [Span(str(file))])
         write_captures(study, name, [name], earlier, identity=method)
         earlier[name] = [name]

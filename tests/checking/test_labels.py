@@ -1,4 +1,5 @@
 import csv
+import itertools
 import shutil
 
 import numpy as np
@@ -6,16 +7,22 @@ import polars as pl
 import pytest
 from scipy.stats import binomtest
 
+from benchmarks.label_intervals import simulate
 from tests.checking.copied import COPY, NEW_PLACE, ORIGIN, QUOTERS, SNAPSHOTS, STORY
 from tests.support import table, webstemma
 from webstemma.checking.precision import precision, write_tables
 from webstemma.core.errors import UserError
-from webstemma.core.output.tables import read_table
+from webstemma.core.output.tables import TableWriter, read_table
+from webstemma.core.settings import Bootstrap
 from webstemma.core.storage.store import Study
-from webstemma.corpus.settings import Categories
+from webstemma.corpus.coverage import coverage
+from webstemma.corpus.settings import Categories, Identity
 from webstemma.meaning.labels import read_labels
+from webstemma.provenance import tables
 from webstemma.provenance.families.passages import write_passages
-from webstemma.provenance.results.sample import draw, sheet
+from webstemma.provenance.results.sample import sheet
+from webstemma.provenance.results.sample_design import draw
+from webstemma.provenance.schemas import TAKEN
 
 
 @pytest.fixture
@@ -58,14 +65,18 @@ def test_the_sheet_shows_both_sides_and_not_our_answer(study):
     assert file.read_text() == worked_on
 
 
-def test_a_seed_fixes_the_sample_and_every_passage_has_its_chance(copied):
-    passages = table(copied.results.parent, "passages")
+def test_a_seed_fixes_the_sample_and_a_passage_has_the_chance_of_its_words(copied):
+    passages = table(copied.results.parent, "passages").with_columns(
+        counted_words=pl.when(child_url=COPY).then(300).otherwise(100)
+    )
     samples = [draw(passages.lazy(), 3, seed) for seed in range(120)]
     assert samples[0].equals(draw(passages.reverse().lazy(), 3, 0))
     drawn = dict(pl.concat(samples)["child_url"].value_counts().rows())
     assert drawn.pop(NEW_PLACE) == 120 and len(drawn) == 8
-    assert all(binomtest(times, 120, 2 / 8).pvalue > 0.001 for times in drawn.values())
-    assert sorted(samples[0]["sampled"]) == ["1 of 1", "2 of 8", "2 of 8"]
+    assert binomtest(drawn.pop(COPY), 120, 2 * 3 / 10).pvalue > 0.001
+    assert all(binomtest(times, 120, 2 / 10).pvalue > 0.001 for times in drawn.values())
+    stands_for = pl.concat(samples)["sampled"].str.strip_prefix("1 in ").cast(float)
+    assert stands_for.sum() / 120 == pytest.approx(len(passages), rel=0.15)
 
 
 def test_labels_correct_the_tables_and_precision_is_as_it_was_before(study):
@@ -78,12 +89,36 @@ def test_labels_correct_the_tables_and_precision_is_as_it_was_before(study):
     ].rows() == [(180, 120, 60, 0), (180, 180, 0, 0), (180, 120, 0, 60)]
 
     reuse = read_table(study.results, "label_precision").row(0, named=True)
-    low, high = binomtest(6, 8).proportion_ci()
     assert (reuse["category"], reuse["right"], reuse["unrelated"]) == ("reuse", 6, 1)
-    assert [reuse[key] / 100 for key in ("percent", "low", "high")] == pytest.approx(
-        [6 / 8, low, high]
-    )
+    assert reuse["percent"] == pytest.approx(100 - 100 * 120 / reuse["words"])
+    assert reuse["percent_of_passages"] == 75
     assert sheet(study, 100, 1).equals(blank)
+
+
+def test_the_labels_of_a_sample_correct_the_share_of_the_unlabelled_passages(study):
+    def taken(rows):
+        apply(study, rows)
+        pairs = list(itertools.pairwise(SNAPSHOTS))
+        TableWriter(study, "intake", False).write("coverage", coverage(study, pairs, Identity()))
+        tables.write_tables(study, list(SNAPSHOTS), Bootstrap(), False)
+        return read_table(study.results, "origin_shares").filter(share=TAKEN).row(0, named=True)
+
+    rows = [row for row in labelled(study) if row["child_url"] != NEW_PLACE]
+    whole = taken(rows)
+    assert whole["low"] == whole["percent"] == whole["percent_as_classed"] == whole["high"]
+    # Two of four quotations are wrong. The sheet is as 0.2 wrote it.
+    drawn = [row | {"sampled": "4 of 8"} for row in rows if row["child_url"] in QUOTERS[:4]]
+    drawn[:2] = [row | {"label": "unrelated"} for row in drawn[:2]]
+    part = taken(drawn)
+    assert part["count"] == whole["count"] / 2 and part["of"] == whole["of"]
+    assert part["percent_as_classed"] == pytest.approx(100 * (whole["count"] - 120) / whole["of"])
+    assert part["low"] < part["percent"] < part["high"] < part["percent_as_classed"]
+
+
+def test_the_corrected_share_is_unbiased_and_its_interval_covers_the_truth():
+    found = simulate(40, precision=0.35, size=100, labelled=100)
+    assert found["covered"] >= 0.9 and found["high"] < found["percent_as_classed"]
+    assert found["percent"] == pytest.approx(found["truth"], rel=0.15)
 
 
 def test_a_label_covers_two_sites_either_way_round_and_a_narrower_one_wins(study):
@@ -137,7 +172,7 @@ def test_a_wrong_sheet_gets_its_line_and_a_fix(tmp_path, text, message):
 def test_the_interval_of_all_passages_covers_the_truth():
     sizes, truths = {"reuse": 9000, "moved": 900, "listing": 100}, [0.9, 0.5, 0.1]
     truth = 100 * float(np.average(truths, weights=[*sizes.values()]))
-    passages = pl.DataFrame({"category": [*sizes], "passages": [*sizes.values()]})
+    passages = pl.DataFrame({"category": [*sizes], "passages": 99, "words": [*sizes.values()]})
     rng, found = np.random.default_rng(1), []
     for _ in range(200):
         sample = [
@@ -146,7 +181,7 @@ def test_the_interval_of_all_passages_covers_the_truth():
             for _ in range(30)
         ]
         rows = pl.DataFrame(sample, ["category", "label", "weight"], orient="row")
-        found.append(precision(passages, rows, 0.95)[-1])
+        found.append(precision(passages, rows.with_columns(counted_words=1), 0.95)[-1])
     estimates = pl.concat(found)
     assert estimates["percent"].mean() == pytest.approx(truth, abs=1.5)
     assert ((estimates["low"] <= truth) & (truth <= estimates["high"])).mean() >= 0.95

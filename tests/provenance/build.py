@@ -4,6 +4,10 @@ import itertools
 
 from tests.genealogy.run import run_genealogy
 from tests.support import build_corpus, prose
+from webstemma.core.output.findings import Finding, Results
+from webstemma.core.output.tables import TableWriter
+from webstemma.core.settings import Bootstrap
+from webstemma.corpus.coverage import coverage
 from webstemma.corpus.settings import Categories
 from webstemma.genealogy.settings import Method
 from webstemma.meaning.credit.finding import write_credits
@@ -11,11 +15,13 @@ from webstemma.provenance.categories.categorizing import write_categorized
 from webstemma.provenance.document_similarity.comparing import write_comparisons
 from webstemma.provenance.document_similarity.pairs import write_pairs
 from webstemma.provenance.families.passages import write_families, write_passages
+from webstemma.provenance.findings import contribute
 from webstemma.provenance.history.template_spans import write_template_spans
 from webstemma.provenance.history.versions import write_history
 from webstemma.provenance.matching.matches import write_matches
 from webstemma.provenance.matching.sources import write_lost_seeds
 from webstemma.provenance.settings import PassageSettings, SimilaritySettings
+from webstemma.provenance.tables import write_lineage_tables, write_tables
 
 
 def with_passages(
@@ -41,6 +47,21 @@ def with_similarity(study, snapshots, references=()):
     write_comparisons(study, snapshots, list(references), SimilaritySettings())
     write_pairs(study, SimilaritySettings())
     return study
+
+
+def results_of(folder, snapshots, **settings):
+    """A study with its tables for people, as the report gets it."""
+    study, names = with_passages(folder, snapshots, relations=True, **settings), list(snapshots)
+    pairs = list(itertools.pairwise(names))
+    TableWriter(study, "intake", False).write("coverage", coverage(study, pairs, Method()))
+    write_tables(study, names, Bootstrap(), False)
+    write_lineage_tables(study, names, pairs, Bootstrap(), False)
+    config = {"owners": None, "labels": [], "breakdown": [], "passages": {"min_words": 30}}
+    return Results(study, names, config | {"search": {"confidence": 0.95}}, False)
+
+
+def sentences(results, part="sentence"):
+    return [getattr(found, part) for found in contribute(results) if isinstance(found, Finding)]
 
 
 def words(seed, count):

@@ -19,6 +19,7 @@ rule provenance:
         table_files("provenance"),
         figure_files("provenance"),
         table_files("lineage"),
+        table_files("breakdown") + figure_files("breakdown") if STUDY.breakdown else [],
 
 
 rule categories:
@@ -93,7 +94,7 @@ rule families:
 rule provenance_tables:
     """The headline, and the tables on reuse."""
     input:
-        **by_name(parts, ADDED_WORDS, PASSAGES, FAMILIES),
+        **by_name(parts, ADDED_WORDS, PASSAGES, FAMILIES, CAPTURES, DOCUMENTS),
         coverage=table_files("intake"),
     output:
         tables=table_files("provenance"),
@@ -105,6 +106,7 @@ rule provenance_tables:
         call=call(
             "provenance.tables:write_tables",
             snapshots=STUDY.names,
+            unit=STUDY.publication_period or (STUDY.pile and STUDY.pile.by),
             settings=only(Bootstrap, STUDY.search),
             synthetic=STUDY.synthetic,
         ),
@@ -125,9 +127,48 @@ rule provenance_figures:
     params:
         call=call(
             "provenance.figures:draw_figures",
-            snapshots=STUDY.names,
             style=STUDY.figures,
             synthetic=STUDY.synthetic,
+        ),
+    shell:
+        JOB
+
+
+rule breakdown_tables:
+    """The shares and flows by the columns that the config names."""
+    input:
+        **by_name(parts, ADDED_WORDS, PASSAGES, CAPTURES, DOCUMENTS),
+        coverage=table_files("intake"),
+    output:
+        tables=table_files("breakdown"),
+    log:
+        "results/logs/breakdown_tables.log",
+    resources:
+        **RESOURCES,
+    params:
+        call=call(
+            "provenance.results.breakdown:write_tables",
+            snapshots=STUDY.names,
+            names=list(STUDY.breakdown),
+            synthetic=STUDY.synthetic,
+        ),
+    shell:
+        JOB
+
+
+rule breakdown_figure:
+    """Draw the shares and flows by those columns."""
+    input:
+        tables=table_files("breakdown"),
+    output:
+        figures=figure_files("breakdown"),
+    log:
+        "results/logs/breakdown_figure.log",
+    resources:
+        **RESOURCES,
+    params:
+        call=call(
+            "provenance.figures:draw_breakdown", style=STUDY.figures, synthetic=STUDY.synthetic
         ),
     shell:
         JOB

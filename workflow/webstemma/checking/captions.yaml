@@ -8,11 +8,11 @@ labels:
     label_precision:
       title: The precision of each category, before any correction
       caption: >-
-        Of the passages that the rules put in a category, the share that the labels agree with. Only
+        Of the words that the rules put in a category, the share that the labels agree with. Only
         labels of passages that were drawn at random count. The last row weighs each category by its
-        passages, and needs labels in all of them. Intervals are Clopper and Pearson's (95% unless the
+        words, and needs labels in all of them. Intervals are Clopper and Pearson's (95% unless the
         config says otherwise), and hold for this corpus. Unrelated passages were no match at all.
-      headings: {percent: "Precision, %", low: Interval from, high: Interval to}
+      headings: {percent: "Precision, %", percent_of_passages: "By passages, %", low: Interval from, high: Interval to}
     label_matches:
       title: What each label did
       caption: >-
@@ -46,7 +46,7 @@ variants:
   title: How much the settings matter
   needs: other settings to try, under `variants` in the config
   labels:
-    share: {site_copy: site copy}
+    share: {site_copy: site copy, original: not found elsewhere in the crawl}
   figures:
     sensitivity_of_shares:
       title: The main shares under each variant of the settings

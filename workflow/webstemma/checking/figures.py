@@ -9,12 +9,18 @@ from webstemma.checking.sensitivity import CHILDREN
 from webstemma.core.output.figures import Canvas, say_empty, short
 from webstemma.core.settings import FigureStyle
 from webstemma.core.storage.store import Study
+from webstemma.provenance.schemas import TAKEN
 
 _PANELS = {
-    "original": "% of added words",
-    "reuse": "% of added words",
+    TAKEN: "% of added words",
     "reuse between owners": "% of added words",
+    "original": "% of added words",
     CHILDREN: "% of new pages",
+}
+_TITLES = {
+    TAKEN: "Taken",
+    "reuse between owners": "Between owners",
+    "original": "Not found elsewhere",
 }
 
 
@@ -38,7 +44,9 @@ def draw_figure(study: Study, style: FigureStyle, synthetic: bool) -> None:
     panels = figure.subplots(1, len(shown) or 1, sharey=True, squeeze=False)[0]
     for axes, (share, unit) in zip(panels, shown.items(), strict=False):
         _panel(axes, table.filter(share=share))
-        axes.set(title=share.capitalize(), xlabel=unit, ylim=(len(names) - 0.5, -0.5))
+        axes.set(
+            title=_TITLES.get(share, share.capitalize()), xlabel=unit, ylim=(len(names) - 0.5, -0.5)
+        )
     panels[0].set_yticks(range(len(names)), map(short, names))
     if not shown:
         say_empty(panels[0], "The pages added no words.")

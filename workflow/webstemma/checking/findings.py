@@ -9,6 +9,7 @@ from webstemma.checking.precision import ALL
 from webstemma.checking.sensitivity import STUDY
 from webstemma.core.output.findings import Answer, Contributions, Finding, Limit, Method, Results
 from webstemma.core.output.wording import count, listing
+from webstemma.provenance.schemas import TAKEN
 
 
 def contribute(results: Results) -> Contributions:
@@ -35,7 +36,7 @@ def _labels(results: Results) -> Contributions:
     if unmatched := len(matches.filter(passages=0)):
         sentence = f"Of {labels}, {unmatched:,} matched no passage."
         yield Limit(f"{sentence} Those are not applied or measured.", "label_matches")
-    subjects = {"reuse": "the passages classed as reuse", ALL: "all passages"}
+    subjects = {"reuse": "the words classed as reuse", ALL: "all shared words"}
     claims = [
         f"{_estimate(rows[name], results.level)} of {subject}"
         for name, subject in subjects.items()
@@ -48,11 +49,13 @@ def _labels(results: Results) -> Contributions:
     sentence = f"Before correction, the category was right for {listing(claims)}." * bool(claims)
     yield Answer("labels", f"{sentence} {done}".strip())
     yield Method(
-        "We drew passages at random within each category and labelled them, and estimated the "
-        f"precision of the uncorrected categories, with Clopper–Pearson intervals. {done}"
+        "We drew passages at random within each category, with chances in proportion to their "
+        "words, and labelled them. From the labels we estimated the precision of the uncorrected "
+        "categories, with Clopper–Pearson intervals, and corrected the shares and their intervals "
+        f"for the passages that we had not labelled. {done}"
     )
     if "reuse" in rows:
-        caveat = "This counts passages, long or short. Unlabelled ones keep the rules' category."
+        caveat = "The shares allow for these errors, but unlabelled passages keep their category."
         if len(matches.filter(found_by="text")):
             caveat += " The passages have changed since the sample was drawn, so draw a new one."
         reuse = rows["reuse"]
@@ -83,7 +86,7 @@ def _variants(results: Results) -> Contributions:
     variants = results.config["variants"]
     tried = listing([f"{name} ({own['description']})" for name, own in variants.items()])
     yield Method(f"We repeated the analysis under other settings: {tried}.")
-    rows = results.table("sensitivity").filter(share="reuse")
+    rows = results.table("sensitivity").filter(share=TAKEN)
     known = rows.drop_nulls("change")
     others = known.filter(pl.col("variant") != STUDY)
     if others.is_empty():
@@ -93,7 +96,8 @@ def _variants(results: Results) -> Contributions:
     own, *_ = percents = known["percent"].to_list()
     span = f"{min(percents):.1f}% to {max(percents):.1f}%" if furthest["change"] else f"{own:.1f}%"
     sentence = (
-        f"Under {count(len(others), 'variant')} of the settings, reuse is {span} of the added words"
+        f"Under {count(len(others), 'variant')} of the settings, {span} of the added words "
+        "were taken from another owner"
     )
     if furthest["change"]:
         sentence += (

@@ -14,11 +14,11 @@ from webstemma.provenance.schemas import CORRECTED, LABEL_MATCHES, PASSAGES, unc
 
 ALL = "all"
 
-_COUNTS = ["passages", "labelled", "right", UNRELATED]
+_COUNTS = ["passages", "words", "labelled", "right", UNRELATED]
 _COLUMNS = {
     "category": pl.String,
     **dict.fromkeys(_COUNTS, pl.Int64),
-    **dict.fromkeys(["percent", "low", "high"], pl.Float64),
+    **dict.fromkeys(["percent", "low", "high", "percent_of_passages"], pl.Float64),
 }
 
 
@@ -28,33 +28,34 @@ def _estimate(share: float, size: float, confidence: float) -> dict[str, float]:
 
 
 def _pooled(strata: pl.DataFrame, confidence: float) -> dict[str, float]:
-    """Estimate the overall precision, with each category weighted by its passages, not its
-    labels."""
-    passages, shares, sizes = strata.select("passages", "share", "size").to_numpy().T
-    share = float(np.average(shares, weights=passages))
-    loads = np.square(passages / passages.sum()) / sizes
+    """Estimate the overall precision, with each category weighted by its words."""
+    words, shares, sizes = strata.select(pl.col("words").clip(1), "share", "size").to_numpy().T
+    share = float(np.average(shares, weights=words))
+    loads = np.square(words / words.sum()) / sizes
     # Take Kish's effective sample size, or the size that matches the estimate's variance if that is
     # smaller.
     size, variance = 1 / loads.sum(), loads @ (shares * (1 - shares))
     if variance:
         size = min(size, share * (1 - share) / variance)
-    return _estimate(share, size, confidence)
+    of_passages = np.average(strata["percent_of_passages"], weights=strata["passages"])
+    return _estimate(share, size, confidence) | {"percent_of_passages": float(of_passages)}
 
 
 def precision(passages: pl.DataFrame, sample: pl.DataFrame, confidence: float) -> pl.DataFrame:
     """Estimate the precision of each category, and of all together.
 
-    `passages` counts the passages of each `category`. `sample` has `category`, `label` and
-    `weight`. Weights differ within a category only if sheets were joined, or the rules have changed
-    since.
+    `passages` has the `passages` and `words` of each `category`. `sample` has `category`, `label`,
+    `counted_words` and `weight`, which is the number of passages that a label stands for.
     """
-    weight, is_right = pl.col("weight"), pl.col("label") == pl.col("category")
+    stands_for, is_right = pl.col("weight"), pl.col("label") == pl.col("category")
+    weight = stands_for * pl.col("counted_words").clip(1)
     found = sample.group_by("category").agg(
         labelled=pl.len(),
         right=is_right.sum(),
         unrelated=(pl.col("label") == UNRELATED).sum(),
         share=1 - weight.filter(~is_right).sum() / weight.sum(),
         size=weight.sum() ** 2 / (weight**2).sum(),
+        percent_of_passages=100 * stands_for.filter(is_right).sum() / stands_for.sum(),
     )
     strata = (
         passages.join(found, on="category", how="left")
@@ -74,7 +75,8 @@ def precision(passages: pl.DataFrame, sample: pl.DataFrame, confidence: float) -
 def write_tables(study: Study, confidence: float, synthetic: bool) -> None:
     writer, matches = TableWriter(study, "labels", synthetic), study.scan(LABEL_MATCHES).collect()
     before = uncorrected(study.scan(PASSAGES), study.scan(CORRECTED))
-    passages = before.group_by("category").len("passages").collect()
+    words = pl.col("counted_words").cast(pl.Int64).sum()
+    passages = before.group_by("category").agg(passages=pl.len(), words=words).collect()
     writer.write("label_precision", precision(passages, matches.drop_nulls("weight"), confidence))
     listed = matches.select(
         *("file", pl.col("line").cast(pl.String), "covers", "label", "passages", "corrected"),

@@ -7,7 +7,7 @@ import polars as pl
 from webstemma.checking.schemas import COMPARED_TABLES
 from webstemma.core.output.tables import TableWriter, exact_file
 from webstemma.core.storage.store import Study
-from webstemma.provenance.schemas import headline_period
+from webstemma.provenance.schemas import TAKEN, WHOLE_COLLECTION, headline_period
 
 STUDY = "(the study)"
 """The name of the study's own row. No variant can have it, because of the brackets."""
@@ -24,7 +24,9 @@ def _shares(origins: pl.DataFrame, genealogy: pl.DataFrame, period: str) -> pl.D
     columns = ("share", "count", "of", "percent", "lowest", "highest")
     rows = pl.concat(table.select(columns) for table in (origins.filter(period=period), children))
     pooled, *parts = dict.fromkeys(origins.filter("comparable")["period"]) or [""]
-    return rows.with_columns(period=pl.lit(", ".join(parts) if period == pooled else period))
+    return rows.with_columns(
+        period=pl.lit(", ".join(parts) if period == pooled != WHOLE_COLLECTION else period)
+    )
 
 
 def sensitivity(tables: dict[str, list[pl.DataFrame]], changes: dict[str, str]) -> pl.DataFrame:
@@ -37,11 +39,10 @@ def sensitivity(tables: dict[str, list[pl.DataFrame]], changes: dict[str, str]) 
     shares = {name: _shares(own[0], own[1], period) for name, own in tables.items()}
     found = pl.concat(rows.with_columns(variant=pl.lit(name)) for name, rows in shares.items())
     names = pl.DataFrame({"variant": list(tables), "settings": map(changes.get, tables)})
-    is_reuse = pl.col("share").str.starts_with("reuse")
     return (
         shares[STUDY]
         .select("share", own="percent")
-        .sort(~is_reuse, maintain_order=True)
+        .sort(pl.col("share") != TAKEN, maintain_order=True)
         .join(names, how="cross", maintain_order="left_right")
         .join(found, on=["share", "variant"], how="left", maintain_order="left")
         .select(

@@ -12,7 +12,7 @@ from pathlib import Path
 from webstemma.core.errors import UserError
 from webstemma.core.paths import CHECKOUT, RESOURCES
 
-COLLECTION = "documents"
+COLLECTION = "collection"
 """The name of the only snapshot of a study that `--documents` starts."""
 
 

@@ -12,7 +12,9 @@ def contribute(results: Results) -> Contributions:
     has_pairs = len(results.snapshots) > 1
     yield Method(_comparing(results.config["genealogy"], has_pairs))
     if not has_pairs:
-        yield Answer("genealogy", "It takes two snapshots to tell which pages are new.")
+        yield Answer(
+            "genealogy", "This method compares whole snapshots, and the study has only one."
+        )
         return
     sentence = _answer(results.table("headline"), results.table("coverage"))
     sizes = results.table("table1_collections")

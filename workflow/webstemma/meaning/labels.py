@@ -100,11 +100,12 @@ def _covers(row: dict[str, Any], ends: dict[str, str | None]) -> str:
 def _weight(sampled: str | None) -> float | None:
     if not sampled:
         return None
-    if not (found := re.fullmatch(r"(?i)([1-9]\d*)\s+of\s+([1-9]\d*)", sampled)):
+    # Sheets of 0.2 say "20 of 150", and later ones "1 in 7.5".
+    if not (found := re.fullmatch(r"(?i)([1-9]\d*)\s+(?:of|in)\s+([1-9]\d*(?:\.\d+)?)", sampled)):
         raise ValueError(
             f"`sampled` is {sampled!r}, and not as it was written. Restore or empty it"
         )
-    return int(found[2]) / int(found[1])
+    return float(found[2]) / int(found[1])
 
 
 def _rows(file: str) -> Iterator[dict[str, Any]]:

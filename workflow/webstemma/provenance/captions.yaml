@@ -2,7 +2,10 @@ provenance:
   title: Where the words came from
   rank: 1
   terms:
-    Added words: those that a page did not have before. They are original if no other page had them.
+    Added words: those that a page did not have before, which in a collection of dated documents are all its words.
+    Taken: reuse from another owner, where dates or a credit show the direction. A text counts once for each owner.
+    Issued together: reuse between owners that published it within a day of each other.
+    Repeated: a further copy of a text that its owner had already taken, as in the next release of a guide.
     Reuse: text from another work. It is all shared text that is none of the next five kinds.
     Moved: the same page at a new URL.
     Site copy: a site or folder published again under the same paths.
@@ -12,65 +15,90 @@ provenance:
     Owner: a registered domain such as example.org, unless the config groups sites otherwise.
     Family: a text and all its copies.
   labels:
-    share: {site_copy: site copy}
-    origin: {site_copy: site copy}
+    share: &origin_labels {site_copy: site copy, original: not found elsewhere in the crawl}
+    origin: *origin_labels
   figures:
     origins_over_time:
       title: The origins of the words added in each period
       caption: >-
-        A hatched bar is the first crawl, or follows a crawl that it overlaps too little. Its words
-        were first seen then but may be older, and it is left out of the pooled shares.
+        Each period is the time between two crawls or, for dated documents, one of publication. The
+        upper panel has only the category reuse, and only between owners. A hatched bar is the first
+        crawl, or follows a crawl that it overlaps too little. Its words may be older, and it is left
+        out of the pooled shares.
     reuse_between_owners:
       title: Reuse between owners
       caption: >-
-        Over all snapshots: the ten largest flows whose direction is known, and the ten pairs of owners that share the
-        most reused text where nothing shows who had it first.
+        The category reuse over all periods, with each text counted once for an owner: the ten largest
+        flows whose direction is known, and the ten pairs of owners that share the most text without one.
     spread_over_time:
       title: How the most widely reused texts spread
       caption: >-
         For the ten texts that the most owners reused, each after the number of its family: the
-        owners and pages that were known to have had it by each snapshot.
+        owners and pages that were known to have had it by each snapshot or period of publication.
   tables:
     origin_shares:
       title: The shares of the added words, and how firm they are
       caption: >-
-        The count is exact for this corpus. Lowest and highest are the share when the words added by
-        any one site are left out. The share rests on one site if leaving that out moves it by
-        more than half of itself (or of the rest). An interval (95% unless the config says
-        otherwise) comes from resampling sites, and is given only where enough of them carry weight.
-        Periods whose crawls overlap too little are not comparable, and are never pooled.
-      headings: &share_headings
-        of: Out of
-        weightiest_site: Site that moves it most
-        settles: Rests on that site
-        percent: "%"
-        lowest: Lowest, %
-        highest: Highest, %
-        percent_without_it: "% without it"
-        low: Interval from
-        high: Interval to
+        Reuse between owners is what was taken, issued together, from an outside source or of unknown
+        direction. With what was repeated and what stayed within owners, it makes up the category reuse.
+        Lowest and highest are the share when the words added by any one site are left out. The share
+        rests on one site if leaving that out moves it by more than half of itself (or of the rest).
+        An interval (95% unless the config says otherwise) comes from resampling sites, where enough of
+        them carry weight. If a sample was labelled, counts and shares are estimates that allow for the
+        errors it showed, and the interval allows for its size. Periods whose crawls overlap too little
+        are never pooled.
+      headings:
+        <<: &share_headings
+          of: Out of
+          weightiest_site: Site that moves it most
+          settles: Rests on that site
+          percent: "%"
+          lowest: Lowest, %
+          highest: Highest, %
+          percent_without_it: "% without it"
+          low: Interval from
+          high: Interval to
+        percent_as_classed: "% as classed"
+    typical_pages:
+      title: The typical page
+      caption: >-
+        Each page that added words in a period counts once here, whatever its length. The median and
+        mean are of the share of a page's added words, by the categories that its passages have.
+      headings:
+        percent_with_any: "% with any"
+        median: Median, %
+        mean: Mean, %
+        median_with_any: Median of those with any, %
     word_origins:
       title: The added words, within and between owners
       caption: >-
-        Where the direction is unknown, the text is shared but nothing shows who had it first. Words
-        on a site that is new to the crawl may be older than the period.
+        The same words as in the table of shares, for every category. Where the direction is unknown,
+        the text is shared but nothing shows who had it first. Words on a site that is new to the crawl
+        may be older than the period.
       headings: {percent: "%"}
     owner_balance:
       title: Who gives text, and who takes it
       caption: >-
-        Words of reuse, in all snapshots, that other owners took from an owner (exported) and that it took from them
-        (imported). Words whose direction is unknown count on both sides, and not in the net.
+        Words of reuse, over all periods, that other owners took from an owner (exported) and that it
+        took from them (imported). Words whose direction is unknown count on both sides, and not in the net.
     owner_flows:
       title: Reuse from one owner to another
       caption: >-
-        Over all snapshots, but only where dates, or a credit on the page, show the direction. The giver is the
-        best source in the study, and may itself have had the text from outside.
+        The words that were taken, over all periods. The giver is the best source in the study, and may
+        itself have had the text from outside.
       headings: {from_owner: From, to_owner: To}
     owner_overlaps:
       title: Reuse whose direction is unknown
       caption: >-
-        Pairs of owners, in alphabetical order, that share text in any snapshot where nothing shows who had it first.
+        Pairs of owners, in alphabetical order, and the words of reuse that they share over all periods
+        where nothing shows that one took them from the other.
       headings: {owner_a: One owner, owner_b: The other}
+    reuse_lags:
+      title: How long after its source a text appeared
+      caption: >-
+        Reuse between owners over all periods, by the time between the two dates of publication. Text of
+        the same day was issued together, unless a credit shows that it was taken.
+      headings: {percent: "%", taken: Of them taken}
     spread_texts:
       title: The most widely reused texts
       caption: >-
@@ -82,7 +110,38 @@ provenance:
       title: Their spread over time
       caption: >-
         For the first ten of those families, the pages and owners that were known to have had the
-        text by each snapshot.
+        text by each snapshot or period of publication.
+      headings: {snapshot: By}
+
+breakdown:
+  title: By your own columns
+  rank: 2
+  needs: columns of a table of documents, under `breakdown` in the config
+  figures:
+    reuse_by_field:
+      title: Reuse between owners, by each column
+      caption: >-
+        On the left, the shares of the 15 groups with the most such words, in the headline's period. On the
+        right, the ten largest flows of reuse over all periods.
+  tables:
+    field_shares:
+      title: The headline for each group of documents
+      caption: >-
+        The words that each group added in the headline's period, and how many of them were reuse of
+        each kind. The groups of a column add up to the headline.
+      headings: {field: Column, percent_taken: "% taken", original: Not found elsewhere}
+    field_flows:
+      title: Reuse from one group to another
+      caption: >-
+        Words of reuse of known direction, over all periods. Within a group, only those between owners
+        count. A reference that lacks the column goes by its own name.
+      headings: {field: Column, from_value: From, to_value: To}
+    field_overlaps:
+      title: Reuse between groups whose direction is unknown
+      caption: >-
+        The same where nothing shows that one took the words from the other. The two groups are in
+        alphabetical order.
+      headings: {field: Column, value_a: One group, value_b: The other}
 
 lineage:
   title: Shared text, page by page

@@ -10,6 +10,35 @@ DIRECTIONS = ("dated", "credited", "unknown")
 DIRECTED = pl.col("direction") != "unknown"
 """The passages that may be shown as an arrow from parent to child."""
 
+SHARING = (
+    pl.when("same_owner")
+    .then(pl.lit("own"))
+    .when("repeat")
+    .then(pl.lit("repeat"))
+    .when(DIRECTED & (pl.col("credit") == "parent"))
+    .then(pl.lit("credited"))
+    .when(DIRECTED)
+    .then(pl.lit("uncredited"))
+    .when(pl.col("credit") == "outside")
+    .then(pl.lit("outside"))
+    .when(pl.col("days") == 0)
+    .then(pl.lit("together"))
+    .otherwise(pl.lit("unknown"))
+)
+"""How a passage of any category is shared, which decides where the headline counts its words."""
+
+TAKING, SHARED = ["credited", "uncredited"], ["together", "outside", "unknown"]
+"""The ways of `SHARING` between owners in which the child took the text, and those that do not
+show that it did."""
+
+TAKEN = "taken from other owners"
+"""The name of the headline's share in `origin_shares`."""
+
+WHOLE_COLLECTION = "whole collection"
+"""The name of the headline's period in a study of dated documents."""
+
+ORIGINS_OF_WORDS = ("original", *CATEGORIES)
+
 KINDS = ("verbatim", "edited", "rewritten", "summary")
 
 _EDITED_SIMILARITY, SUMMARY_RATIO = 0.7, 2
@@ -57,14 +86,20 @@ _MEANING: Columns = {
     "credited_url": pl.String,  # Null if the source is only named.
     "days": pl.Int32,  # From the parent's date of publication to the child's.
     "category": pl.String,
+    "counted_words": pl.UInt32,  # `words` without menus, and weighted by their script.
 }
 
 PASSAGES = Table(
     "passages",
     "snapshot",
-    {**_MATCH, **_MEANING, "family": pl.UInt32},
-    derived={"kind": KIND, "days": pl.lit(None, pl.Int32)}
-    | dict.fromkeys(["credit", "credited_url"], pl.lit(None, pl.String)),
+    {**_MATCH, **_MEANING, "family": pl.UInt32, "repeat": pl.Boolean},
+    derived={
+        "kind": KIND,
+        **dict.fromkeys(["credit", "credited_url"], pl.lit(None, pl.String)),
+        "days": pl.lit(None, pl.Int32),
+        "counted_words": pl.col("words"),
+        "repeat": pl.lit(False),
+    },
 )
 """A part has the passages whose child is in one snapshot."""
 
@@ -102,6 +137,7 @@ HISTORY = Table(
         "number": pl.UInt32,
         "page": pl.String,  # equal for the captures of one page
         "words": pl.UInt32,  # of its content
+        "counted_words": pl.UInt32,  # The same, weighted by their script.
         "is_new": pl.Boolean,
         "published_at": TIME,
         "published_precision": pl.String,
@@ -147,7 +183,12 @@ CATEGORIZED = Table(
 WORD_COUNTS = Table(
     "word_counts",
     "snapshot",
-    {**_OWNED, **dict.fromkeys(["words", "kept", "template", "original"], pl.Int64)},
+    {
+        **_OWNED,
+        **dict.fromkeys(["words", "kept", "template", "original"], pl.Int64),
+        # The same accounts, with each word weighted by its script.
+        **dict.fromkeys(["counted_kept", "counted_template", "counted_original"], pl.Int64),
+    },
     public=False,
 )
 """The rest of a page's `words` are in its passages."""
@@ -165,16 +206,20 @@ ADDED_WORDS = Table(
     "added_words",
     "study",
     {
-        "snapshot": pl.String,
-        "site": pl.String,
-        "origin": pl.String,  # original, or a category
-        "same_owner": pl.Boolean,
+        **_PAGE,
+        "origin": pl.String,  # One of `ORIGINS_OF_WORDS`.
+        "sharing": pl.String,
         "directed": pl.Boolean,
         "words": pl.Int64,
+        # Only passages have these.
+        "ruled": pl.String,  # The category that the rules gave it.
+        "label": pl.UInt32,  # The number of the widest label that covers it.
+        "weight": pl.Float64,  # The passages that it stands for, if it was drawn and labelled.
     },
     public=False,
 )
-"""The words of `provenance` that were not kept."""
+"""The words of `provenance` that were not kept: a row for each passage, and for each page's
+original and template words."""
 
 CORRECTED = Table("corrected", "study", PASSAGES.columns, public=False, derived=PASSAGES.derived)
 """The passages that a label changed or removed, as they were before."""
@@ -190,6 +235,7 @@ LABEL_MATCHES = Table(
         "way": pl.String,  # how it found its best passage, if it found any
         "category": pl.String,  # of that passage, before correction
         "weight": pl.Float64,  # the passages that it stands for, if it is evidence of precision
+        "counted_words": pl.Int64,  # Those of its best passage.
         "passages": pl.Int64,
         "corrected": pl.Int64,
     },
@@ -225,7 +271,10 @@ TEMPLATE_SPANS = Table(
 )
 
 PAGE_WORDS = Table(
-    "page_words", "snapshot", {"number": pl.UInt32, "words": pl.UInt32}, public=False
+    "page_words",
+    "snapshot",
+    dict.fromkeys(["number", "words", "counted_words"], pl.UInt32),
+    public=False,
 )
 """Of each document's content, which the search for templates splits anyway."""
 

@@ -1,8 +1,17 @@
 """The settings of the provenance stage."""
 
-from pydantic import Field
+from typing import Annotated, Literal
 
-from webstemma.core.settings import Section
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from webstemma.core.settings import Section, field_name, listed
+
+PeriodUnit = Literal["day", "month", "year", "decade"]
+FieldNames = Annotated[
+    tuple[str, ...],
+    BeforeValidator(lambda given: () if given is None else listed(given)),
+    AfterValidator(lambda names: tuple(dict.fromkeys(map(field_name, names)))),
+]
 
 
 class PassageSettings(Section):
@@ -27,3 +36,9 @@ class ProvenanceKeys(Section):
     """How copied passages are found."""
     document_similarity: SimilaritySettings = SimilaritySettings()
     """How whole documents are paired and grouped. See docs/document-similarity.md."""
+    breakdown: FieldNames = ()
+    """Columns of your tables of documents, such as `[state, party]`, by which to give the shares
+    and flows. See docs/documents.md."""
+    publication_period: PeriodUnit | None = None
+    """The periods by which the shares of dated documents are given. By default, those of the `pile`
+    or else the shortest that suits the dates."""

@@ -4,26 +4,21 @@ import itertools
 
 import polars as pl
 
-from webstemma.core.output.tables import TableWriter, exact_file
+from webstemma.core.output.tables import TableWriter
 from webstemma.core.settings import Bootstrap
 from webstemma.core.statistics.shares import PAIR, fill, pair_frame
 from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.genealogy.schemas import CLASSES, CLUSTERS, COUNTED, IS_NEW, RELATIONS
 from webstemma.provenance.families import lineage
-from webstemma.provenance.results import headline, reuse
-from webstemma.provenance.results.periods import Period, periods, pooled
+from webstemma.provenance.results import flows, headline, spread
+from webstemma.provenance.results.accounts import Accounts, read_coverage
+from webstemma.provenance.results.periods import crawl_periods, pooled
 from webstemma.provenance.results.shares import SHARE_COLUMNS, share
-from webstemma.provenance.schemas import ADDED_WORDS, FAMILIES, PASSAGES
+from webstemma.provenance.schemas import FAMILIES, PASSAGES
+from webstemma.provenance.settings import PeriodUnit
 
 MOST_COPIED, FOLLOWED_TEXTS = 1000, 10
-
-
-def _periods(study: Study, snapshots: list[str]) -> list[Period]:
-    return periods(
-        snapshots,
-        pl.read_parquet(study.declared(exact_file(study.results, "coverage")), glob=False),
-    )
 
 
 def reuse_intervals(study: Study, snapshots: list[str], settings: Bootstrap) -> pl.DataFrame:
@@ -47,10 +42,10 @@ def reuse_intervals(study: Study, snapshots: list[str], settings: Bootstrap) -> 
         .collect()
     )
     new, children, moved, inter = map(pl.col, ("new", "children", "moved", "inter"))
-    each = _periods(study, snapshots)[1:]
+    each = crawl_periods(snapshots, read_coverage(study))[1:]
     rows = [
         {"share": name, "period": period.name}
-        | share(sites.filter(pl.col("snapshot").is_in(period.ends)), part, whole, settings)
+        | share(sites.filter(pl.col("snapshot").is_in(period.keys)), part, whole, settings)
         for period in (pooled(each), *(period for period in each if not period.comparable))
         for name, part, whole in (
             ("children, of new instances", children, new),
@@ -100,16 +95,25 @@ def write_lineage_tables(
     writer.write("most_copied", lineage.most_copied(links).head(MOST_COPIED))
 
 
-def write_tables(study: Study, snapshots: list[str], settings: Bootstrap, synthetic: bool) -> None:
-    writer, each = TableWriter(study, "provenance", synthetic), _periods(study, snapshots)
-    added = study.scan(ADDED_WORDS).collect()
-    writer.write("word_origins", headline.word_origins(added, each))
-    writer.write("origin_shares", headline.origin_shares(added, each, settings))
+def write_tables(
+    study: Study,
+    snapshots: list[str],
+    settings: Bootstrap,
+    synthetic: bool,
+    unit: PeriodUnit | None = None,
+) -> None:
+    writer, accounts = TableWriter(study, "provenance", synthetic), Accounts(study, snapshots, unit)
+    sums = accounts.sums()
+    writer.write("word_origins", headline.word_origins(accounts, sums))
+    writer.write("origin_shares", headline.origin_shares(accounts, sums, settings))
+    writer.write("typical_pages", headline.typical_pages(accounts))
 
     reused, families = study.scan(PASSAGES).filter(category="reuse"), study.scan(FAMILIES)
-    writer.write("owner_balance", reuse.owner_balance(reused))
-    writer.write("owner_flows", reuse.owner_flows(reused))
-    writer.write("owner_overlaps", reuse.owner_overlaps(reused))
-    writer.write("spread_texts", texts := reuse.spread_texts(reused, families).collect())
+    between, parent, child = reused.filter(flows.BETWEEN_OWNERS), "parent_owner", "child_owner"
+    writer.write("owner_balance", flows.owner_balance(between))
+    writer.write("owner_flows", flows.flows(between, from_owner=parent, to_owner=child))
+    writer.write("owner_overlaps", flows.overlaps(between, owner_a=parent, owner_b=child))
+    writer.write("reuse_lags", flows.lags(between))
+    writer.write("spread_texts", texts := spread.spread_texts(reused, families).collect())
     followed = texts["family"].head(FOLLOWED_TEXTS)
-    writer.write("text_spread", reuse.text_spread(reused, families, followed, snapshots))
+    writer.write("text_spread", spread.text_spread(reused, families, followed, accounts))

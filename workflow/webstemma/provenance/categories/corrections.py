@@ -9,7 +9,7 @@ from webstemma.core.schemas import WHOLE
 from webstemma.core.storage.store import Study
 from webstemma.core.text.words import words_in
 from webstemma.corpus.lookup import Lookup
-from webstemma.meaning.labels import PAIRS, UNRELATED, pairs_as_labelled, read_labels
+from webstemma.meaning.labels import PAIRS, pairs_as_labelled, read_labels
 from webstemma.provenance.schemas import CORRECTED, LABEL_MATCHES, LINK
 
 _PLACE = pl.concat_str(*LINK, "child_start", "child_end", separator=" ")
@@ -58,13 +58,13 @@ def _hits(study: Study, labels: pl.DataFrame, passages: pl.DataFrame) -> pl.Data
     return (
         hits.sort("way", -pl.col("likeness"), "number", "row")
         .join(labels.select("number", "label"), on="number", maintain_order="left")
-        .join(passages.select("row", "category"), on="row", maintain_order="left")
+        .join(passages.select("row", "category", "counted_words"), on="row", maintain_order="left")
     )
 
 
 def _matches(labels: pl.DataFrame, hits: pl.DataFrame, changes: pl.DataFrame) -> pl.DataFrame:
     counts = hits.group_by("number").agg(
-        pl.first("way", "row", "category"), passages=pl.n_unique("row")
+        pl.first("way", "row", "category", "counted_words"), passages=pl.n_unique("row")
     )
     return (
         labels.join(counts, on="number", how="left")
@@ -81,18 +81,18 @@ def _matches(labels: pl.DataFrame, hits: pl.DataFrame, changes: pl.DataFrame) ->
     )
 
 
-def corrected(
-    study: Study, passages: pl.LazyFrame, files: Sequence[str]
-) -> tuple[pl.LazyFrame, pl.LazyFrame]:
-    """The passages with their labels' categories; and apart, those that are `unrelated`.
+def corrected(study: Study, passages: pl.LazyFrame, files: Sequence[str]) -> pl.LazyFrame:
+    """Give the passages the categories of their labels, of which `unrelated` is one.
 
-    It records what it changed, so that precision can be measured as it was before.
+    They gain `ruled`, `label` and `weight`, as `ADDED_WORDS` has them. What was changed is
+    recorded, so that precision can be measured as it was before.
     """
+    passages = passages.with_columns(ruled="category")
     labels = read_labels(files)
     if labels.is_empty():
         for table in (CORRECTED, LABEL_MATCHES):
             study.write(table, WHOLE, [])
-        return passages, passages.clear()
+        return passages.with_columns(label=pl.lit(None, pl.UInt32), weight=pl.lit(None, pl.Float64))
     passages = passages.with_row_index("row")
     named = (pl.col(key).is_in(labels[key].implode()) for key in ("id", "sites"))
     near = (
@@ -100,17 +100,12 @@ def corrected(
     )
     hits = _hits(study, labels, near.with_columns(pages=pairs_as_labelled(labels)["pages"]))
     changes = hits.unique("row", keep="first").filter(pl.col("label") != pl.col("category"))
-    study.write(LABEL_MATCHES, WHOLE, _matches(labels, hits, changes))
+    study.write(LABEL_MATCHES, WHOLE, matches := _matches(labels, hits, changes))
     changes = changes.select("row", "label")
     study.write(CORRECTED, WHOLE, near.join(changes, on="row").sort("row"))
-    label = pl.col("row").replace_strict(*changes, default=pl.col("category"))
-    passages = passages.with_columns(category=label) if len(changes) else passages
-    is_unrelated = pl.col("category") == UNRELATED
-    return passages.filter(~is_unrelated), passages.filter(is_unrelated)
-
-
-def with_unrelated(counts: pl.LazyFrame, unrelated: pl.LazyFrame) -> pl.LazyFrame:
-    """Rows of `WORD_COUNTS`, in which the words of false matches are original again."""
-    freed = unrelated.group_by(snapshot="new", url="child_url").agg(freed=pl.sum("content_words"))
-    counts = counts.join(freed, on=["snapshot", "url"], how="left", maintain_order="left")
-    return counts.with_columns(pl.col("original") + pl.col("freed").fill_null(0))
+    # The hits of a passage are in order from the narrowest label to the widest.
+    widest = hits.unique("row", keep="last").select("row", label="number")
+    drawn = matches.drop_nulls("weight").select("row", "weight")
+    for added in (changes.rename({"label": "correction"}), widest, drawn):
+        passages = passages.join(added.lazy(), on="row", how="left", maintain_order="left")
+    return passages.with_columns(category=pl.coalesce("correction", "category"))

@@ -3,8 +3,9 @@
 import numpy as np
 import polars as pl
 
-from webstemma.core.arrays.buffers import Integers, bounds_of, ranges
+from webstemma.core.arrays.buffers import Bytes, Integers, bounds_of, ranges
 from webstemma.core.storage.store import Study
+from webstemma.core.text.lengths import in_words, word_weights
 from webstemma.core.text.tokens import split_words
 from webstemma.corpus.documents import numbered_texts, text_batches
 from webstemma.provenance.matching.excluded_words import menu_words
@@ -17,8 +18,11 @@ _FIRST_PASSAGE, _MENU = len(_ACCOUNTS), -1
 
 def _accounts(
     documents: pl.DataFrame, layers: list[tuple[pl.DataFrame, bool]]
-) -> tuple[Integers, Integers]:
-    """The document and account of each word outside menus. Later layers cover earlier ones."""
+) -> tuple[Integers, Integers, Bytes]:
+    """Return the document, account and weight of each word outside menus.
+
+    Later layers cover earlier ones.
+    """
     words, numbers = split_words(documents["text"]), documents["number"]
     row = words.owners().astype(np.int64)
     account = np.zeros(len(row), np.int64)
@@ -35,7 +39,8 @@ def _accounts(
         account[ranges(start, end - start)] = np.repeat(own["account"].to_numpy(), end - start)
     start, end = menu_words(words, documents["navigation"]).reshape(-1, 2).T
     account[ranges(start, end - start)] = _MENU
-    return row[account != _MENU], account[account != _MENU]
+    content = account != _MENU
+    return row[content], account[content], word_weights(words.data, words.edges[::2])[content]
 
 
 def count_words(
@@ -45,7 +50,8 @@ def count_words(
 
     These are the matches, less those with the child's own earlier capture, which are kept text.
     They gain `content_words`, `words_from_edge` and `page_share`, and their child's `number`,
-    `page_words` and `template_share`.
+    `page_words` and `template_share`. Counts whose names start with `counted_` weigh each word by
+    its script, and are those that the results report.
     """
     pages = pages.sort("number")
     is_own = pl.col("number").is_in(pages["number"].implode())
@@ -65,26 +71,35 @@ def count_words(
     own_templates, own_runs = (rows.filter(is_own).collect() for rows in (templates, kept_runs))
     layers = [(own_templates, False), (own_runs, True), (matched, True)]
 
-    by_page = np.zeros((len(pages), len(_ACCOUNTS)), np.int64)
-    lengths, before = np.zeros((2, len(matches)), np.int64)
+    by_page, weighted = np.zeros((2, len(pages), len(_ACCOUNTS)), np.int64)
+    lengths, weighted_lengths, before = np.zeros((3, len(matches)), np.int64)
     changed = pages.filter(~pl.col("unchanged"))
     for chunk in numbered_texts(study, snapshot, changed["url", "number"]):
         own = [(spans.join(chunk, on="number", how="semi"), unit) for spans, unit in layers]
         for documents in text_batches(chunk):
-            row, account = _accounts(documents, own)
+            row, account, weight = _accounts(documents, own)
             cells = (row * len(_ACCOUNTS) + account)[account < _FIRST_PASSAGE]
             counts = np.bincount(cells, minlength=len(documents) * len(_ACCOUNTS))
             rows = pages["number"].search_sorted(documents["number"]).to_numpy()
             by_page[rows] = counts.reshape(len(documents), -1)
+            sums = np.bincount(cells, weight[account < _FIRST_PASSAGE], len(counts))
+            weighted[rows] = in_words(sums).reshape(len(documents), -1)
             runs = pl.Series(account).rle().struct.unnest().to_numpy().astype(np.int64).T
             length, first, passage = runs[0], bounds_of(runs[0])[:-1], runs[1] - _FIRST_PASSAGE
             length, first, passage = (column[passage >= 0] for column in (length, first, passage))
             lengths[passage], before[passage] = length, first - np.searchsorted(row, row[first])
-    counted = pages.hstack(pl.DataFrame(by_page, _ACCOUNTS, orient="row"))
+            so_far = bounds_of(weight)
+            weighted_lengths[passage] = in_words(so_far[first + length] - so_far[first])
+    columns = [*_ACCOUNTS, *(f"counted_{name}" for name in _ACCOUNTS)]
+    counted = pages.hstack(pl.DataFrame(np.hstack((by_page, weighted)), columns, orient="row"))
+    counted = counted.with_columns(
+        counted_kept=pl.when("unchanged").then("counted_words").otherwise("counted_kept")
+    )
     all_kept = pl.when("unchanged").then("words").otherwise("kept")
     words, page_words = pl.lit(pl.Series(lengths)), pl.col("page_words")
     passages = matches.with_columns(
         content_words=words,
+        counted_words=pl.Series(weighted_lengths),
         words_from_edge=pl.min_horizontal(
             pl.Series(before), page_words - words - pl.Series(before)
         ),

@@ -8,10 +8,12 @@ from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
 from webstemma.core.schemas import WHOLE, Table
 from webstemma.core.storage.store import Study
-from webstemma.corpus.schemas import CATEGORIES
 from webstemma.corpus.settings import Categories
+from webstemma.meaning.dates import DATED_BY_TABLE
+from webstemma.meaning.labels import UNRELATED
 from webstemma.provenance.categories.boilerplate import mark_stock_texts
-from webstemma.provenance.categories.corrections import corrected, with_unrelated
+from webstemma.provenance.categories.corrections import corrected
+from webstemma.provenance.categories.repeats import find_repeats
 from webstemma.provenance.families.origins import find_families, with_texts
 from webstemma.provenance.schemas import (
     ADDED_WORDS,
@@ -20,8 +22,10 @@ from webstemma.provenance.schemas import (
     FAMILIES,
     HISTORY,
     ORIGINS,
+    ORIGINS_OF_WORDS,
     PASSAGES,
     PROVENANCE,
+    SHARING,
     WORD_COUNTS,
 )
 
@@ -38,22 +42,26 @@ def _spread(passages: pl.LazyFrame, origins: pl.DataFrame, study: Study) -> pl.D
     captures = pl.concat(side.select("family", capture).collect() for side in sides).unique()
     known = Factorization(captures["capture"])
 
-    def members(table: Table, *columns: str) -> pl.LazyFrame:
-        chunks = study.chunks(table, columns=[*{"snapshot", "url", *columns}])
-        hashed = (rows.select(capture, pl.col(columns).hash()) for rows in chunks)
+    def members(table: Table, *columns: pl.Expr) -> pl.LazyFrame:
+        read = {name for column in (capture, *columns) for name in column.meta.root_names()}
+        chunks = study.chunks(table, columns=[*read])
+        hashed = (rows.select(capture, *(column.hash() for column in columns)) for rows in chunks)
         return pl.concat(rows.filter(known.find(rows["capture"]) >= 0) for rows in hashed).lazy()
 
+    date = pl.when(DATED_BY_TABLE).then(pl.col("published_at").cast(pl.String))
+    pages = members(HISTORY, pl.col("page"), pl.coalesce(date, "snapshot").alias("time"))
+    firsts = sides[0].select("family", capture).join(pages, on="capture")
     counts = (
         captures.lazy()
-        .join(members(HISTORY, "snapshot", "page"), on="capture")
-        .join(members(WORD_COUNTS, "site", "owner"), on="capture")
-        .join(origins.lazy().select("family", pl.col("first_snapshot").hash()), on="family")
+        .join(pages, on="capture")
+        .join(members(WORD_COUNTS, pl.col("site"), pl.col("owner")), on="capture")
+        .join(firsts.select("family", first_time="time"), on="family")
         .group_by("family")
         .agg(
             pages=pl.n_unique("page"),
             sites=pl.n_unique("site"),
             owners=pl.n_unique("owner"),
-            first_pages=pl.col("page").filter(snapshot=pl.col("first_snapshot")).n_unique(),
+            first_pages=pl.col("page").filter(time=pl.col("first_time")).n_unique(),
         )
     )
     commonest = (
@@ -71,34 +79,35 @@ def _spread(passages: pl.LazyFrame, origins: pl.DataFrame, study: Study) -> pl.D
     )
 
 
-def _provenance(counts: pl.LazyFrame, passages: pl.LazyFrame) -> pl.LazyFrame:
-    words = pl.col("content_words").cast(pl.Int64)
-    taken = passages.group_by(url="child_url").agg(
-        words.filter(category=name).sum().alias(name) for name in CATEGORIES
-    )
-    return (
-        counts.join(taken, on="url", how="left", maintain_order="left")
-        .with_columns(pl.col(CATEGORIES).fill_null(0))
-        .with_columns(pl.col("boilerplate") + pl.col("template"))
-    )
-
-
 def _added_words(counts: pl.LazyFrame, passages: pl.LazyFrame) -> pl.LazyFrame:
     own = pl.concat(
-        counts.select("snapshot", "site", origin=pl.lit(origin), words=column)
-        for origin, column in (("original", "original"), ("boilerplate", "template"))
+        counts.select("snapshot", "url", "site", origin=pl.lit(origin), words=f"counted_{account}")
+        for origin, account in (("original", "original"), ("boilerplate", "template"))
     )
-    taken = passages.select(
-        "same_owner",
+    shared = passages.select(
+        *("ruled", "label", "weight"),
         snapshot="new",
+        url="child_url",
         site="child_site",
-        origin="category",
-        words="content_words",
+        origin=pl.col("category").replace(UNRELATED, "original"),
+        words="counted_words",
+        sharing=SHARING,
         directed=DIRECTED,
     )
-    rows = [own.with_columns(same_owner=True, directed=True), taken]
-    keys = [name for name in ADDED_WORDS.columns if name != "words"]
-    return pl.concat(rows, how="diagonal_relaxed").group_by(keys).agg(pl.sum("words")).sort(keys)
+    own = own.filter(pl.col("words") > 0).with_columns(sharing=pl.lit("own"), directed=True)
+    return pl.concat([own, shared], how="diagonal_relaxed")
+
+
+def _provenance(counts: pl.LazyFrame, added: pl.LazyFrame) -> pl.LazyFrame:
+    by_origin = added.group_by("url").agg(
+        pl.col("words").filter(origin=name).sum().alias(name) for name in ORIGINS_OF_WORDS
+    )
+    return (
+        counts.select("snapshot", "url", "site", "owner", kept="counted_kept")
+        .join(by_origin, on="url", how="left", maintain_order="left")
+        .with_columns(pl.col(ORIGINS_OF_WORDS).fill_null(0))
+        .with_columns(words=pl.sum_horizontal("kept", *ORIGINS_OF_WORDS))
+    )
 
 
 def write_passages(
@@ -107,14 +116,19 @@ def write_passages(
     passages = study.scan(CATEGORIZED, *snapshots)
     members, origins = find_families(study, snapshots, passages)
     passages = pl.concat([passages, members.to_frame().lazy()], how="horizontal")
+    passages = mark_stock_texts(passages, rules)
+    repeats = find_repeats(passages, origins, snapshots)
+    passages = pl.concat([passages, repeats.to_frame().lazy()], how="horizontal")
     # Categories are final after this: every table below, and every one for people, is made from
     # them.
-    passages, unrelated = corrected(study, mark_stock_texts(passages, rules), labels)
-    counts = with_unrelated(study.scan(WORD_COUNTS, *snapshots), unrelated)
-    for name in snapshots:
-        study.write(PASSAGES, name, own := passages.filter(new=name))
-        study.write(PROVENANCE, name, _provenance(counts.filter(snapshot=name), own))
-    study.write(ADDED_WORDS, WHOLE, _added_words(counts, passages))
+    labelled = corrected(study, passages, labels)
+    passages = labelled.filter(pl.col("category") != UNRELATED)
+    with study.writer(ADDED_WORDS) as writer:
+        for name in snapshots:
+            counts = study.scan(WORD_COUNTS, name)
+            writer.add(added := _added_words(counts, labelled.filter(new=name)))
+            study.write(PASSAGES, name, passages.filter(new=name))
+            study.write(PROVENANCE, name, _provenance(counts, added))
     study.write(ORIGINS, WHOLE, _spread(passages, origins, study))
 
 

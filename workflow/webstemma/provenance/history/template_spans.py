@@ -5,11 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from webstemma.core.arrays.buffers import bounds_of
 from webstemma.core.arrays.factorize import Factorization, pair_keys
 from webstemma.core.jobs.outputs import Outputs, Rows
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study, gathered
+from webstemma.core.text.lengths import in_words, word_weights
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.corpus.settings import TemplateRule
 from webstemma.corpus.templates.detection import (
@@ -79,9 +81,9 @@ def find_seeds(shard: Shard, snapshot: str) -> PageSeeds:
     def read() -> Iterator[pl.DataFrame]:
         for numbers, words, in_menu in split_pages(shard.reader, snapshot, pages):
             before = words.bounds - np.searchsorted(np.flatnonzero(in_menu), words.bounds)
-            found.writer(PAGE_WORDS).gather(
-                pl.DataFrame({"number": numbers, "words": np.diff(before)})
-            )
+            weights = bounds_of(word_weights(words.data, words.edges[::2]) * ~in_menu)[words.bounds]
+            lengths = {"words": np.diff(before), "counted_words": in_words(np.diff(weights))}
+            found.writer(PAGE_WORDS).gather(pl.DataFrame({"number": numbers, **lengths}))
             seeds = shingles(numbers, words, in_menu)
             counts = np.zeros(len(seeds), np.bool_)
             counts[Factorization(pair_keys(seeds["number"], seeds["shingle"])).firsts] = True

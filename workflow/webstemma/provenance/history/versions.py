@@ -17,6 +17,7 @@ from webstemma.provenance.schemas import HISTORY, KEPT, PAGE_WORDS
 
 _LONGEST_EDIT, _STOCK_PHRASE = 8, 16
 _PAGE_BYTES = 1000
+_LENGTHS = ("words", "counted_words")
 _IS_CHANGED = pl.col("old").is_not_null() & ~pl.col("identical")
 
 
@@ -96,7 +97,7 @@ def pair_versions(
     for piece in range(count):
         own = shard.owns(page) & (page.hash() % count == piece if count > 1 else True)
         pages = _with_earlier_versions(study, snapshot, earlier, identity, own)
-        paired.pages.keep(pages.select(name for name in HISTORY.columns if name != "words"))
+        paired.pages.keep(pages.select(name for name in HISTORY.columns if name not in _LENGTHS))
     return paired
 
 
@@ -157,11 +158,11 @@ def write_history(
 ) -> None:
     """`earlier` names all snapshots before this one, oldest first."""
     kept.publish(KEPT, snapshot)
-    lengths = study.scan(PAGE_WORDS, snapshot).sort("number").collect()["words"]
+    lengths = study.scan(PAGE_WORDS, snapshot).sort("number").select(_LENGTHS).collect()
     pages = paired.pages.all()
     count = study.partition_count(pages.rows * _PAGE_BYTES)
     pieces = sorted_partitions(study, pages.scan(), "number", pages.rows, count)
-    study.write(HISTORY, snapshot, (own.with_columns(lengths[own["number"]]) for own in pieces))
+    study.write(HISTORY, snapshot, (own.hstack(lengths[own["number"]]) for own in pieces))
 
 
 def settled_spans(study: Study, snapshot: str) -> pl.DataFrame:

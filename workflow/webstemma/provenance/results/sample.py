@@ -4,40 +4,14 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from webstemma.core.errors import UserError
-from webstemma.core.hashing import stable_hash
 from webstemma.core.storage.store import Study
 from webstemma.core.storage.stored_tables import scan_current, scan_whole
 from webstemma.corpus.lookup import Lookup
-from webstemma.provenance.categories.corrections import ID
+from webstemma.provenance.results.sample_design import draw
 from webstemma.provenance.schemas import CORRECTED, PASSAGES, uncorrected
 
 SHOWN_CHARACTERS = 2000
 """Of each side. A spreadsheet's cell cannot hold every passage."""
-
-
-def _allocation(sizes: dict[str, int], size: int) -> dict[str, int]:
-    """Equal parts, so that a rare category is measured as well as a common one."""
-    parts = {}
-    for place, name in enumerate(sorted(sizes, key=lambda name: (sizes[name], name))):
-        parts[name] = min(sizes[name], size // (len(sizes) - place))
-        size -= parts[name]
-    return parts
-
-
-def draw(passages: pl.LazyFrame, size: int, seed: int) -> pl.DataFrame:
-    """A simple random sample of each category, shuffled. `sampled` tells a row's chance."""
-    sizes = dict(passages.group_by("category").len().collect().rows())
-    if not sizes:
-        raise UserError("the study has no such passages to draw from")
-    lot, turn = (stable_hash(pl.col("id") + f" {use} {seed}") for use in ("lot", "turn"))
-    return pl.concat(
-        passages.filter(category=name)
-        .with_columns(ID, sampled=pl.lit(f"{count} of {sizes[name]}"))
-        .bottom_k(count, by=lot)
-        .collect()
-        for name, count in _allocation(sizes, size).items()
-    ).sort(turn)
 
 
 def _excerpt(text: pl.Expr) -> pl.Expr:

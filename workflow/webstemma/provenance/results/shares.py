@@ -51,8 +51,8 @@ def share(
     """
     sums = sites.group_by("site").agg(part=part.sum(), whole=whole.sum())
     names, parts, wholes = sums.filter(pl.col("whole") > 0).sort("site")
-    count, total = int(parts.sum()), int(wholes.sum())
-    found: dict[str, Any] = {"count": count, "of": total, "sites": len(names)}
+    count, total = float(parts.sum()), float(wholes.sum())
+    found: dict[str, Any] = {"count": round(count), "of": round(total), "sites": len(names)}
     if total:
         found["percent"] = percent = 100 * count / total
     if len(names) < 2:

@@ -1,60 +1,12 @@
-"""Who reused whose text, and which texts spread furthest. Only `reuse` passages count here."""
+"""Which reused texts spread furthest. The passages given are those of the category `reuse`."""
 
 import polars as pl
 
-from webstemma.provenance.schemas import DIRECTED
+from webstemma.provenance.results.accounts import Accounts
 
 MOST_TEXTS, OPENING_CHARACTERS = 100, 160
 
 _WORDS = pl.col("words").cast(pl.Int64)
-
-
-def _between_owners(reuse: pl.LazyFrame, **pair: pl.Expr | str) -> pl.LazyFrame:
-    return (
-        reuse.filter(~pl.col("same_owner"))
-        .with_columns(**pair)
-        .group_by(list(pair))
-        .agg(_WORDS.sum(), passages=pl.len(), pages=pl.n_unique("child_url"))
-        .sort(-_WORDS, *pair)
-    )
-
-
-def owner_flows(reuse: pl.LazyFrame) -> pl.LazyFrame:
-    return _between_owners(
-        reuse.filter(DIRECTED), from_owner="parent_owner", to_owner="child_owner"
-    )
-
-
-def owner_overlaps(reuse: pl.LazyFrame) -> pl.LazyFrame:
-    """The two owners stand in alphabetical order, which suggests no direction."""
-    owners = ("parent_owner", "child_owner")
-    return _between_owners(
-        reuse.filter(~DIRECTED),
-        owner_a=pl.min_horizontal(owners),
-        owner_b=pl.max_horizontal(owners),
-    ).drop("pages")
-
-
-def owner_balance(reuse: pl.LazyFrame) -> pl.LazyFrame:
-    between = reuse.filter(~pl.col("same_owner"))
-    sides = pl.concat(
-        between.select(
-            _WORDS,
-            owner=f"{role}_owner",
-            way=pl.when(DIRECTED).then(pl.lit(way)).otherwise(pl.lit("unknown")),
-        )
-        for role, way in (("parent", "exported"), ("child", "imported"))
-    )
-    exported, imported, unknown = (
-        _WORDS.filter(way=way).sum() for way in ("exported", "imported", "unknown")
-    )
-    return (
-        sides.group_by("owner")
-        .agg(
-            exported=exported, imported=imported, net=exported - imported, direction_unknown=unknown
-        )
-        .sort("net", "direction_unknown", "owner", descending=[True, True, False])
-    )
 
 
 def _holders(reuse: pl.LazyFrame, families: pl.LazyFrame) -> pl.LazyFrame:
@@ -105,11 +57,24 @@ def spread_texts(reuse: pl.LazyFrame, families: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def text_spread(
-    reuse: pl.LazyFrame, families: pl.LazyFrame, chosen: pl.Series, snapshots: list[str]
+    reuse: pl.LazyFrame, families: pl.LazyFrame, chosen: pl.Series, accounts: Accounts
 ) -> pl.LazyFrame:
-    """How many pages and owners had had each of some families by each snapshot."""
+    """Count the pages and owners that had had each of some families by each period.
+
+    The column `snapshot` names the snapshot or, in a collection, the period of publication.
+    """
+    snapshots = [period.keys[0] for period in accounts.periods]
     place = pl.col("snapshot").cast(pl.Enum(snapshots))
     holders = _holders(reuse.filter(pl.col("family").is_in(chosen.implode())), families)
+    if accounts.is_collection:
+        periods = accounts.documents.select("snapshot", "url", "period")
+        holders = holders.join(periods, on=["snapshot", "url"], how="left")
+        holders = holders.with_columns(snapshot="period")
+    # A reference is in no period, and has had its text from the start.
+    is_period = pl.col("snapshot").is_in(snapshots)
+    holders = holders.with_columns(
+        pl.when(is_period).then("snapshot").otherwise(pl.lit(snapshots[0]))
+    )
     grid = (
         chosen.to_frame()
         .lazy()
