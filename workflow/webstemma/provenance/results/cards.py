@@ -26,10 +26,12 @@ _NOT_TAKEN = {
     names.OUTSIDE: "that come from a source outside the study",
     names.UNKNOWN: "of which nothing shows who had them first",
 }
+_KINDS_OF_REUSE = {
+    names.BETWEEN: "text shared between owners",
+    names.WITHIN: "an owner's own text",
+    names.REPEATED: "further copies of what an owner had already taken",
+}
 _OTHER_ORIGINS = {
-    names.BETWEEN: "reuse between owners",
-    names.WITHIN: "an owner's reuse of its own text",
-    names.REPEATED: "further copies of text that an owner had already taken",
     "version": "other versions of an owner's own pages",
     "site_copy": "whole sites or folders published again",
     "moved": "pages that only moved",
@@ -232,20 +234,21 @@ class Headline:
             return ""
         return "Two owners may both have had a text from a third, or be one company."
 
+    def _listed(self, words: dict[str, str]) -> str:
+        """List those of some shares that are not zero, the largest first."""
+        rows = [row for name, row in self.shares.items() if name in words and row["count"]]
+        rows.sort(key=lambda row: -row["count"])
+        return listing([f"{words[row['share']]} ({percent(row['percent'])})" for row in rows])
+
     def origins_of_all(self) -> Finding:
-        original, within = self.shares["original"], self.shares[names.WITHIN]
+        original, reuse = self.shares["original"], self.shares["reuse"]
         where = "collection" if self.is_collection else "crawl"
-        rest = [
-            name for name in _OTHER_ORIGINS if name in self.shares and self.shares[name]["count"]
-        ]
-        parts = [
-            f"{_OTHER_ORIGINS[name]} ({percent(self.shares[name]['percent'])})"
-            for name in sorted(rest, key=lambda name: -self.shares[name]["count"])
-        ]
+        kinds, rest = self._listed(_KINDS_OF_REUSE), self._listed(_OTHER_ORIGINS)
         sentence = _sentences(
-            f"Of {self.scope}, {percent(original['percent'])} were not found elsewhere in "
-            f"the {where}.",
-            f"The rest were {listing(parts)}." * bool(parts),
+            f"Of {self.scope}, {percent(original['percent'])} were not found elsewhere in the "
+            f"{where}.",
+            f"Another {_words(reuse)} were reuse: {kinds}." * bool(kinds),
+            f"The rest were {rest}." * bool(rest),
         )
         caveat = f"Text that was not found may still come from outside the {where}."
         if self.is_collection or self.is_first_crawl:
@@ -259,12 +262,11 @@ class Headline:
             .drop("site", "owner")
             .sort("reuse", "snapshot", "url", descending=[True, False, False])
         )
-        has_reuse = within["count"] or self.shares[names.BETWEEN]["count"]
         return Finding(
             *(20, "Where did all the new text come from?", sentence, caveat, "word_origins", rows),
             figure=percent(original["percent"]),
             verdict=f"not found elsewhere in the {where}",
-            filters={"category": "reuse", "period": self.ends} if has_reuse else None,
+            filters={"category": "reuse", "period": self.ends} if reuse["count"] else None,
         )
 
     def typical_page(self) -> Finding | None:
