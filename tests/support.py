@@ -1,6 +1,7 @@
 """Build small archives and studies for tests."""
 
 import html
+import itertools
 import json
 import os
 import random
@@ -19,7 +20,9 @@ from webstemma.corpus.documents import write_documents
 from webstemma.corpus.intake.captures import write_captures
 from webstemma.corpus.intake.parse import parse_batch
 from webstemma.corpus.links import write_links
+from webstemma.corpus.settings import OwnerInference
 from webstemma.genealogy.settings import Method
+from webstemma.meaning.owners.inference import write_owners
 
 CHECKOUT = Path(__file__).parents[1]
 
@@ -76,6 +79,11 @@ def build_corpus(folder, snapshots, memory=8 * 10**9, **settings):
         write_documents(study, name, method)
         write_links(study, name)
     return study
+
+
+def build_owners(study, names, file=None):
+    for previous, name in itertools.pairwise([None, *names]):
+        write_owners(study, name, previous, OwnerInference(), file)
 
 
 def prose(seed, sentences=10):

@@ -10,7 +10,7 @@ licence:
   - is free software\W+you can redistribute
   - by exercising (any rights|the licensed rights)
 
-# The words of notices. A passage needs one, from this list or the next, for every `notice_words`.
+# The words of notices. A passage needs one for every `notice_words`.
 notice:
   # Rights
   - ©|\(c\) \d{4}|copyright (\d{4}|owner|holder|notice|act)|all rights reserved
@@ -24,9 +24,6 @@ notice:
   - (automatically|auto.?) ?generated|generated (by|on|with)
   # The declarations that open every file of a kind
   - xmlns(:\w+)?=|<!doctype|\?xml version
-
-# These also mark a page as a legal one, whatever its name.
-legal:
   # Contracts and disclaimers
   - warrant(y|ies)\b|liable (for|to you)|\bliability\b|indemnif|hereby|herein|applicable law|disclaim
   - terms (of (use|service)|and conditions)|these terms|this agreement|you (agree|acknowledge)
@@ -40,10 +37,16 @@ legal:
   - caractère personnel|(des|les|de) cookies|personenbezogen|dados pessoais|dati personali
   - persoonsgegevens|персональных данных|个人信息|個人情報
 
-# Tags, in a quoted file.
-markup:
-  - </[a-z][a-z:-]*>
+# What is not prose: URLs, tags and numbers.
+data:
+  - https?://\S+|</?[a-z][^<>]{0,200}>|\d+
 
-# What code and a program's output have, and prose has not.
-code:
-  - '[<>=|{}\[\]$_/\\]|[a-z0-9][.:][a-z0-9]'
+# What a site says to its users in its terms or privacy policy. A law or a news story on the same
+# subject does not address the reader so.
+terms:
+  - (this|our) (privacy|cookie) (policy|statement|notice)|these terms|this agreement|terms of (use|service)
+  - you (agree|acknowledge|consent|represent)|your (personal|use of)|we (may )?(collect|disclose|share)
+  - we (may use|reserve the right|do not sell)|opt.out
+  - ihrer? (personenbezogenen |persönlichen )?daten|nutzungsbedingungen|datenschutzerklärung
+  - vos (données|informations)|présentes conditions|(sus|tus) datos|seus dados|suoi dati
+  - uw (persoons)?gegevens|ваших? персональны|您的个人信息|お客様の個人情報

@@ -6,7 +6,7 @@ import polars as pl
 
 from tests.collect.collecting import Held, collect, from_wayback, replays, take_in, wayback
 from tests.collect.servers import serve
-from tests.support import page, prose, table
+from tests.support import build_owners, page, prose, table
 from tests.temporal.archives import model
 from webstemma.corpus.documents import write_documents
 from webstemma.corpus.identity.redirects import RedirectResolver
@@ -88,7 +88,8 @@ def check_relations(study):
     for year in YEARS:
         for job in (write_documents, write_shingles, write_clusters):
             job(study, year, METHOD)
-    write_relations(study, *YEARS, YEARS[:1], METHOD, Categories(), None)
+    build_owners(study, YEARS)
+    write_relations(study, *YEARS, YEARS[:1], METHOD, Categories())
     assert table(".", "relations").sort("child_url")["parent_url", "child_url"].rows() == [
         ("http://a.test/same", "http://a.test/copy"),
         ("http://a.test/old", "http://a.test/new"),

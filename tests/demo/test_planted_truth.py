@@ -25,7 +25,7 @@ def planted(demo, name):
 def test_the_demo_study_finds_the_planted_passages_of_every_category(demo):
     truth, passages = planted(demo, "passages"), table(demo, "passages")
     pair = ["old", "new", "parent_url", "child_url", "category"]
-    assert set(truth["category"]) == set(CATEGORIES)
+    assert set(truth["category"]) == set(CATEGORIES) - {"unclear"}
     assert set(passages[pair].rows()) == set(truth[pair].rows())
     assert not passages.filter(category="reuse")["child_is_new"].all()
 

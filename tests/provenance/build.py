@@ -3,7 +3,7 @@
 import itertools
 
 from tests.genealogy.run import run_genealogy
-from tests.support import build_corpus, prose
+from tests.support import build_corpus, build_owners, prose
 from webstemma.core.output.findings import Finding, Results
 from webstemma.core.output.tables import TableWriter
 from webstemma.core.settings import Bootstrap
@@ -27,7 +27,12 @@ from webstemma.provenance.tables import write_lineage_tables, write_tables
 def with_passages(
     folder, snapshots, memory=8 * 10**9, relations=False, owners=None, shortest=30, **settings
 ):
-    study = (run_genealogy if relations else build_corpus)(folder, snapshots, memory, **settings)
+    if relations:
+        study = run_genealogy(folder, snapshots, memory, owners, **settings)
+    else:
+        build_owners(
+            study := build_corpus(folder, snapshots, memory, **settings), snapshots, owners
+        )
     names, method = list(snapshots), Method(**settings)
     for place, name in enumerate(names):
         write_credits(study, name)
@@ -37,7 +42,7 @@ def with_passages(
         write_lost_seeds(study, name, following)
     for place, name in enumerate(names):
         write_matches(study, name, names[:place], PassageSettings(min_words=shortest))
-        write_categorized(study, name, names[:place], method, Categories(), owners)
+        write_categorized(study, name, names[:place], method, Categories())
     write_passages(study, names, Categories())
     write_families(study)
     return study

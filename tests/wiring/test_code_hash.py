@@ -19,6 +19,7 @@ JOBS = {
     "links": "corpus.links:write_links",
     "survey": "survey.measuring.measures:write_survey",
     "relations": "genealogy.relations:write_relations",
+    "owners": "meaning.owners.inference:write_owners",
     "report": "report.build:write_report",
 }
 RULES = "".join(file.read_text() for file in CHECKOUT.glob("workflow/rules/*.smk"))
@@ -111,7 +112,7 @@ def test_a_new_suffix_list_counts_without_a_new_version(changed_by):
     version = f"Version: {metadata.version('tldextract')}\n"
     changed_by(suffixes, "^", "com\n")
     changed_by("workflow/tldextract-0.dist-info/METADATA", "^", version)
-    assert "relations" in changed_by(suffixes, "^", "org\n")
+    assert "owners" in changed_by(suffixes, "^", "org\n")
 
 
 def test_every_job_is_found_and_every_library_has_a_version():

@@ -1,7 +1,8 @@
 from webstemma.cli.progress import FOLDER_VARIABLE
 from webstemma.corpus.schemas import ADDED_EXTENSIONS, CAPTURES, DOCUMENTS, LEDGER, LINKS
 from webstemma.corpus.schemas import PAYLOADS, RECORDS, SPANS
-from webstemma.corpus.settings import Comparison, Filters, Identity, RecordFilters
+from webstemma.corpus.settings import Comparison, Filters, Identity, OwnerInference, RecordFilters
+from webstemma.meaning.schemas import OWNER_SIGNS, OWNER_WORDING, OWNERS
 
 IDENTITY = only(Identity, STUDY.genealogy)
 SIGNS_FILE = named_files(
@@ -15,6 +16,9 @@ INTAKE_SUMMARY = "results/intake.txt"
 FILTERS = {"results": STUDY.filters, REFERENCE_RESULTS: Filters()}
 PARSE_FILTERS = {**FILTERS, "results": PLAN.parse_filters}
 SNAPSHOT_BATCHES = list(dict.fromkeys(b for name in STUDY.names for b in PLAN.batches[name]))
+OWNERS_FILE = named_files(
+    "owners", STUDY.owners, "meaning.owners.inference:read_owners", file=STUDY.owners
+)
 
 
 def parsed(table):
@@ -198,6 +202,35 @@ rule links:
         **RESOURCES,
     params:
         call=call("corpus.links:write_links"),
+    shell:
+        JOB
+
+
+rule owners:
+    """Infer who owns each site that has been crawled so far."""
+    input:
+        **by_name(lambda table: table.path(), CAPTURES, DOCUMENTS),
+        payloads=own_payloads,
+        previous=lambda w: [
+            table.path(name)
+            for table in (OWNERS, OWNER_SIGNS, OWNER_WORDING)
+            for name in earlier(w)[-1:]
+        ],
+        listed=OWNERS_FILE,
+    output:
+        **by_name(part, OWNERS, OWNER_SIGNS, OWNER_WORDING),
+    log:
+        "results/logs/owners/{snapshot}.log",
+    priority: early(4)
+    resources:
+        **RESOURCES,
+    params:
+        call=call(
+            "meaning.owners.inference:write_owners",
+            previous=lambda w: [None, *earlier(w)][-1],
+            settings=only(OwnerInference, STUDY.categories),
+            file=STUDY.owners,
+        ),
     shell:
         JOB
 

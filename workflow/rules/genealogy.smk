@@ -3,7 +3,6 @@ from webstemma.genealogy.schemas import MIRRORS, REFERENCE_RELATIONS, RELATIONS,
 from webstemma.genealogy.settings import Mirroring, Shingling
 
 METHOD = STUDY.genealogy
-OWNERS_FILE = named_files("owners", STUDY.owners, "meaning.owners:Owners", file=STUDY.owners)
 LABEL_FILES = named_files("labels", STUDY.labels, "meaning.labels:read_labels", files=STUDY.labels)
 
 
@@ -63,7 +62,7 @@ rule relations:
     input:
         **by_name(both, DOCUMENTS, SHINGLES, CLUSTERS, MIRRORS),
         captures=lambda w: parts(CAPTURES, [*STUDY.known_by(w.old), w.new]),
-        owners=OWNERS_FILE,
+        owners=OWNERS.path("{new}"),
         labels=LABEL_FILES,
         steps=steps_of("relations", weight=0.5),
     output:
@@ -81,7 +80,6 @@ rule relations:
             earlier=lambda w: STUDY.known_by(w.old),
             method=METHOD,
             rules=STUDY.categories,
-            owners=STUDY.owners,
             labels=STUDY.labels,
         ),
     shell:

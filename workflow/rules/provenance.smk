@@ -1,6 +1,7 @@
 from webstemma.core.settings import Bootstrap
 from webstemma.provenance.schemas import ADDED_WORDS, CATEGORIZED, CORRECTED, FAMILIES
 from webstemma.provenance.schemas import LABEL_MATCHES, ORIGINS, PASSAGES, PROVENANCE, WORD_COUNTS
+from webstemma.provenance.schemas import PAGE_PAIRS
 
 
 include: "provenance_matching.smk"
@@ -10,7 +11,7 @@ include: "provenance_similarity.smk"
 rule passages:
     input:
         [parts(DOCUMENT_PAIRS), parts(DOCUMENT_GROUPS), DOCUMENT_NETWORK],
-        [parts(table) for table in (PASSAGES, FAMILIES, PROVENANCE, CREDITS)],
+        [parts(table) for table in (PASSAGES, FAMILIES, PROVENANCE, CREDITS, PAGE_PAIRS, OWNERS)],
 
 
 rule provenance:
@@ -23,14 +24,13 @@ rule provenance:
 
 
 rule categories:
-    """Give a snapshot's matches their category and direction, and count its pages' words."""
+    """Give a snapshot's matches their evidence and direction, and count its pages' words."""
     input:
         **by_name(so_far, CREDITS, DOCUMENTS, HISTORY, LINKS),
-        **by_name(lambda table: table.path(), CAPTURES, KEPT, MATCHES, TEMPLATE_SPANS),
-        owners=OWNERS_FILE,
+        **by_name(lambda table: table.path(), CAPTURES, KEPT, MATCHES, OWNERS, TEMPLATE_SPANS),
         steps=steps_of("categories"),
     output:
-        **by_name(part, CATEGORIZED, WORD_COUNTS),
+        **by_name(part, CATEGORIZED, PAGE_PAIRS, WORD_COUNTS),
     log:
         "results/logs/categories/{snapshot}.log",
     priority: early(4)
@@ -42,7 +42,6 @@ rule categories:
             earlier=earlier,
             identity=IDENTITY,
             rules=STUDY.categories,
-            owners=STUDY.owners,
         ),
     shell:
         JOB

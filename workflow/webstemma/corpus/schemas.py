@@ -15,6 +15,7 @@ PAYLOADS = Table(
         "canonical": pl.String,
         "published_at": TIME,
         "script_words": pl.UInt32,  # About so many more words are data in its scripts.
+        "analytics_id": pl.String,
         "too_large": pl.Boolean,  # the page's tree grew too large, so no text was read
         "bare_source": pl.String,  # the start of the markup, if the page has almost no text
         "text": pl.String,  # the offsets below count bytes of this
@@ -183,5 +184,5 @@ DOCUMENTS = Table(
 
 LINKS = Table("links", "snapshot", {"snapshot": pl.String, "url": pl.String, "target": pl.String})
 
-CATEGORIES = ("moved", "site_copy", "version", "listing", "boilerplate", "reuse")
+CATEGORIES = ("moved", "site_copy", "version", "listing", "boilerplate", "unclear", "reuse")
 """The things that it can mean if two pages share text; see docs/provenance.md."""

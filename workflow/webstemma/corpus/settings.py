@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, model_validator
 from pydantic_core import SchemaError, SchemaValidator, core_schema
@@ -174,17 +174,39 @@ class Pile(Section):
         return Period(*self.bounds(name), starts[place], starts[place + 1], bool(self.periods))
 
 
-class Categories(Section):
+OwnerSign = Literal["redirect", "analytics", "contact", "company", "affiliate"]
+
+
+class OwnerInference(Section):
+    owner_signs: tuple[OwnerSign, ...] = get_args(OwnerSign)
+    """The evidence that may join two domains under one owner. With `[]`, none are joined."""
+    owner_domains: int = Field(50, ge=2)
+    """A sign that more domains show is a supplier's, and joins none of them."""
+
+
+class Categories(OwnerInference):
     same_page_share: float = Field(0.5, gt=0, le=1)
     """Two pages that share this much of each one's words can be one page, moved or revised."""
+    whole_share: float = Field(0.85, gt=0, le=1)
+    """Two pages that share this much of each one's words have the same text."""
     adapted_words: int = Field(500, ge=1)
-    """Legal pages that share this many words, and `adapted_share`, count as reuse."""
+    """Pages that share this many words, and `adapted_share`, share more than stock wording."""
     adapted_share: float = Field(0.2, gt=0, le=1)
     """From this share of a page on, the page is adapted from its source."""
     notice_words: int = Field(60, ge=1)
     """A passage is a notice if it has at least one stock legal phrase per this many words."""
+    prose_share: float = Field(0.7, ge=0, le=1)
+    """A passage with a smaller share of ordinary words is figures, markup or links."""
+    data_words: int = Field(150, ge=0)
+    """Figures, markup and links are boilerplate if the two pages share fewer words than this."""
     stock_owners: int = Field(5, ge=2)
     """A short text that this many owners have beside their content is boilerplate."""
+    stock_pages: int = Field(4, ge=3)
+    """A text that a site repeats on this many different pages is boilerplate."""
+    stock_partners: int = Field(5, ge=2)
+    """Two pages of a site that each share text with this many of its pages are formulaic."""
+    reuse_words: int = Field(50, ge=0)
+    """Two pages that share this many words of rare prose show reuse, even without a credit."""
 
 
 class Placeholders(Section):
@@ -206,7 +228,7 @@ class CorpusKeys(Section):
     categories: Categories = Categories()
     """The thresholds that separate reuse from other shared text."""
     owners: str | None = None
-    """A table with the columns `site` and `owner`. Other sites go by registered domain."""
+    """A table with the columns `site` and `owner`. It overrides the inferred owners."""
     labels: Paths = ()
     """Sheets from `webstemma sample` that you have labelled. They correct the categories, and
     measure their precision. See docs/checking.md."""

@@ -18,10 +18,12 @@ from webstemma.genealogy.shared_shingles import (
     find_shared_shingles,
     send_shingles,
 )
-from webstemma.meaning.categories import categorize
+from webstemma.meaning.categories import category, relation
 from webstemma.meaning.labels import relabelled
 from webstemma.meaning.owned_pages import instances_among, live_pages, members
-from webstemma.meaning.owners import Owners
+from webstemma.meaning.owners.lookup import Owners
+from webstemma.meaning.pair_evidence import pair_evidence
+from webstemma.meaning.schemas import UNSEEN_WORDING
 
 _SENTENCE_WORDS = 15
 _BY = {"coexistent": "key", "known_site": "owner"}
@@ -101,14 +103,16 @@ def _classes(old: pl.DataFrame, new: pl.DataFrame, relations: pl.DataFrame) -> l
 
 
 def _as_page_pairs(relations: pl.DataFrame, method: Method) -> pl.DataFrame:
-    """Add the columns that `categorize` needs, estimated from the shingles."""
+    """Add the columns that `pair_evidence` needs, estimated from the shingles."""
     shared, unit_words = pl.col("shared"), 1 if method.unit == "word" else _SENTENCE_WORDS
     return relations.with_columns(
-        pair_words=shared * method.keep_one_in * unit_words,
+        pair_words=(shared * method.keep_one_in + method.shingle_size - 1) * unit_words,
         parent_share=shared / pl.col("parent_shingles"),
         child_share=shared / pl.col("child_shingles"),
         child_is_new=True,
         gathers=False,
+        linked=False,
+        reads_as_terms=False,
     )
 
 
@@ -164,7 +168,6 @@ def write_relations(
     earlier: list[str],
     method: Method,
     rules: Categories,
-    owners: str | None,
     labels: tuple[str, ...] = (),
     *,
     instances: Instances,
@@ -173,11 +176,10 @@ def write_relations(
     """`earlier` names the snapshots whose URLs are not new: `old`, and maybe those before it."""
     relations = _related(study, instances, shared, old, new, method)
     relations = relations.with_columns(dropped=dropped(study, relations, old, new, method))
-    pairs = Owners(owners).beside(_as_page_pairs(relations, method))
-    category = categorize(study, pairs, new, method, rules)
-    study.write(
-        RELATIONS, pair_name(old, new), relabelled(relations.with_columns(category), labels)
-    )
+    pairs = Owners(study, new).beside(_as_page_pairs(relations, method))
+    pairs = pair_evidence(study, pairs, new, method, rules).with_columns(**relation(rules))
+    pairs = pairs.with_columns(**UNSEEN_WORDING).with_columns(**category(rules))
+    study.write(RELATIONS, pair_name(old, new), relabelled(pairs, labels))
 
 
 def write_no_relations(study: Study) -> None:

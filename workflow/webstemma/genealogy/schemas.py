@@ -45,9 +45,10 @@ _RELATION: Columns = {
     "child_site": pl.String,
     "child_documents": pl.UInt32,
     "category": pl.String,
+    "reason": pl.String,  # the name of the rule that gave the category
 }
 
-RELATIONS = Table("relations", "pair", _RELATION)
+RELATIONS = Table("relations", "pair", _RELATION, derived={"reason": pl.lit(None, pl.String)})
 
 SCOPES = ("intra", "inter")
 PARENT_COMPONENTS = ("OrP", "OlP", "CnP")

@@ -145,6 +145,15 @@ def read_labels(files: Sequence[str]) -> pl.DataFrame:
     return labels
 
 
+def as_labelled(label: pl.Expr) -> dict[str, pl.Expr]:
+    """The `category` and `reason` of a row, given the category that the labels leave it with."""
+    is_changed = label != pl.col("category")
+    return {
+        "category": label,
+        "reason": pl.when(is_changed).then(pl.lit("labelled")).otherwise("reason"),
+    }
+
+
 def relabelled(pairs: pl.DataFrame, files: Sequence[str]) -> pl.DataFrame:
     """Pairs of pages, with the `category` of any label that covers them or their sites."""
     labels = read_labels(files).filter(pl.col("label") != UNRELATED)
@@ -153,4 +162,4 @@ def relabelled(pairs: pl.DataFrame, files: Sequence[str]) -> pl.DataFrame:
         for name, pair in pairs_as_labelled(labels).items()
         if len(own := labels.filter(covers=name).unique(name))
     ]
-    return pairs.with_columns(category=pl.coalesce(*found, "category"))
+    return pairs.with_columns(**as_labelled(pl.coalesce(*found, "category")))

@@ -10,7 +10,12 @@ from webstemma.corpus.identity.releases import DOTTED_NUMBER, RELEASE, RELEASE_P
 _EXTENSION = r"\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|md|txt|pdf)(\?|$)"
 
 _RELEASE = rf"(?:{RELEASE}|[a-z]+-{DOTTED_NUMBER})"  # a folder may also be named like `spark-3.1`
-_LANGUAGE = r"[a-z]{2}(?:[-_][a-z]{2,4})?"
+# The commonest languages of the web, and the countries that sites name in their place.
+_LANGUAGE = (
+    r"(?:ar|bg|bn|ca|cs|da|de|el|en|es|et|fa|fi|fr|he|hi|hr|hu|id|it|ja|ko|lt|lv|ms|nb|nl|no|pl|pt"
+    r"|ro|ru|sk|sl|sr|sv|th|tr|uk|ur|vi|zh|au|br|cn|eu|gb|jp|kr|mx|tw|us)(?:[-_][a-z]{2,4})?"
+    r"|[a-z]{2}[-_][a-z]{2}"
+)
 _DATE = r"(?:19|20)\d\d(?:[-_]?\d\d){0,2}"
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|O[ck]t|Nov|De[cz])[a-z]*\.?(?: \d\d?,)? "
 _EDITION_PARAMETER = rf"[?&](?:{RELEASE_PARAMETER}|oldid|lang|language|locale|hl)=[^&]*"
@@ -38,10 +43,12 @@ _LEGAL = (
     r"|datenschutz(?:erkl|hinweis|$)|nutzungsbedingungen|mentions l[eé]gales|aviso legal"
     r"|de (?:confidentialit[eé]|privacidade?)|algemene voorwaarden"
 )
-_SERVICE = (
-    r"^(?:contact(?: us)?|kontakt|donate|subscribe|newsletter|log ?in|sign ?up|register"
-    r"|accessibility|mailing lists?)$|\bdownloads?$"
+_ABOUT = r"^(?:about(?: us)?|contact(?: us)?|kontakt|contacto|[uü]ber uns|qui sommes nous)$"
+
+IS_ARTICLE = pl.col("published_at").is_not_null() | pl.col("key").str.contains(
+    r"/(?:19|20)\d\d[/-][01]\d[/-]"
 )
+"""A document with a date of publication, or a month in its path, as posts and stories have."""
 
 
 def stem(key: pl.Expr) -> pl.Expr:
@@ -62,7 +69,7 @@ def without_edition(path: pl.Expr) -> pl.Expr:
     """What a page's addresses in each release, year and language have in common."""
     folders = (
         (without_site(path).str.replace_all(_EDITION_PARAMETER, "") + "/")
-        .str.replace(rf"\.{_LANGUAGE}/$", "/")
+        .str.replace(rf"\.(?:{_LANGUAGE})/$", "/")
         .str.replace(r"/index/$", "/")
         .str.replace_all("/", "//")
     )
@@ -112,9 +119,9 @@ def is_legal(path: pl.Expr, title: pl.Expr) -> pl.Expr:
     return _named(path, title, _LEGAL)
 
 
-def is_service(path: pl.Expr, title: pl.Expr) -> pl.Expr:
-    """A page that tells the reader how to use the site."""
-    return _named(path, title, _SERVICE)
+def is_about_site(path: pl.Expr, title: pl.Expr) -> pl.Expr:
+    """A page on which a site's publisher names itself."""
+    return _named(path, title, f"{_LEGAL}|{_ABOUT}")
 
 
 def unnumbered(title: pl.Expr) -> pl.Expr:

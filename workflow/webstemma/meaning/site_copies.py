@@ -4,7 +4,7 @@ import polars as pl
 
 from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import DOCUMENTS
-from webstemma.meaning.page_signs import last_name, stem
+from webstemma.meaning.page_signs import IS_ARTICLE, last_name, stem
 
 FEWEST_PAGES, FOLDER_SHARE = 3, 0.5
 """A copy has so many of the original's pages, and they are this share of the smaller folder."""
@@ -43,7 +43,7 @@ def _with_folders(pairs: pl.DataFrame) -> pl.DataFrame:
 
 def _long_pages(study: Study, snapshot: str) -> pl.LazyFrame:
     documents = study.scan(DOCUMENTS, snapshot).drop_nulls("instance")
-    return documents.select("site", "key", "content_hash")
+    return documents.select("site", "key", "content_hash", "published_at")
 
 
 def _paths(study: Study, snapshot: str, sites: pl.Series) -> pl.DataFrame:
@@ -62,7 +62,7 @@ def _identical_twins(study: Study, snapshot: str, sites: pl.DataFrame) -> pl.Dat
     pages = (
         _long_pages(study, snapshot)
         .filter(pl.col("content_hash").is_duplicated())
-        .select("site", "content_hash", path=stem(pl.col("key")))
+        .select("site", "content_hash", path=stem(pl.col("key")), article=IS_ARTICLE)
         .with_columns(name=last_name(pl.col("path")))
         .sort("path")
         .collect()
@@ -73,6 +73,7 @@ def _identical_twins(study: Study, snapshot: str, sites: pl.DataFrame) -> pl.Dat
     )
     return pl.concat(
         twins.select(
+            "article",
             parent_site=f"site{one}",
             child_site=f"site{other}",
             parent_path=f"path{one}",
@@ -86,16 +87,22 @@ def _folders(pairs: pl.DataFrame, fewest: int) -> pl.DataFrame:
     return (
         pairs.drop_nulls(_FOLDERS)
         .group_by(*_SITES, *_FOLDERS)
-        .agg(pages=pl.n_unique("child_path"))
+        .agg(pages=pl.n_unique("child_path"), articles=pl.mean("article") > 0.5)
         .filter(pl.col("pages") >= fewest)
     )
 
 
+def _enough(size: pl.Expr, other_size: pl.Expr) -> pl.Expr:
+    """A cross-post often keeps its name, so articles must make up enough of both folders."""
+    larger, smaller = pl.max_horizontal(size, other_size), pl.min_horizontal(size, other_size)
+    return FOLDER_SHARE * pl.when("articles").then(larger).otherwise(smaller)
+
+
 def _copies(folders: pl.DataFrame, old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
-    """The folders whose alike `pages` are enough of the smaller one."""
+    """The folders whose alike `pages` are enough of them."""
     size = _pages_under(folders["parent_folder"], old["path"])
-    smaller = pl.min_horizontal(size, _pages_under(folders["child_folder"], new["path"]))
-    return folders.filter(size > 0, pl.col("pages") >= FOLDER_SHARE * smaller)
+    enough = _enough(pl.lit(size), pl.lit(_pages_under(folders["child_folder"], new["path"])))
+    return folders.filter(size > 0, pl.col("pages") >= enough)
 
 
 def _from_one_kit(folders: pl.DataFrame, old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
@@ -108,13 +115,15 @@ def _from_one_kit(folders: pl.DataFrame, old: pl.DataFrame, new: pl.DataFrame) -
         for pages, site, folder in zip((old, new), _SITES, _FOLDERS, strict=True)
     )
     namesakes = parents.join(children, on=[*_FOLDERS, "path"])
-    most = pl.len().over(_FOLDERS) >= FOLDER_SHARE * pl.min_horizontal("size", "size_right")
+    most = pl.len().over(_FOLDERS) >= _enough(pl.col("size"), pl.col("size_right"))
     return namesakes.filter(most).select(folders.columns)
 
 
 def in_site_copy(study: Study, pairs: pl.DataFrame, snapshot: str) -> pl.Series:
     """For each pair of pages, given with its `old` snapshot, sites, paths and if it is `alike`."""
-    pairs = _with_folders(pairs.select("old", *_SITES, "parent_path", "child_path", "alike"))
+    pairs = _with_folders(
+        pairs.select("old", *_SITES, "parent_path", "child_path", "alike", "article")
+    )
     across = pl.col("parent_site") != pl.col("child_site")
     twins = _with_folders(_identical_twins(study, snapshot, pairs.select(_SITES).unique()))
     alike = _folders(pl.concat([pairs.filter("alike").select(twins.columns), twins]), FEWEST_PAGES)

@@ -6,13 +6,14 @@ provenance:
     Taken: reuse from another owner, where dates or a credit show the direction. A text counts once for each owner.
     Issued together: reuse between owners that published it within a day of each other.
     Repeated: a further copy of a text that its owner had already taken, as in the next release of a guide.
-    Reuse: text from another work. It is all shared text that is none of the next five kinds.
+    Reuse: distinctive text from another work.
+    Unclear: shared text with too little evidence to call it reuse or stock wording.
     Moved: the same page at a new URL.
     Site copy: a site or folder published again under the same paths.
     Version: another edition of a work, by the same owner.
     Listing: an index page that shows its own site's pages.
     Boilerplate: licences, notices, templates and generated text.
-    Owner: a registered domain such as example.org, unless the config groups sites otherwise.
+    Owner: a registered domain such as example.org, or several that show signs of one publisher.
     Family: a text and all its copies.
   labels:
     share: &origin_labels {site_copy: site copy, original: not found elsewhere in the crawl}

@@ -16,7 +16,7 @@ def contribute(results: Results) -> Contributions:
     headline = Headline(results)
     yield Method(_method(results, headline.is_collection))
     grouped = ", unless the study groups it otherwise" * bool(results.config["owners"])
-    yield Scope(f"A site's owner is its registered domain, such as example.org{grouped}.")
+    yield Scope(f"A site's owner is inferred from its domain and its own pages{grouped}.")
     yield Answer("lineage", _page_by_page(results))
     if not headline.table["of"].sum():
         yield Answer("provenance", "The pages have no words outside their menus.")
@@ -106,8 +106,10 @@ def _method(results: Results, is_collection: bool) -> str:
         f"{text}, leaving out menus and site templates, and gave each passage of at least "
         f"{results.config['passages']['min_words']} words one source. Rules on URLs, titles, "
         "wording and the extent of the shared text classed a passage as a move, a site copy, a "
-        "version, a listing, boilerplate or reuse. A site's owner was its registered domain by the "
-        f"Public Suffix List{listed}. Reuse counted as taken if its source had another owner "
+        "version, a listing, boilerplate or reuse, or else as unclear. A site's owner was its "
+        "registered domain by the Public Suffix List, joined with others by redirects, analytics "
+        f"ids, contact addresses and company names{listed}. "
+        "Reuse counted as taken if its source had another owner "
         "and dates or a credit showed the direction, and each text counted once for an owner. A "
         "Chinese character counted as 0.65 words, and a Japanese syllable as 0.3. We computed each "
         "share again without each site's words."

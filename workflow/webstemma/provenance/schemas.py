@@ -4,6 +4,7 @@ import polars as pl
 
 from webstemma.core.schemas import HASH, TIME, Columns, Table
 from webstemma.corpus.schemas import CATEGORIES
+from webstemma.meaning.schemas import PAIR_EVIDENCE, WORDING_EVIDENCE
 
 DIRECTIONS = ("dated", "credited", "unknown")
 
@@ -86,6 +87,7 @@ _MEANING: Columns = {
     "credited_url": pl.String,  # Null if the source is only named.
     "days": pl.Int32,  # From the parent's date of publication to the child's.
     "category": pl.String,
+    "reason": pl.String,  # the name of the rule that gave the category
     "counted_words": pl.UInt32,  # `words` without menus, and weighted by their script.
 }
 
@@ -95,7 +97,7 @@ PASSAGES = Table(
     {**_MATCH, **_MEANING, "family": pl.UInt32, "repeat": pl.Boolean},
     derived={
         "kind": KIND,
-        **dict.fromkeys(["credit", "credited_url"], pl.lit(None, pl.String)),
+        **dict.fromkeys(["credit", "credited_url", "reason"], pl.lit(None, pl.String)),
         "days": pl.lit(None, pl.Int32),
         "counted_words": pl.col("words"),
         "repeat": pl.lit(False),
@@ -103,10 +105,18 @@ PASSAGES = Table(
 )
 """A part has the passages whose child is in one snapshot."""
 
+PAGE_PAIRS = Table(
+    "page_pairs",
+    "snapshot",
+    {**dict.fromkeys([*LINK, "relation", "reason"], pl.String), **PAIR_EVIDENCE},
+)
+"""The evidence on each pair of pages that share passages, and how the rules relate the two."""
+
 PROVENANCE = Table(
     "provenance",
     "snapshot",
     {**_OWNED, **dict.fromkeys(["words", "kept", "original", *CATEGORIES], pl.Int64)},
+    derived={"unclear": pl.lit(0, pl.Int64)},
 )
 
 FAMILIES = Table(
@@ -171,11 +181,12 @@ CATEGORIZED = Table(
     "snapshot",
     {
         **_MATCH,
-        **_MEANING,
+        **{name: dtype for name, dtype in _MEANING.items() if name != "category"},
+        "relation": pl.String,  # of the two pages, whose `reason` it has so far
+        **PAIR_EVIDENCE,
+        **WORDING_EVIDENCE,
         "content_words": pl.UInt32,  # `words` without any of a short menu
-        "words_from_edge": pl.UInt32,  # to the nearer end of the child's content
-        "page_share": pl.Float64,  # of that content
-        "adapted": pl.Boolean,  # see `categories.is_adapted`
+        "page_share": pl.Float64,  # of the child's content
     },
     public=False,
 )

@@ -8,6 +8,7 @@ import turbohtml
 from turbohtml import Element
 
 from webstemma.core.text.html import parse_html
+from webstemma.corpus.html.analytics import analytics_id
 from webstemma.corpus.html.forms import form_sources
 from webstemma.corpus.html.hidden_text import (
     open_boxes,
@@ -53,6 +54,7 @@ class Page:
     canonical: str | None = None
     published_at: datetime | None = None
     script_words: int = 0
+    analytics_id: str | None = None
     refresh: str | None = None
     forms: list[str] = field(default_factory=list)
     source: bytes = b""
@@ -62,7 +64,9 @@ class Page:
 
 def read_page(body: bytes, charset: str | None = None) -> Page:
     document = parse_html(body, charset)
-    page = Page(charset=document.encoding, source=body[:SOURCE_BYTES])
+    page = Page(
+        charset=document.encoding, source=body[:SOURCE_BYTES], analytics_id=analytics_id(body)
+    )
     metas, times, json_ld = list[Element](), list[Element](), list[str]()
     forms, fallbacks, waiting = 0, [], list(document.iter_elements(_OF_INTEREST))
     for element in waiting:

@@ -51,7 +51,7 @@ def _payloads(pages: list[Page], tags: int) -> pl.DataFrame:
         {
             **{
                 name: pl.Series([getattr(one, name) for one in pages], dtype=pl.String)
-                for name in ("title", "language", "charset", "base", "canonical")
+                for name in ("title", "language", "charset", "base", "canonical", "analytics_id")
             },
             "published_at": pl.Series([one.published_at for one in pages], dtype=TIME),
             "script_words": pl.Series([one.script_words for one in pages], dtype=pl.UInt32),

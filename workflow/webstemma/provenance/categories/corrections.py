@@ -9,7 +9,7 @@ from webstemma.core.schemas import WHOLE
 from webstemma.core.storage.store import Study
 from webstemma.core.text.words import words_in
 from webstemma.corpus.lookup import Lookup
-from webstemma.meaning.labels import PAIRS, pairs_as_labelled, read_labels
+from webstemma.meaning.labels import PAIRS, as_labelled, pairs_as_labelled, read_labels
 from webstemma.provenance.schemas import CORRECTED, LABEL_MATCHES, LINK
 
 _PLACE = pl.concat_str(*LINK, "child_start", "child_end", separator=" ")
@@ -34,7 +34,11 @@ def _by_text(study: Study, labels: pl.DataFrame, passages: pl.DataFrame) -> pl.D
     near = passages.join(labels, on="pages", how="semi")
     rows = []
     if len(near):
-        own = Lookup(study).quoted(near).select("pages", "row", "child_text")
+        own = (
+            Lookup(study)
+            .quoted(near.drop("parent_share", "child_share"))
+            .select("pages", "row", "child_text")
+        )
         pairs = labels.join(own, on="pages").select("number", "row", "text", "child_text")
         for number, row, *texts in pairs.iter_rows():
             labelled, found = map(_runs, texts)
@@ -108,4 +112,4 @@ def corrected(study: Study, passages: pl.LazyFrame, files: Sequence[str]) -> pl.
     drawn = matches.drop_nulls("weight").select("row", "weight")
     for added in (changes.rename({"label": "correction"}), widest, drawn):
         passages = passages.join(added.lazy(), on="row", how="left", maintain_order="left")
-    return passages.with_columns(category=pl.coalesce("correction", "category"))
+    return passages.with_columns(**as_labelled(pl.coalesce("correction", "category")))

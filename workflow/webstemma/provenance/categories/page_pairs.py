@@ -63,7 +63,7 @@ def _gathers(pairs: pl.DataFrame) -> pl.Series:
         .filter(_is_listing(share).over(parent))
     )
     listed = teasers.filter("parent_links").filter(_is_listing(share).over(parent))["pair"]
-    taken = pl.col("child_share").filter(pl.col("child_links") & same_site)
+    taken = pl.col("added_share").filter(pl.col("child_links") & same_site)
     gathers = _is_listing(taken).over("child_url") | pl.row_index().is_in(listed.implode())
     return pairs.select(gathers).to_series()
 
@@ -78,7 +78,7 @@ def page_pairs(
         .filter(is_parent)
         .select(old="snapshot", parent_url="url", parent_words="words")
     )
-    children = pages.lazy().select(child_url="url", added=pl.col("words") - pl.col("kept"))
+    children = pages.lazy().select(child_url="url", child_words="words", kept="kept")
     words = pl.col("pair_words")
     pairs = (
         passages.with_columns(dropped=_dropped(study, passages, snapshot))
@@ -93,10 +93,16 @@ def page_pairs(
         .join(parents, on=["old", "parent_url"])
         .join(children, on="child_url")
         .with_columns(
-            parent_share=words / pl.col("parent_words"), child_share=words / pl.col("added")
+            parent_share=(words / pl.col("parent_words")).clip(0, 1),
+            child_share=words / pl.col("child_words"),
+            added_share=words / (pl.col("child_words") - pl.col("kept")),
         )
         .sort(LINK)
         .collect()
     )
     pairs = with_mentions(pairs, mentions)
-    return pairs.with_columns(gathers=_gathers(pairs)).drop("parent_start", "parent_end")
+    across = pl.col("parent_site") != pl.col("child_site")
+    linked = across & (pl.col("parent_links") | pl.col("child_links"))
+    return pairs.with_columns(gathers=_gathers(pairs), linked=linked).drop(
+        "parent_start", "parent_end"
+    )

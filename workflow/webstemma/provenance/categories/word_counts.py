@@ -49,9 +49,9 @@ def count_words(
     """Some rows of `HISTORY` with their `kept`, `template` and `original` words; and the passages.
 
     These are the matches, less those with the child's own earlier capture, which are kept text.
-    They gain `content_words`, `words_from_edge` and `page_share`, and their child's `number`,
-    `page_words` and `template_share`. Counts whose names start with `counted_` weigh each word by
-    its script, and are those that the results report.
+    They gain `content_words` and `page_share`, and their child's `number` and `page_words`. Counts
+    whose names start with `counted_` weigh each word by its script, and are those that the results
+    report.
     """
     pages = pages.sort("number")
     is_own = pl.col("number").is_in(pages["number"].implode())
@@ -72,7 +72,7 @@ def count_words(
     layers = [(own_templates, False), (own_runs, True), (matched, True)]
 
     by_page, weighted = np.zeros((2, len(pages), len(_ACCOUNTS)), np.int64)
-    lengths, weighted_lengths, before = np.zeros((3, len(matches)), np.int64)
+    lengths, weighted_lengths = np.zeros((2, len(matches)), np.int64)
     changed = pages.filter(~pl.col("unchanged"))
     for chunk in numbered_texts(study, snapshot, changed["url", "number"]):
         own = [(spans.join(chunk, on="number", how="semi"), unit) for spans, unit in layers]
@@ -87,7 +87,7 @@ def count_words(
             runs = pl.Series(account).rle().struct.unnest().to_numpy().astype(np.int64).T
             length, first, passage = runs[0], bounds_of(runs[0])[:-1], runs[1] - _FIRST_PASSAGE
             length, first, passage = (column[passage >= 0] for column in (length, first, passage))
-            lengths[passage], before[passage] = length, first - np.searchsorted(row, row[first])
+            lengths[passage] = length
             so_far = bounds_of(weight)
             weighted_lengths[passage] = in_words(so_far[first + length] - so_far[first])
     columns = [*_ACCOUNTS, *(f"counted_{name}" for name in _ACCOUNTS)]
@@ -96,15 +96,7 @@ def count_words(
         counted_kept=pl.when("unchanged").then("counted_words").otherwise("counted_kept")
     )
     all_kept = pl.when("unchanged").then("words").otherwise("kept")
-    words, page_words = pl.lit(pl.Series(lengths)), pl.col("page_words")
     passages = matches.with_columns(
-        content_words=words,
-        counted_words=pl.Series(weighted_lengths),
-        words_from_edge=pl.min_horizontal(
-            pl.Series(before), page_words - words - pl.Series(before)
-        ),
-        page_share=words / page_words,
-        template_share=counted["template"].gather(pages["number"].search_sorted(matches["number"]))
-        / page_words,
-    )
+        content_words=pl.Series(lengths), counted_words=pl.Series(weighted_lengths)
+    ).with_columns(page_share=pl.col("content_words") / pl.col("page_words"))
     return counted.with_columns(kept=all_kept), passages.filter(~pl.col("own_page"))

@@ -9,10 +9,11 @@ from webstemma.core.jobs.steps import with_steps
 from webstemma.core.schemas import WHOLE, Table
 from webstemma.core.storage.store import Study
 from webstemma.corpus.settings import Categories
+from webstemma.meaning.categories import category
 from webstemma.meaning.dates import DATED_BY_TABLE
 from webstemma.meaning.labels import UNRELATED
-from webstemma.provenance.categories.boilerplate import mark_stock_texts
 from webstemma.provenance.categories.corrections import corrected
+from webstemma.provenance.categories.passage_evidence import with_spread
 from webstemma.provenance.categories.repeats import find_repeats
 from webstemma.provenance.families.origins import find_families, with_texts
 from webstemma.provenance.schemas import (
@@ -116,7 +117,7 @@ def write_passages(
     passages = study.scan(CATEGORIZED, *snapshots)
     members, origins = find_families(study, snapshots, passages)
     passages = pl.concat([passages, members.to_frame().lazy()], how="horizontal")
-    passages = mark_stock_texts(passages, rules)
+    passages = with_spread(passages).with_columns(**category(rules))
     repeats = find_repeats(passages, origins, snapshots)
     passages = pl.concat([passages, repeats.to_frame().lazy()], how="horizontal")
     # Categories are final after this: every table below, and every one for people, is made from

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import stats
 
-from webstemma.meaning.owners import read_site_groups
+from webstemma.meaning.site_groups import read_site_groups
 
 TESTED = (
     *("pages", "bytes", "tokens", "types", "links", "link_errors", "forms"),

@@ -2,6 +2,7 @@
 
 const CATEGORIES = {
   reuse: { label: "Reuse", meaning: "Someone used this text in another work." },
+  unclear: { label: "Unclear", meaning: "Nothing shows whether this is reuse or stock wording." },
   site_copy: { label: "Site copy", meaning: "A site or folder was published again wholesale." },
   moved: { label: "Moved", meaning: "The same page at a new URL." },
   version: { label: "Version", meaning: "Another version of a work, by the same owner." },

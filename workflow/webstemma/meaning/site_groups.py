@@ -1,18 +1,16 @@
-"""Who owns a site: its registered domain, unless the researcher's table says otherwise."""
+"""Read the researcher's table that puts sites into groups, such as owners or sectors."""
 
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
-from tldextract import TLDExtract
 
 from webstemma.core.errors import UserError
 from webstemma.core.storage.tabular import HEAD_LINES, find_columns, load_table
 from webstemma.core.urls import site_named
 
 _SITE_HEADINGS = ["sites", "host", "hostname", "domain", "url", "website"]
-_OWNER_HEADINGS = ["owners", "group", "publisher", "company", "organisation", "organization"]
 
 
 def read_site_groups(file: Path, group: str, other_headings: Sequence[str]) -> pl.DataFrame:
@@ -49,35 +47,3 @@ def read_site_groups(file: Path, group: str, other_headings: Sequence[str]) -> p
                 f"{first_line}. Keep one"
             )
     return rows.select("site", group).unique(maintain_order=True)
-
-
-# The list that ships with the library: it asks no server, and so cannot change.
-_split = TLDExtract(None, (), include_psl_private_domains=True)
-
-
-class Owners:
-    def __init__(self, file: str | None = None) -> None:
-        """A site in the table stands for its subdomains too, unless they are listed themselves."""
-        rows = read_site_groups(Path(file), "owner", _OWNER_HEADINGS).rows() if file else []
-        self._listed: dict[str, str] = dict(rows)
-
-    def _owner(self, site: str) -> str:
-        labels = site.split(".")
-        for start in range(len(labels)):
-            if listed := self._listed.get(".".join(labels[start:])):
-                return listed
-        parts = _split(site)
-        if parts.suffix or parts.ipv4 or parts.ipv6:
-            return parts.top_domain_under_public_suffix or site
-        return ".".join(labels[-2:])  # the list's rule for a top-level domain that it lacks
-
-    def of(self, sites: pl.Series) -> pl.Series:
-        owners = {site: self._owner(site) for site in sites.unique().drop_nulls()}
-        return sites.replace(owners)
-
-    def beside(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        """Adds the owners of `parent_site` and `child_site`, and whether they are the same."""
-        parent, child = self.of(pairs["parent_site"]), self.of(pairs["child_site"])
-        return pairs.with_columns(
-            parent_owner=parent, child_owner=child, same_owner=parent == child
-        )

@@ -1,0 +1,1 @@
+"""Who owns each site: its domain, the signs that join domains, and the researcher's table."""

@@ -1,0 +1,24 @@
+"""Estimate how much two whole texts share from a small sample of each: a bottom-k MinHash."""
+
+import numpy as np
+import polars as pl
+
+from webstemma.core.arrays.buffers import lists
+from webstemma.core.text.tokens import hash_runs, split_words
+
+_SHINGLE_WORDS = 5
+
+
+def sketches(texts: pl.Series, navigation: pl.Series, size: int) -> pl.Series:
+    """The `size` lowest hashes of the runs of words in each text's content."""
+    words = split_words(texts, navigation)
+    text, _, hashes = hash_runs(words.hashes, words.bounds, _SHINGLE_WORDS, 1)
+    runs = lists(np.bincount(text, minlength=len(texts)), hashes.astype(np.uint32))
+    return runs.list.unique().list.sort().list.head(size).alias("sketch")
+
+
+def contained(one: pl.Expr, other: pl.Expr, size: int) -> pl.Expr:
+    """The share of the first text that the other has too."""
+    # Only below the lower of the two cut-offs do both sketches hold all their hashes.
+    sample = one.list.set_union(other).list.sort().list.head(size).list.set_intersection(one)
+    return sample.list.set_intersection(other).list.len() / sample.list.len().clip(1)
