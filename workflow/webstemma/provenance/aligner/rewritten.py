@@ -55,8 +55,9 @@ def _rewritten(clusters: Boxes, copies: Boxes, min_words: int) -> Boxes:
     parts = np.concatenate((clusters[clusters["weight"] >= CLUSTER_WEIGHT], short))
     parts = parts[np.lexsort((parts["child_start"], parts["window"]))]
     found = join(parts, CLUSTER_GAP, CLUSTER_GAP)
-    has_cluster = found["weight"] > 0
-    return found[has_cluster & (length(found, "child") >= min_words)]
+    # Without a close copy, so few seeds all but never lead to `min_words` shared words.
+    needed = np.where(found["shared_words"], CLUSTER_WEIGHT, min_words / 2)
+    return found[(found["weight"] >= needed) & (length(found, "child") >= min_words)]
 
 
 def _summaries(clusters: Boxes, copies: Boxes, windows: int, min_words: int) -> Boxes:

@@ -98,7 +98,10 @@ def find_windows(hits: pl.DataFrame, earlier_pages: int) -> pl.DataFrame:
         hits["child"].to_numpy().astype(np.int64) << 32 | hits["parent"].to_numpy()
     )
     pages = hits["child", "parent"][pairs.firsts]
-    found = join(_runs(hits, pairs.numbers), *HIT_GAPS)
+    # Most pairs share only a phrase or two, and are dropped before their hits are sorted.
+    is_heavy = _weight(pairs.counts, pairs.sums(hits["is_common"])) >= LEAST_WEIGHT
+    rows = np.flatnonzero(is_heavy[pairs.numbers])
+    found = join(_runs(hits[rows], pairs.numbers[rows]), *HIT_GAPS) if len(rows) else boxes(0)
     found = found[(found["weight"] >= LEAST_WEIGHT) & (length(found, "child") > LEAST_SPAN)]
     children = pages["child"].to_numpy()[found["window"]]
     order = np.argsort(children, kind="stable")
@@ -118,22 +121,30 @@ def stock_phrases(hits: pl.DataFrame, windows: pl.DataFrame) -> pl.DataFrame:
     A page is unrelated here if none of its windows holds the phrase. So the many copies of one
     story do not make its phrases stock phrases.
     """
-    is_aligned = pl.col("child").is_in(windows["child"].unique().implode())
-    hits = hits.filter(pl.col("is_phrase") > 0, is_aligned)
+    is_aligned = np.isin(hits["child"].to_numpy(), windows["child"].to_numpy(), kind="table")
+    rows = np.flatnonzero(is_aligned & hits["is_phrase"].to_numpy().view(np.bool_))
+    child, parent, word = (
+        hits[name].to_numpy()[rows] for name in ("child", "parent", "child_word")
+    )
     pairs = Factorization(pair_keys(windows["child"], windows["parent"]))
+    pair = pairs.find(pair_keys(child, parent))
     # Each pair's words get a range of their own on one line, so that one search serves all pairs.
     starts, ends = (
         (pairs.numbers.astype(np.int64) << 32) + windows[edge].to_numpy()
         for edge in ("child_start", "child_end")
     )
-    order = np.argsort(starts)
-    pair = pairs.find(pair_keys(hits["child"], hits["parent"])).astype(np.int64)
-    is_unrelated = pair < 0
-    places = ((pair << 32) + hits["child_word"].to_numpy())[~is_unrelated]
+    order, is_unrelated, paired = np.argsort(starts), pair < 0, np.flatnonzero(pair >= 0)
+    places = (pair[paired].astype(np.int64) << 32) + word[paired]
     reach = np.append(-1, np.maximum.accumulate(ends[order]))
-    is_unrelated[pair >= 0] = places >= reach[np.searchsorted(starts[order], places, "right")]
-    unrelated = hits["child", "child_word"].filter(is_unrelated)
-    return unrelated[Factorization(pair_keys(unrelated["child"], unrelated["child_word"])).firsts]
+    is_unrelated[paired] = places >= reach[np.searchsorted(starts[order], places, "right")]
+    child, word = child[is_unrelated], word[is_unrelated]
+    firsts = Factorization(pair_keys(child, word)).firsts
+    return pl.DataFrame({"child": child[firsts], "child_word": word[firsts]})
+
+
+def _weight(hits: NDArray[np.integer], common: NDArray[np.integer]) -> NDArray[np.float64]:
+    """Return the weight of so many hits, of which so many are of common seeds."""
+    return np.asarray(hits - (1 - COMMON_WEIGHT) * common)
 
 
 def _runs(hits: pl.DataFrame, pair: Numbers) -> Boxes:
@@ -154,7 +165,7 @@ def _runs(hits: pl.DataFrame, pair: Numbers) -> Boxes:
         child_end=child[last] + 1,
         parent_start=parent[first],
         parent_end=parent[last] + 1,
-        weight=last - first + 1 - (1 - COMMON_WEIGHT) * common,
+        weight=_weight(last - first + 1, common),
     )
 
 
