@@ -17,6 +17,9 @@ SEED_WORDS = 6
 LONGEST_EDIT = 8
 """This many words in a row may be changed, added or dropped within a close copy."""
 
+_AGREEMENT = 3
+"""An edit ends where this many words in a row are equal again."""
+
 GIVE_UP = 12
 """An equal word scores 1, and an edited word has a cost. The extension stops once the score has
 fallen by the cost of this many words, and the copy ends where the score was best (an X-drop)."""
@@ -48,16 +51,15 @@ def _extend(
         i, j, shared, score = i + run, j + run, shared + run, score + run
         if score > best.score:
             best = Reach(i, j, shared, score)
-        # Find the smallest edit after which the texts agree again, for longer than by chance.
+        # Find the smallest edit after which the texts agree again.
         found, size = False, 0
         while not found and size < LONGEST_EDIT:
             size += 1
-            needed = 2 if size <= 2 else 3
             for turn in range(2 * size + 1):
                 shorter = size - (turn + 1) // 2
                 a, b = (i + size, j + shorter) if turn % 2 else (i + shorter, j + size)
-                most = min(needed, room[0] - a, room[1] - b)
-                if equal_run(child, parent, c + a * step, p + b * step, step, most) == needed:
+                most = min(_AGREEMENT, room[0] - a, room[1] - b)
+                if equal_run(child, parent, c + a * step, p + b * step, step, most) == _AGREEMENT:
                     i, j, score, found = a, b, score - size * cost, True
                     break
         if not found:

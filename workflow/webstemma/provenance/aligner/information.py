@@ -26,9 +26,8 @@ Information = NDArray[np.void]
 _MOST_BITS = (12.0, 2.0, 0.0)
 """The limit for each `predictability`. Even a rare word has one, since a topic can explain it."""
 
-_PRIOR_WORDS, _PRIOR_BITS = 300, 4
-"""A page's word counts are smoothed with this many words of a language in which a word takes
-these bits, and one more for each of its characters."""
+_NEW_WORD_BITS = 6
+"""A word that its page has nowhere else takes these bits, and one more for each character."""
 
 _FORMAT_IN_PASSAGE, _FORMAT_ON_PAGE = 4, 32
 """A page must repeat a sequence about this often to make it a format, whose words are expected.
@@ -77,8 +76,7 @@ def word_information(words: WordRows, pages: Boxes) -> Information:
         for at in range(len(places)):
             word, rated, before = words[places[at]], found[places[at]], max(at - 1, 0)
             letters = np.int64(word["end"] - word["start"])
-            prior = _PRIOR_WORDS / (1 << min(_PRIOR_BITS + letters, 62))
-            alone = (singles[at] + prior) / (len(places) + _PRIOR_WORDS)
+            alone = singles[at] / len(places) + 1 / (1 << min(_NEW_WORD_BITS + letters, 62))
             counts = singles[before], pairs[at], pairs[before], triples[at]
             most = _MOST_BITS[word["predictability"]]
             rated["single"] = min(_bits(alone, counts, _FORMAT_ON_PAGE), most)

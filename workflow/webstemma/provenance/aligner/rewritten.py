@@ -20,7 +20,7 @@ CLUSTER_WEIGHT = 3
 STANDS_ALONE = 200
 """A close copy of this length keeps its exact edges. A shorter one joins the clusters beside it."""
 
-EDGES = Search(missing_cost=0.45, beyond=15)
+EDGES = Search(missing_cost=0.45, beyond=SEED_GAP)
 
 SUMMARY_GAP = 400
 """A summary may skip this many words of its source."""
@@ -55,7 +55,7 @@ def _rewritten(clusters: Boxes, copies: Boxes, min_words: int) -> Boxes:
     parts = np.concatenate((clusters[clusters["weight"] >= CLUSTER_WEIGHT], short))
     parts = parts[np.lexsort((parts["child_start"], parts["window"]))]
     found = join(parts, CLUSTER_GAP, CLUSTER_GAP)
-    # Without a close copy, so few seeds all but never lead to `min_words` shared words.
+    # Without a close copy, fewer seeds seldom lead to `min_words` shared words.
     needed = np.where(found["shared_words"], CLUSTER_WEIGHT, min_words / 2)
     return found[(found["weight"] >= needed) & (length(found, "child") >= min_words)]
 

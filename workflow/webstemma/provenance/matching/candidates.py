@@ -8,6 +8,7 @@ from webstemma.core.arrays.factorize import Factorization, Numbers, pair_keys
 from webstemma.core.arrays.kernels import kernel
 from webstemma.provenance.aligner.boxes import SIDES, Boxes, boxes, length
 from webstemma.provenance.aligner.clusters import join
+from webstemma.provenance.aligner.words import PHRASE_STEMS
 from webstemma.provenance.matching.phrases import FIRST_PHRASE
 
 POSTINGS = 4
@@ -17,9 +18,9 @@ on 20,000 old and 20,000 new pages costs 80,000 comparisons, not 400 million."""
 COMMON_WEIGHT = 0.25
 """A seed that more pages than that share is weak evidence, so its hits weigh a quarter."""
 
-HIT_GAPS, LEAST_WEIGHT, LEAST_SPAN = (100, 200), 2, 3
+HIT_GAPS, LEAST_WEIGHT = (100, 200), 2
 """Hits join into a cluster across this many words of the child and of the parent. A cluster needs
-this weight, and must be longer than the three words of a single phrase."""
+this weight, and must be longer than a single phrase."""
 
 RIVAL_DENSITY = 0.6
 """A cluster is aligned only if, for some stretch, it is this dense relative to the densest."""
@@ -102,7 +103,7 @@ def find_windows(hits: pl.DataFrame, earlier_pages: int) -> pl.DataFrame:
     is_heavy = _weight(pairs.counts, pairs.sums(hits["is_common"])) >= LEAST_WEIGHT
     rows = np.flatnonzero(is_heavy[pairs.numbers])
     found = join(_runs(hits[rows], pairs.numbers[rows]), *HIT_GAPS) if len(rows) else boxes(0)
-    found = found[(found["weight"] >= LEAST_WEIGHT) & (length(found, "child") > LEAST_SPAN)]
+    found = found[(found["weight"] >= LEAST_WEIGHT) & (length(found, "child") > PHRASE_STEMS)]
     children = pages["child"].to_numpy()[found["window"]]
     order = np.argsort(children, kind="stable")
     # Earlier snapshots come first as sources, so the child's own must not crowd them out.
