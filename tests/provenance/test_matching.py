@@ -6,6 +6,7 @@ import pytest
 from benchmarks.evaluation.sites import cases_with_passages
 from tests.provenance.build import with_passages, words
 from tests.provenance.test_align import rewritten
+from tests.provenance.test_surprise import ROWS, lines
 from tests.support import page, prose, table
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.provenance.matching import candidates
@@ -127,6 +128,36 @@ def test_a_loose_match_of_phrases_that_unrelated_pages_use_is_no_passage(tmp_pat
     others = {f"http://s{n}.example/": page(prose(n, 2), own) for n, own in enumerate(triples)}
     found = quotes(tmp_path, {A: page(parent)} | (others if is_stock else {}), {B: page(child)})
     assert [passage[:2] for passage in found] == [(A, B)] * (not is_stock)
+
+
+def test_stock_phrases_are_the_phrase_hits_outside_their_pairs_windows():
+    rng = random.Random(3)
+    hits = [(*rng.choices(range(6), k=2), rng.randrange(400), rng.randrange(2)) for _ in range(600)]
+    starts = [rng.randrange(-80, 400) for _ in range(20)]
+    windows = [(*rng.choices(range(4), k=2), at, at + rng.randrange(1, 200)) for at in starts]
+    expected = {
+        (child, word)
+        for child, parent, word, is_phrase in hits
+        if is_phrase
+        and any(own[0] == child for own in windows)
+        and not any(own[:2] == (child, parent) and own[2] <= word < own[3] for own in windows)
+    }
+    pair = {"child": pl.UInt32, "parent": pl.UInt32}
+    found = candidates.stock_phrases(
+        pl.DataFrame(hits, pair | {"child_word": pl.UInt32, "is_phrase": pl.UInt8}, orient="row"),
+        pl.DataFrame(
+            windows, pair | dict.fromkeys(["child_start", "child_end"], pl.Int32), orient="row"
+        ),
+    )
+    assert sorted(found.rows()) == sorted(expected)
+
+
+def test_independent_tables_and_logs_give_no_passage_in_a_study(tmp_path):
+    old, new = (
+        {f"http://{age}{n}.example/": page(lines(name, age, 80)) for n, name in enumerate(ROWS)}
+        for age in ("old", "new")
+    )
+    assert quotes(tmp_path, old, new) == []
 
 
 def test_the_many_copies_of_a_story_do_not_make_its_phrases_stock(tmp_path):

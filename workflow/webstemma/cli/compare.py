@@ -41,7 +41,7 @@ def execute(options: argparse.Namespace) -> None:
     files = options.parent, options.child
     above = os.path.commonpath([file.absolute().parent for file in files])
     names = [Path(os.path.relpath(file, above)) if file.is_absolute() else file for file in files]
-    # A name that is not UTF-8 could be neither printed nor written.
+    # A file name that is not valid UTF-8 must be repaired before it can be printed.
     parent, child = (
         Document(bytes(name).decode(errors="replace"), masked(read_content(file), keep_length=True))
         for name, file in zip(names, files, strict=True)

@@ -1,4 +1,4 @@
-"""Two documents' shared passages with their edits, for a terminal and as a page."""
+"""Show two documents' shared passages with their edits, in a terminal or as an HTML page."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from webstemma.provenance.pairwise import align_as_written
 from webstemma.provenance.settings import PassageSettings
 
 SIGNATURE = '<!doctype html>\n<meta name="generator" content="webstemma compare">'
-"""How the page starts, so that no other file is taken for one."""
+"""Every comparison page starts with this, and `compare` overwrites no file that does not."""
 
 
 class Document(NamedTuple):
@@ -53,7 +53,7 @@ def _words(text: str) -> int:
 
 
 def _marked(run: Run) -> str:
-    """As `git diff --word-diff` marks edits."""
+    """Return the run's text, with an edit marked as by `git diff --word-diff`."""
     if run.same:
         return run.child
     old, new = run.parent.strip(), run.child.strip()
@@ -87,7 +87,7 @@ class Comparison:
             yield from wrapped_quote("".join(map(_marked, passage.runs)), width, "   ")
 
     def html(self) -> str:
-        """All of the child, with the parent's side beside each passage."""
+        """Return a page that shows all of the child, with the parent's side beside each passage."""
         starts = [0, *(passage.child_end for passage in self.passages)]
         ends = [*(passage.child_start for passage in self.passages), None]
         between = [self.child.text[start:end] for start, end in zip(starts, ends, strict=True)]

@@ -1,4 +1,4 @@
-"""The passages that two texts share."""
+"""Find the passages that two texts share, without a study."""
 
 import polars as pl
 from pydantic import ValidationError
@@ -20,7 +20,7 @@ def align(
     min_words: int = _DEFAULT.min_words,
     min_similarity: float = _DEFAULT.min_similarity,
 ) -> pl.DataFrame:
-    """The passages of the child that are copied or rewritten from the parent, in its order.
+    """Return the passages of the child that are copied or rewritten from the parent, in its order.
 
     A row has `parent_start`, `parent_end`, `child_start` and `child_end`, so that the passage is
     `child_text[child_start:child_end]`; its `similarity`, which is 1 for a verbatim copy; and its
@@ -48,8 +48,8 @@ def align(
 
 
 def align_as_written(parent_text: str, child_text: str, settings: PassageSettings) -> pl.DataFrame:
-    """As `align`, for texts from which the traces of their pages are already removed."""
-    # Half a surrogate pair has no UTF-8, and becomes one other character.
+    """Align texts whose line numbers, running heads and broken words are already dealt with."""
+    # A lone surrogate cannot be encoded. One "?" takes its place, so that no offset moves.
     parent, child = (
         word_rows(split_words(pl.Series([text.encode(errors="replace").decode()])))
         for text in (parent_text, child_text)
