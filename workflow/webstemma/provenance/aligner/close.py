@@ -17,7 +17,7 @@ SEED_WORDS = 6
 LONGEST_EDIT = 8
 """This many words in a row may be changed, added or dropped within a close copy."""
 
-_AGREEMENT = 3
+_AGREEMENT = 2
 """An edit ends where this many words in a row are equal again."""
 
 GIVE_UP = 12
