@@ -35,6 +35,16 @@ def test_any_success_carries_rules_and_only_our_own_name_means_us(
     assert targets(server) == ["/robots.txt", "/"] + ["/a"] * is_allowed
 
 
+def test_allowing_an_index_file_does_not_allow_its_folder(tmp_path):
+    rules = "User-agent: *\nDisallow: /a\nAllow: /a/index.html # the list\n"
+    with serve(
+        pages({"/robots.txt": rules, "/": links("/a/"), "/b": links("/a/index.html")})
+    ) as site:
+        run(tmp_path / "folder", f"{site.url}/", sitemaps=False)
+        run(tmp_path / "file", f"{site.url}/b", sitemaps=False)
+    assert targets(site) == ["/robots.txt", "/", "/robots.txt", "/b", "/a/index.html"]
+
+
 def test_a_long_crawl_reads_the_file_again_after_a_day(tmp_path, monkeypatch):
     class TenHoursARequest(datetime):
         @classmethod

@@ -11,6 +11,8 @@ from webstemma.core.text.charsets import decoded
 ROBOT = "webstemma"
 """Our product token, by which robots.txt and robots meta tags can address us."""
 _USER_AGENT_LINE = re.compile(r"(?i)\s*user[- ]?agent(?:\s*:|\s)\s*([^\s#/,;(]+)")
+_ALLOWED_INDEX = re.compile(r"(?i)^\s*allow[\s:][^#]*/index\.html(?=\s*(?:#|$))")
+"""Protego would let this rule allow the folder too. It does not if the rule ends in a wildcard."""
 
 
 class Robots:
@@ -18,7 +20,8 @@ class Robots:
         """Any successful status carries rules. A client error means that there are none."""
         self.fetched_at = fetched_at
         text = decoded(response.content()) if 200 <= response.status < 300 else ""
-        self._rules = Protego.parse("\n".join(map(_with_exact_agent, text.splitlines())))
+        lines = (_ALLOWED_INDEX.sub(r"\g<0>*", line) for line in text.splitlines())
+        self._rules = Protego.parse("\n".join(map(_with_exact_agent, lines)))
         self.crawl_delay = self._rules.crawl_delay(ROBOT) or 0
         self.sitemaps = list(self._rules.sitemaps)
 
