@@ -352,3 +352,31 @@ def test_a_quoted_tsv_keeps_its_tabs_and_line_breaks(tmp_path_factory, cells):
 def test_a_document_that_shows_a_table_is_not_taken_for_the_header(tmp_path):
     content = b'url,text\nhttp://a.test/,"Columns:\nurl,text,title,date\nThat is all."\n'
     assert [record.url for record in read(tmp_path, content)] == ["http://a.test/"]
+
+
+def documents_in(file):
+    return [(record.url, record.body) for record in Reader(Span(str(file)))]
+
+
+@pytest.mark.parametrize(
+    ("cells", "body"),
+    [
+        *(({"html": missing, "text": "Owls."}, b"<p>Owls.") for missing in ("-", "undefined")),
+        ({"html": "Owls &amp; bats."}, b"Owls &amp; bats."),
+        ({"text": "<article>Owls.</article>"}, b"<article>Owls.</article>"),
+        ({"text": "<b> is a tag."}, b"<p>&lt;b&gt; is a tag."),
+        ({"html": repr("<p>L'été\n".encode())}, "<p>L'été".encode() + b"\n"),
+        ({"text": "b'day to the '90s'"}, b"<p>b'day to the '90s'"),
+    ],
+)
+def test_a_cell_is_read_by_what_it_holds(tmp_path, cells, body):
+    pl.DataFrame([{"url": "http://a.test/", **cells}]).write_csv(tmp_path / "t.csv")
+    assert documents_in(tmp_path / "t.csv") == [("http://a.test/", body)]
+
+
+@pytest.mark.parametrize("kind", ["ndjson", "parquet"])
+def test_a_url_may_be_in_a_record_of_metadata(tmp_path, kind):
+    inner = {"url": "http://a.test/", "Text": "Not this.", "tags": ["bird"]}
+    table = pl.DataFrame([{"id": "1", "text": "Owls.", "metadata": inner}])
+    getattr(table, f"write_{kind}")(file := tmp_path / f"t.{kind}")
+    assert documents_in(file) == [("http://a.test/", b"<p>Owls.")]

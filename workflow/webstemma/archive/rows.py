@@ -1,5 +1,6 @@
 """Documents that are the rows of a table: JSON, Parquet, CSV or TSV."""
 
+import ast
 import itertools
 import json
 import re
@@ -29,6 +30,7 @@ from webstemma.core.errors import UserError
 from webstemma.core.settings import field_name
 from webstemma.core.storage import tabular
 from webstemma.core.storage.json_records import is_json, is_json_lines
+from webstemma.core.text.charsets import decoded
 
 NAMES = {
     "url": ["uri", "page url", "target uri", "warc target uri", "original url", "link", "address"],
@@ -57,6 +59,8 @@ _PAGE_LIST = re.compile(r'\{\s*"format":\s*"json-pages')
 _MISSING = re.compile(r"(?i)#?n/a|<?na>?|nan|nat|null|none|\\N")
 """What R, pandas, spreadsheets and databases write for a missing value."""
 _WHOLE_PAGE = re.compile(r"(?i)\ufeff?<(?:!doctype html|html)[\s>]")
+_TAG_START = re.compile(r"<[A-Za-z!]")
+_BYTES = re.compile(r"""b(['"])(?:(?!\1)[ -\[\]-~]|\\[nrt'\\]|\\x[0-9a-f]{2})*+\1""")
 _SAMPLED_RECORDS = 1000
 
 
@@ -168,14 +172,28 @@ def _fields(row: dict[str, str]) -> str | None:
 
 def _markup_or_text(row: dict[str, str]) -> tuple[str | None, str | None]:
     """Return the row's HTML or else its plain text, whichever column holds them."""
-    if markup := row.get("html"):
+    markup, text, content = (_without_repr(row.get(n, "")) for n in ("html", "text", "content"))
+    # Each program has its own word for a missing value, and none of them has a tag.
+    if markup and (_TAG_START.search(markup) or not (text or content)):
         return markup, None
-    if text := row.get("text"):  # Scrapers often store `response.text`, which is the whole page.
-        return (text, None) if _WHOLE_PAGE.match(text) else (None, text)
-    data = row.get("content", "").encode()
+    if text:  # Scrapers often store `response.text`, or an element's markup, under this name.
+        is_html = _WHOLE_PAGE.match(text) or (_ends_in_tags(text) and is_markup(text.encode()))
+        return (text, None) if is_html else (None, text)
+    data = content.encode()
     if response := read_response(data, 0, len(data)):
         data = data[response.body_start :]
     return (data.decode(), None) if is_markup(data) else (None, data.decode())
+
+
+def _ends_in_tags(text: str) -> bool:
+    return bool(_TAG_START.match(text) and re.search(r"</\w+>\Z", text[-20:]))
+
+
+def _without_repr(cell: str) -> str:
+    """pandas and Python's csv module write a response's bytes as b'...'."""
+    if cell.startswith(("b'", 'b"')) and _BYTES.fullmatch(cell):
+        return decoded(ast.literal_eval(cell))
+    return cell
 
 
 def _read_body(record: Record, row: dict[str, str], largest: int) -> str:

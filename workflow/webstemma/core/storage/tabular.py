@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple
 
 import polars as pl
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from webstemma.core.errors import UserError
@@ -40,6 +41,8 @@ BLOCK = 1 << 21
 HEAD_LINES = 50
 """How far down a header is looked for."""
 SEPARATORS = "\t;,|"
+_METADATA = ("metadata", "meta")
+"""Corpora such as Dolma keep a document's URL and date in a record under one of these names."""
 csv.field_size_limit(1 << 26)  # A cell may hold a whole page.
 
 
@@ -263,15 +266,33 @@ def _open_parquet(file: Path) -> Iterator[pq.ParquetFile]:
         yield pq.ParquetFile(source, buffer_size=BLOCK, pre_buffer=False)
 
 
+def _parquet_columns(table: pq.ParquetFile) -> list[tuple[str, ...]]:
+    """Return the name of each column, and the path to each value in a record of metadata."""
+    schema, paths = table.schema_arrow, list[tuple[str, ...]]()
+    paths += [(name,) for name in schema.names]
+    for column in (c for c in schema if c.name in _METADATA and pa.types.is_struct(c.type)):
+        for field in column.type:
+            taken = {_plain(path[-1]) for path in paths}
+            if _plain(field.name) not in taken and not pa.types.is_nested(field.type):
+                paths.append((column.name, field.name))
+    return paths
+
+
 def _parquet(file: Path, names: Names, others: bool) -> Iterator[pl.DataFrame]:
     with _open_parquet(file) as table:
-        headings, first = table.schema_arrow.names, 1
-        found = {headings[at]: n for n, at in find_columns(headings, names, file, others).items()}
+        paths, first = _parquet_columns(table), 1
+        places = find_columns([path[-1] for path in paths], names, file, others)
+        found = {name: paths[at] for name, at in places.items()}
+        read = list(dict.fromkeys(path[0] for path in found.values()))
         groups = map(table.metadata.row_group, range(table.num_row_groups))
         row_bytes = max([32, *(group.total_byte_size // (group.num_rows or 1) for group in groups)])
-        for batch in table.iter_batches(1 + 2 * BLOCK // row_bytes, None, [*found], False):
+        for batch in table.iter_batches(1 + 2 * BLOCK // row_bytes, None, read, False):
             line = pl.int_range(first, first := first + len(batch), eager=True)
-            rows = line.to_frame("line").hstack(pl.DataFrame(batch).rename(found))
+            frame = pl.DataFrame(batch)
+            rows = line.to_frame("line").with_columns(
+                (frame[column].struct.field(inner[0]) if inner else frame[column]).alias(name)
+                for name, (column, *inner) in found.items()
+            )
             yield rows.with_columns(_decoded(column) for column in rows.select(pl.col(pl.Binary)))
 
 
@@ -286,7 +307,17 @@ def _decoded(column: pl.Series) -> pl.Series:
 def _json_records(
     file: Path, names: Names, lenient: bool = False
 ) -> Iterator[tuple[int, JsonRecord]]:
-    return json_records(file, lambda keys: len(_names_among(keys, names)), lenient)
+    records = json_records(file, lambda keys: len(_names_among(keys, names)), lenient)
+    return ((number, _with_metadata(record)) for number, record in records)
+
+
+def _with_metadata(record: JsonRecord) -> JsonRecord:
+    for inner in filter(None, map(record.get, _METADATA)):
+        taken = {*map(_plain, record)}
+        for key, value in inner.items() if isinstance(inner, dict) else ():
+            if _plain(key) not in taken and not isinstance(value, list | dict):
+                record[key] = value
+    return record
 
 
 def _json(file: Path, names: Names, others: bool) -> Iterator[pl.DataFrame]:
@@ -377,7 +408,7 @@ def possible_headers(file: Path, names: Names) -> Iterator[set[str]]:
     """
     if is_parquet(file):
         with _open_parquet(file) as table:
-            yield _names_among(table.schema_arrow.names, names)
+            yield _names_among((path[-1] for path in _parquet_columns(table)), names)
     elif is_json(file):
         among = functools.lru_cache(maxsize=256)(lambda keys: _names_among(keys, names))
         yield from (among((*record,)) for _, record in _json_records(file, names, lenient=True))
