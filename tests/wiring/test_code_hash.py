@@ -120,3 +120,8 @@ def test_every_job_is_found_and_every_library_has_a_version():
     codes = [code_of(function) for function in functions]
     assert len({code.digest for code in codes}) == len(functions) > 40
     assert "not installed" not in {version for code in codes for version in code.libraries.values()}
+
+
+def test_numpy_counts_only_for_jobs_that_draw_random_numbers():
+    assert "numpy.random" in code_of("graph.tables:write_tables").libraries
+    assert not [name for name in code_of(JOBS["parse"]).libraries if "numpy" in name]

@@ -122,6 +122,7 @@ def test_a_file_that_was_cut_off_is_named_and_made_again(copied):
         ("owners: ownrs.csv", None, "owners: cannot read ownrs.csv, which does not exist"),
         ("labels: [given.csv]", "parent_url,child_url,label\nhttp://a/,http://b/,rose\n", "given"),
         ("query_logs: {2021: given.csv}", "colour,shape\nred,round\n", "given.csv"),
+        ("references: {more: given.csv}", "url,colour\nhttp://a/,red\n", "no column text"),
     ],
 )
 def test_a_bad_file_stops_the_run_before_it_touches_a_result(copied, mistake, content, message):

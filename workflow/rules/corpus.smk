@@ -20,6 +20,14 @@ OWNERS_FILE = named_files(
     "owners", STUDY.owners, "meaning.owners.inference:read_owners", file=STUDY.owners
 )
 
+for key, spans in () if IS_VARIANT else PLAN.named.items():
+    named_files(key, [span.path for span in spans], "archive.records:check_named", spans=spans)
+
+
+def archives_of(spans):
+    """Snakemake would take minutes to plan for a mirror's files, which fingerprints cover anyway."""
+    return outside(dict.fromkeys(span.path for span in spans if not span.is_saved))
+
 
 def parsed(table):
     """The parts of a table of the parse in which a snapshot's records and revisits may lie."""
@@ -63,7 +71,7 @@ rule corpus:
 rule parse:
     """Read a batch of archive files, and parse each distinct page once."""
     input:
-        archives=lambda w: outside(dict.fromkeys(span.path for span in PLAN.spans[w.batch])),
+        archives=lambda w: archives_of(PLAN.spans[w.batch]),
         earlier=lambda w: parts(RECORDS, parsed_before(w)),
     output:
         records=part(RECORDS, "{results}"),

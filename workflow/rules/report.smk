@@ -5,6 +5,7 @@ from webstemma.report.checksums import CHECKSUMS, LOCAL_CHECKSUMS
 INPUTS = [span.path for spans in PLAN.spans.values() for span in spans]
 INPUTS += [file for log in LOGS.values() for file in (*log.log, *log.results)]
 INPUTS = sorted(set(map(str, [*INPUTS, *(path for own in NAMED_FILES for path in own.paths)])))
+SAVED_FILES = {span.path for spans in PLAN.spans.values() for span in spans if span.is_saved}
 
 
 rule report:
@@ -15,7 +16,7 @@ rule report:
 rule checksums:
     """The SHA-256 of every input."""
     input:
-        files=outside(INPUTS),
+        files=outside(file for file in INPUTS if file not in SAVED_FILES),
     output:
         checksums=f"results/{CHECKSUMS}",
         with_real_paths=f"results/{LOCAL_CHECKSUMS}",

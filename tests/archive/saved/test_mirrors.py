@@ -6,7 +6,8 @@ import pytest
 
 from tests.archive.forge import column, gzipped, http, ingest, pdf, save, warc, zipped
 from webstemma.archive.records import record_at
-from webstemma.archive.sources import plan_source
+from webstemma.archive.saved import origins
+from webstemma.archive.sources import find_sources, plan_source
 from webstemma.core.errors import UserError
 from webstemma.corpus.intake.pile import find_periods
 from webstemma.corpus.schemas import DOCUMENTS, LEDGER, LINKS
@@ -272,3 +273,26 @@ def test_html_is_taken_off_a_url_only_on_evidence(tmp_path, beside, archived, ex
     records = (warc(http(PAGE), f"http://a.test/{path}") for path in ("other", *archived))
     study = ingest(tmp_path, {"2019": [mirror], "2020": [save(tmp_path, *records)]}, whole=False)
     assert column(study, "source", "2019")[f"http://a.test/{expected}"] == str(mirror / "x.html")
+
+
+def test_a_page_is_one_although_its_name_suggests_an_archive_or_a_script(tmp_path):
+    files = {"a.test/api/patches.Arc.html": PAGE, "a.test/Node.js": b"<title>Node</title><p>Text."}
+    study = ingest(tmp_path, {"1": [saved(tmp_path / "mirror", files)]}, whole=False)
+    assert set(column(study, "outcome")) == {f"http://{name}" for name in files}
+    assert set(column(study, "mime").values()) == {"text/html"}
+
+
+def test_a_plan_reads_no_page_again_until_a_file_or_a_log_changes(tmp_path, monkeypatch):
+    def plan(cache=tmp_path / "cache.json"):
+        return find_sources([str(project / "a.test")], "owner", cache=cache)
+
+    project = saved(tmp_path / "project", HTTRACK_PROJECT)
+    first = plan()
+    with monkeypatch.context() as patch:
+        patch.delattr(origins, "read_head")
+        assert plan() == first
+    log = project / "hts-cache/new.txt"
+    log.write_bytes(log.read_bytes().replace(b"410", b"404") + b"\n")
+    assert first != (second := plan()) == plan(None)
+    save(project, PAGE, name="a.test/new.html")
+    assert second != plan() == plan(None)

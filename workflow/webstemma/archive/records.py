@@ -171,6 +171,13 @@ class Reader:
             record, place, is_cut = to_record(frame, self.largest_page), following, frame.ends_early
 
 
+def check_named(spans: list[Span]) -> None:
+    """Raise the error that a parse would, if a file that the config names cannot be read."""
+    for span in spans:
+        if not span.path.lower().endswith(".zip"):  # Its members would have to be unpacked.
+            next(iter(Reader(span)), None)
+
+
 def span_at(source: str, position: int) -> Span:
     """Return the span in which to read again what a table says lies at this place of a file."""
     path, site = source_path(source), None

@@ -51,6 +51,11 @@ class Span(NamedTuple):
     doubtful_extension: bool = False
     """Whether this is a saved page whose .html may have been added by `wget -E`."""
 
+    @property
+    def is_saved(self) -> bool:
+        """Whether the file was saved from a site, and so may be one of very many."""
+        return bool(self.site or self.site_digest)
+
 
 def source_name(path: str) -> str:
     """Write a path for tables and messages, with `\\xe9` for each byte that is not UTF-8."""
@@ -69,8 +74,13 @@ def find_files(patterns: Iterable[str], owner: str) -> list[str]:
     return sorted(paths[0] for paths in _paths_by_file(patterns, owner))
 
 
-def find_sources(patterns: Sequence[str], owner: str, snapshot: str = "") -> list[Span]:
-    """Return a whole span for each archive, table and saved page. `snapshot` may name a period."""
+def find_sources(
+    patterns: Sequence[str], owner: str, snapshot: str = "", cache: Path | None = None
+) -> list[Span]:
+    """Return a whole span for each archive, table and saved page. `snapshot` may name a period.
+
+    `cache` is a file in which to remember what the saved pages say about themselves.
+    """
     files = _paths_by_file(patterns, owner)
     sites = saved_sites(itertools.chain(*files), patterns)
     named = {str(Path(pattern).expanduser()) for pattern in patterns}
@@ -83,7 +93,7 @@ def find_sources(patterns: Sequence[str], owner: str, snapshot: str = "") -> lis
         from webstemma.archive.saved.plan import page_facts  # It takes a while to import.
 
         try:
-            facts = page_facts(pages, snapshot)
+            facts = page_facts(pages, snapshot, cache)
         except OSError as error:
             raise _unreadable(owner, error) from None
         spans = [s._replace(**facts[s.path]._asdict()) if s.path in facts else s for s in spans]

@@ -74,7 +74,7 @@ class Caller:
     arguments: Mapping[str, Any] = field(default_factory=dict)
     results: str = "results"
     redo: Callable[[Any], bool] | None = None
-    """Says when the job has work left, although nothing that it depends on has changed."""
+    """Says whether the job has work left, for a job that makes its result only once."""
     extends: bool = False
     """Whether the job builds on its own outdated results, as `Study.previous`."""
     implied: Sequence[Implied] = ()

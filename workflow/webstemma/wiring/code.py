@@ -27,7 +27,15 @@ _PLUMBING = {
 }
 """These compute exactly what they are told to, so upgrading them remakes nothing."""
 
-_DISTRIBUTIONS = {"Stemmer": "pystemmer", "PIL": "pillow", "mpl_toolkits": "matplotlib"}
+_RANDOM_NUMBERS = "numpy.random"
+"""An exception, since NumPy does not promise the same numbers from a seed in another version."""
+
+_DISTRIBUTIONS = {
+    "Stemmer": "pystemmer",
+    "PIL": "pillow",
+    "mpl_toolkits": "matplotlib",
+    _RANDOM_NUMBERS: "numpy",
+}
 """The libraries that are not installed under the name by which they are imported."""
 
 _SUFFIX_LIST = "tldextract/.tld_set_snapshot"
@@ -77,6 +85,8 @@ def _needs(file: Path, name: str) -> tuple[list[_Name], list[Path], list[str], l
         first, _, rest = reference.partition(".")
         if first == "webstemma":
             names += _named(reference)
+        elif reference.startswith(_RANDOM_NUMBERS):
+            libraries.append(_RANDOM_NUMBERS)
         elif first:
             libraries.append(first)
         else:

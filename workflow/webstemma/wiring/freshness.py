@@ -12,9 +12,11 @@ from webstemma.core.jobs.fingerprints import (
     Call,
     Checksums,
     Fingerprint,
+    Source,
     files_of,
     is_intact,
     read_fingerprint,
+    state,
 )
 from webstemma.core.schemas import PART_FILES
 
@@ -29,7 +31,8 @@ class Job:
     """Where its fingerprint is kept."""
     told: frozenset[str] = frozenset()
     """Those of its inputs that Snakemake knows of."""
-    redo: bool = False
+    redo: bool | None = None
+    """Whether it has work left, if its rule can tell. Then its code and settings do not decide."""
     extends: bool = False
 
     @cached_property
@@ -91,6 +94,10 @@ class Freshness:
             self.stale |= lost
             self._spread()
 
+    @property
+    def fresh(self) -> list[Job]:
+        return [job for job in self.upstream if job not in self.stale]
+
     def _spread(self) -> None:
         for job, suppliers in self.upstream.items():
             if not self.stale.isdisjoint(suppliers):
@@ -114,7 +121,7 @@ class Freshness:
         settled: dict[str, int] = {}
         for job, suppliers in self.upstream.items():
             if job not in self.stale:
-                sources = _times(path for path, *_ in job.call["sources"])
+                sources = _times(job.told.intersection(path for path, *_ in job.call["sources"]))
                 times = [*sources.values(), *(newest.get(other, 0) for other in suppliers)]
                 inputs, outputs = max(times, default=0), _times(job.call["writes"], links=False)
                 settled |= {path: inputs for path, time in outputs.items() if time < inputs}
@@ -124,12 +131,16 @@ class Freshness:
     def unwanted_jobs(self, roots: Collection[str]) -> Iterator[Job]:
         """Yield the finished jobs in these results folders that the config no longer asks for."""
         current = {job.file for job in self.upstream}
+        parsed = {own for job in self.upstream for own in _parsed_files(job.call)}
         for file in {f for root in roots for f in Path(root, "fingerprints").rglob("*.json")}:
             if file not in current and (found := read_fingerprint(file)):
                 call = found["call"]
                 # A parse is costly and out of sight, so it stays in case its snapshot returns,
-                # unless it points into another parse, which may change in the meantime.
-                stays = "batch" in call["arguments"] and not call["arguments"].get("earlier")
+                # unless it points into another parse, which may change in the meantime, or its
+                # files are gone or now belong to other batches.
+                files = _parsed_files(call)
+                stays = files and not call["arguments"].get("earlier") and parsed.isdisjoint(files)
+                stays = stays and all(os.path.lexists(path) for _, path in files)
                 if call["results"] in roots and not stays:
                     yield Job(call, file)
 
@@ -143,12 +154,20 @@ class Freshness:
         return files
 
 
+def _parsed_files(call: Call) -> list[tuple[str, str]]:
+    """Return the results folder and the path of each file that a parse job reads."""
+    sources = call["sources"] if "batch" in call["arguments"] else []
+    return [(call["results"], path) for path, *_ in sources]
+
+
 def _is_part_file(file: Path) -> bool:
     return file.name == DIRECTORY_TIME or file.match(PART_FILES)
 
 
 def _has_same_call(job: Job) -> bool:
     recorded = job.fingerprint and job.fingerprint["call"]
+    if recorded and job.redo is False and recorded.keys() == job.call.keys():
+        return (recorded["reads"], recorded["writes"]) == (job.call["reads"], job.call["writes"])
     return not job.redo and recorded == job.call
 
 
@@ -159,16 +178,25 @@ def changed_sources(fingerprints: Iterable[Fingerprint], checksums: Checksums) -
         for own in fingerprints
         for source, checksum in zip(own["call"]["sources"], own["sha256"], strict=True)
     ]
-    changed = {path for (path, *_), _ in recorded if not Path(path).is_file()}
+    states = {path: _state_of_file(path) for path in {source[0] for source, _ in recorded}}
+    changed, doubtful = set[str](), list[tuple[Source, tuple[str, str]]]()
     for source, checksum in recorded:
-        if source[0] not in changed:
+        if (now := states[source[0]]) == checksum[0]:
             checksums.learn(source, checksum)
-            if Path(source[0]).stat().st_size != int(checksum[0].split()[0]):
-                changed.add(source[0])
-    doubtful = [(source, checksum) for source, checksum in recorded if source[0] not in changed]
+        elif now and now.split()[0] == checksum[0].split()[0]:  # A state starts with the size.
+            doubtful.append((source, checksum))
+        else:
+            changed.add(source[0])
+    doubtful = [(source, checksum) for source, checksum in doubtful if source[0] not in changed]
     found = checksums.of(source for source, _ in doubtful)
     pairs = zip(doubtful, found, strict=True)
     return changed | {source[0] for (source, then), now in pairs if then[1] != now[1]}
+
+
+def _state_of_file(path: str) -> str | None:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return state(path)
+    return None
 
 
 def dated_file(path: str) -> Path:

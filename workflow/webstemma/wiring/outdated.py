@@ -22,6 +22,8 @@ from webstemma.core.storage.files import write_whole
 from webstemma.wiring.freshness import Freshness, Job, changed_sources, dated_file
 
 _INDEX = "generation.json"
+_MOVES = "moves.json"
+"""Lists the files that are being moved, so that the next run can finish what a kill cut short."""
 _UNRECORDED = ""
 """The name in a generation's index of the files that belong to no known job."""
 
@@ -81,6 +83,8 @@ class Outdated:
     def __init__(self, results: str) -> None:
         self.results, self.folder = Path(results), Path(results, OUTDATED)
         self.generations: list[Generation] = []
+        self._backup: Generation | None = None
+        self._backed_up: list[Job] = []
         for index in sorted(self.folder.glob(f"*/{_INDEX}")):
             with suppress(ValueError):
                 jobs, is_settled = json.loads(index.read_bytes())
@@ -114,9 +118,35 @@ class Outdated:
 
         `others` are the jobs whose results stay, which the outdated ones may have been made from.
         """
-        jobs, others = [job for job in jobs if job.fingerprint or job.own], list(others)
-        if not (jobs or (files := list(files))):
-            return
+        if new := self._new_generation(jobs, list(files), list(others)):
+            self._move({file: str(new.place(file)) for _, own in new.jobs.values() for file in own})
+
+    def back_up(self, jobs: list[Job]) -> None:
+        """Keep hard links to current results, since a forced job deletes its own as it starts."""
+        self._backed_up = [job for job in jobs if _has_results(job)]
+        if new := self._new_generation(jobs, [], []):
+            self._backup = new
+            for file in (file for _, own in new.jobs.values() for file in own):
+                new.place(file).parent.mkdir(parents=True, exist_ok=True)
+                with suppress(OSError):  # exFAT and some network drives have no links.
+                    os.link(file, new.place(file), follow_symlinks=False)
+
+    def release_backup(self) -> None:
+        """Delete the backup, unless a job has lost its results and will need them back."""
+        lost = [job for job in self._backed_up if not _has_results(job)]
+        for job in lost:  # One that was cancelled in a cluster's queue still has its fingerprint.
+            job.file.unlink(missing_ok=True)
+        if self._backup and not lost:
+            self.generations.remove(self._backup)
+            shutil.rmtree(self._backup.folder, ignore_errors=True)
+        self._backup, self._backed_up = None, []
+
+    def _new_generation(
+        self, given: Iterable[Job], files: list[str], others: list[Job]
+    ) -> Generation | None:
+        jobs = [job for job in given if job.fingerprint or job.own]
+        if not (jobs or files):
+            return None
         lineage = Lineage(job.fingerprint for job in [*jobs, *others])
         number = max((int(own.name) for own in self.folder.glob("[0-9]" * 6)), default=0) + 1
         new = Generation(self.folder / f"{number:06}", self.results, {})
@@ -129,18 +159,32 @@ class Outdated:
             new.jobs[_UNRECORDED] = None, rest
         new.save()
         self.generations.append(new)
-        _move({Path(file): new.place(file) for _, own in new.jobs.values() for file in own})
+        return new
 
     def bring_back(self, returning: Mapping[Job, Generation]) -> None:
+        targets = {}
         for job, generation in returning.items():
             _, files = generation.jobs.pop(str(job.file))
             # The fingerprint goes last, so that a kill leaves no result that only looks whole.
-            _move({generation.place(file): Path(file) for file in reversed(files)})
+            targets |= {str(generation.place(file)): file for file in reversed(files)}
             # The user's own rules may have run on other results since, and must see these as new.
-            for path in filter(os.path.lexists, job.call["writes"]):
-                os.utime(dated_file(path), follow_symlinks=False)
-        for generation in self.generations if returning else ():
-            generation.save()
+            for path in filter(os.path.lexists, map(generation.place, job.call["writes"])):
+                with suppress(PermissionError):  # The file may be another user's.
+                    os.utime(dated_file(str(path)), follow_symlinks=False)
+        if targets:
+            self._move(targets)
+            for generation in self.generations:
+                generation.save()
+
+    def _move(self, targets: Mapping[str, str]) -> None:
+        write_whole(self.folder / _MOVES, json.dumps(targets))
+        self.finish_moves()
+
+    def finish_moves(self) -> None:
+        if (listed := self.folder / _MOVES).is_file():
+            targets = json.loads(listed.read_bytes())
+            _move({Path(source): Path(target) for source, target in targets.items()})
+            listed.unlink()
 
     def latest(self, job: Job) -> Path | None:
         """Return the folder with the job's latest results that today's code has made."""
@@ -166,6 +210,10 @@ class Outdated:
         for generation in self.generations:
             generation.is_settled = True
             generation.save()
+
+
+def _has_results(job: Job) -> bool:
+    return job.file.exists() and all(map(os.path.lexists, job.call["writes"]))
 
 
 def _move(targets: Mapping[Path, Path]) -> None:

@@ -3,14 +3,17 @@
 import copy
 import functools
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
-from webstemma.archive.sources import Span, batch_name, plan_source
+from xxhash import xxh3_64_hexdigest
+
+from webstemma.archive.sources import Span, batch_name, find_sources, plan_batches
 from webstemma.config.load import CONFIG_FILE, check_config
 from webstemma.config.model import Config
 from webstemma.corpus.settings import Period
+from webstemma.wiring.code import code_of
 
 MOST_SHARDS = 128
 """A shard waits for all shards of an earlier step, and Snakemake keeps every such pair."""
@@ -19,30 +22,42 @@ SHORT_SERIES = 4
 PARSED_AFRESH = 24
 """After so many snapshots, two are parsed whole again, so that later ones point into few files."""
 
+_CACHE = Path(".snakemake/saved_pages")
+
 
 class Plan:
     def __init__(self, config: Config, prefix: str = "") -> None:
         """`prefix` comes before `results/`, if the workflow is a module."""
-        self.config = config = _with_pile_split(config)
+        self.named: dict[str, list[Span]] = {}
+        """By their key in the config, the archives and tables that it names one by one."""
+        pile = self._sources(config.pile.files, "pile.files") if config.pile else []
+        self.config = config = _with_pile_split(config, pile)
         self.parse_filters = config.filters
         self.batches: dict[str, dict[str, list[Span]]] = {}
         self._made: set[str] = set()
         if config.pile:
-            pile = plan_source(config.pile.files, "pile.files")
-            self.batches = dict.fromkeys(config.names, pile)
+            self.batches = dict.fromkeys(config.names, plan_batches(pile))
         for name, snapshot in {} if config.pile else config.snapshots.items():
             if made := snapshot.made_archive(name):
                 self.batches[name] = {batch_name(spans := [Span(prefix + made)]): spans}
                 self._made.update(self.batches[name])
             else:
-                self.batches[name] = plan_source(snapshot.files, f"snapshots.{name}", name)
+                files = self._sources(snapshot.files, f"snapshots.{name}", name)
+                self.batches[name] = plan_batches(files)
         for name, paths in config.references.items():
-            self.batches[name] = plan_source(paths, f"references.{name}", name)
+            self.batches[name] = plan_batches(self._sources(paths, f"references.{name}", name))
         self.spans = {batch: s for group in self.batches.values() for batch, s in group.items()}
         doubtful = {
             b for b, spans in self.spans.items() if any(s.doubtful_extension for s in spans)
         }
         self._doubtful = {name for name in config.names if doubtful & self.batches[name].keys()}
+
+    def _sources(self, patterns: Sequence[str], key: str, snapshot: str = "") -> list[Span]:
+        code = code_of("archive.sources:find_sources")
+        cache = _CACHE / f"{xxh3_64_hexdigest(ascii((key, patterns, code)).encode())}.json"
+        spans = find_sources(patterns, key, snapshot, cache if _CACHE.parent.is_dir() else None)
+        self.named[key] = [span for span in spans if span.named]
+        return spans
 
     def of_variant(self, name: str) -> Self:
         """A variant has the study's batches, and shares its parse unless its filters are wider."""
@@ -108,11 +123,11 @@ def _batch_mb(*spans: Span) -> float:
     return sum((span.end or Path(span.path).stat().st_size) - span.start for span in present) / 1e6
 
 
-def _with_pile_split(config: Config) -> Config:
+def _with_pile_split(config: Config, files: list[Span]) -> Config:
     """A pile stands for one snapshot a period, each of which has all its files."""
     if not (pile := config.pile):
         return config
     from webstemma.corpus.intake.pile import find_periods  # brings the readers with it
 
-    names = sorted(pile.periods or find_periods(pile, config.filters), key=pile.bounds)
+    names = sorted(pile.periods or find_periods(pile, config.filters, files), key=pile.bounds)
     return check_config(dict(config) | {"snapshots": dict.fromkeys(names, pile.files)}, CONFIG_FILE)

@@ -97,10 +97,13 @@ class Run:
 
     def conclude(self) -> None:
         """Drop the outdated results that are no longer needed, if the run has succeeded."""
-        if self._outdated and self.workflow and not self.workflow.has_jobs_left:
-            with chdir(self._folder):  # Snakemake has left the study's folder by now.
-                unfinished = [job for job in self._stale if not job.file.exists()]
-                for outdated in self._outdated.values():
+        if not (self._outdated and self.workflow):
+            return
+        with chdir(self._folder):  # Snakemake has left the study's folder by now.
+            unfinished = [job for job in self._stale if not job.file.exists()]
+            for outdated in self._outdated.values():
+                outdated.release_backup()
+                if not self.workflow.has_jobs_left:
                     outdated.keep_one_generation(unfinished)
 
     def _check_once(self, workflow: Workflow) -> None:
@@ -115,6 +118,8 @@ class Run:
     def _check(self, workflow: Workflow) -> None:
         if workflow.runs_jobs:
             lock_study(Path())
+            for root in self.targets:
+                Outdated(root).finish_moves()
         checksums = Checksums(Path(next(iter(self.targets))))
         found = self._freshness(workflow, checksums)
         sources = {path for job in found.stale for path, *_ in job.call["sources"]}
@@ -151,7 +156,7 @@ class Run:
             if (file := fingerprint_file(results, rule.log(values))) not in jobs:
                 reads, wildcards = rule.inputs(values), as_wildcards(values)
                 call = caller.call(wildcards, reads, rule.outputs(values))
-                redo = bool(caller.redo and caller.redo(wildcards))
+                redo = caller.redo(wildcards) if caller.redo else None
                 jobs[file] = Job(call, file, frozenset(reads), redo, caller.extends)
                 self._rule_of[jobs[file]] = rule
             return jobs[file]
@@ -172,19 +177,26 @@ class Run:
         self._outdated, self._folder = outdated, Path.cwd()
         atexit.register(self.conclude)
         self._moved = [job for job in found.stale if job.own]
-        fresh = [job for job in found.upstream if job not in found.stale]
         files = found.unwanted_files(self._exhibits)
         for root, store in outdated.items():
             returning = store.returning(found, checksums)
-            jobs = [*found.stale, *found.unwanted_jobs(folders := _results_folders(root))]
-            jobs = [job for job in jobs if job.call["results"] in folders]
-            store.set_aside(jobs, filter(_is_under(root), files), fresh)
-            store.bring_back(returning)
+            jobs = [*found.stale, *found.unwanted_jobs(_results_folders(root))]
+            store.set_aside(_within(root, jobs), filter(_is_under(root), files), found.fresh)
             workflow.forget_origin(path for job in returning for path in job.call["writes"])
+            store.bring_back(returning)
             self.restored += len(returning)
-        for job in fresh:
+        if self.restored:
+            found = self._freshness(workflow, checksums)
+            # A collected archive can be checked only once the link to it is back. If the crawl
+            # has gone on since, what has just returned with that link has to leave again.
+            self.restored -= sum(bool(job.fingerprint) for job in found.stale)
+            for root, store in outdated.items():
+                store.set_aside(_within(root, found.stale), (), found.fresh)
+        for job in found.fresh:
             _refresh_stamps(job)
-        return self._freshness(workflow, checksums) if self.restored else found
+        for root, store in outdated.items() if workflow.is_forced else ():
+            store.back_up(_within(root, found.fresh))
+        return found
 
     def _prepare_jobs(self, workflow: Workflow, found: Freshness) -> None:
         self._stale = list(found.stale)
@@ -220,6 +232,11 @@ def _results_folders(root: str) -> Sequence[str]:
     """Return a study's results folder, and those of its references and variants."""
     own = [root, *map(str, Path(root).glob("variants/*/results"))]
     return [*own, *(f"{folder}/references" for folder in own)]
+
+
+def _within(root: str, jobs: Iterable[Job]) -> list[Job]:
+    folders = _results_folders(root)
+    return [job for job in jobs if job.call["results"] in folders]
 
 
 def _refresh_stamps(job: Job) -> None:

@@ -12,7 +12,9 @@ from webstemma.archive.headers import record_date
 HOST_FOLDER = re.compile(
     r"(?i)(?:(?:[\w-]+\.)+(?:[^\W\d_]{2,}|xn--[\w-]+)|\d+(?:\.\d+){3}|localhost)(?:[:_+]\d+)?"
 )
-ARCHIVE_NAME = re.compile(r"(?i)\.(?:w?arc|wacz|wet)(?:\.\w+){0,2}$")
+_WEB_TYPES = r"[sx]?html?|php\d?|aspx?|jsp|pdf|txt|md|rst|py|js|css|svg|png|gif|jpe?g|webp"
+ARCHIVE_NAME = re.compile(rf"(?i)\.(?:w?arc|wacz|wet)(?:\.(?!(?:{_WEB_TYPES})\b)\w+){{0,2}}$")
+"""Matches crawl.warc.gz.open, but not a site's page such as patches.Arc.html."""
 TABLE_NAME = re.compile(r"(?i)\.(?:[ct]sv|jsonl?|ndjson|parquet)(?:\.(?:gz|zstd?|bz2|xz|zip))?$")
 
 _PAGE_NAME = re.compile(r"(?i)\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi)$|\?|^[^.]*$")

@@ -14,6 +14,8 @@ from webstemma.archive.headers import http_date
 
 _LOGS = ("hts-cache/old.txt", "hts-cache/new.txt")
 """An update that was interrupted leaves the other files in the old log."""
+_DATED = ("hts-log.txt", "hts-cache/doit.log")
+LOG_FILES = (*_LOGS, *_DATED)
 _LAUNCHED = re.compile(rb"(?:launched|automatically) on (\w{3}, \d+ \w{3} \d{4} [\d:]+)")
 _DELAYED = re.compile(r"(.*)\.([0-9a-f]+)\.delayed")
 
@@ -40,7 +42,7 @@ class Log:
     @functools.cached_property
     def launched(self) -> datetime | None:
         """When the mirror was made, by the clock of the machine that made it."""
-        for file in (self._project / "hts-log.txt", self._project / "hts-cache/doit.log"):
+        for file in map(self._project.joinpath, _DATED):
             if file.is_file():
                 with file.open("rb") as stream:
                     if found := _LAUNCHED.search(stream.read(1 << 14)):

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from webstemma.archive.headers import record_date
 from webstemma.archive.saved.folders import folder_date
-from webstemma.archive.saved.httrack import Log
+from webstemma.archive.saved.httrack import LOG_FILES, Log
 from webstemma.archive.saved.marks import Head, Mark, escaped, read_head
 from webstemma.core.urls import resolve, site_named
 
@@ -121,6 +121,16 @@ class SavedFiles:
             if (site_named(declared), declared.split("/", 3)[3].removesuffix("/")) == own:
                 return None if stem in names and stem not in self._folder(folder).folders else False
         return None
+
+
+def consulted_paths(sites: dict[str, str | None]) -> set[str]:
+    """Return the files, and all folders and logs that their origins and times may depend on."""
+    paths = {*sites}
+    for folder, site in {(os.path.split(file)[0], site) for file, site in sites.items()}:
+        paths.update(own or "." for own in (folder, os.path.split(folder)[0], site or folder))
+        project = _project(f"{folder}/" if folder else "", site)
+        paths.update(str(Path(project, log)) for log in LOG_FILES)
+    return paths
 
 
 class _Folder:

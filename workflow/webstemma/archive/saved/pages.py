@@ -32,7 +32,8 @@ _TYPES = mimetypes.MimeTypes().types_map[True] | {".xhtml": HTML_TYPES[1], ".md"
 """Python's own table, which is the same on every machine."""
 _DOCUMENT_TYPES = (*HTML_TYPES, PDF, TEXT, "application/octet-stream", None)
 _PAGE_START = re.compile(
-    rb"(?is)(?:\xef\xbb\xbf)?(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(?:!doctype\s+html|html|head|body)[\s>]"
+    rb"(?is)(?:\xef\xbb\xbf)?(?:\s|<\?xml[^>]*>|<!--.*?-->)*+"
+    rb"<(?:!doctype\s+html|html|head|body|title|meta)[\s>]"
 )
 """Starts a whole page. Scripts and SVG images may start with a comment or a tag too."""
 _LINK = re.compile(

@@ -114,8 +114,7 @@ class Checksums:
             return list(pool.map(self._checksum, sources))
 
     def learn(self, source: Source, checksum: tuple[str, str]) -> None:
-        if checksum[0] == state(source[0]):
-            self.known[_key(source)] = checksum
+        self.known[_key(source)] = checksum
 
     def save(self) -> None:
         write_whole(self.file, json.dumps(self.known))

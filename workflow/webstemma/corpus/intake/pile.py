@@ -31,8 +31,9 @@ CACHE_FILE = Path(".snakemake/pile.json")
 """The periods are cached here, since the Snakefile is loaded often: on a cluster, by every job."""
 
 
-def find_periods(pile: Pile, filters: Filters) -> list[str]:
-    files = find_sources(pile.files, "pile.files")
+def find_periods(pile: Pile, filters: Filters, files: list[Span] | None = None) -> list[str]:
+    """`files` are the pile's sources, if the caller has found them already."""
+    files = files or find_sources(pile.files, "pile.files")
     states = [
         (file, (status := Path(file.path).stat()).st_size, status.st_mtime_ns) for file in files
     ]
