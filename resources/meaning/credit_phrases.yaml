@@ -60,7 +60,7 @@ crossposted:
   - also (published|posted|appears|appeared) (at|on|in)
   - (auch (erschienen|veröffentlicht)|également publié|también publicado|também publicado)
 
-# The rest are regular expressions for the words before a phrase, in its sentence.
+# The next two are regular expressions for the words before a phrase, in its sentence.
 this_text: >-
   \b(this|these|the following|a version of|the (post|article|story|text|piece))\b(?!.*\b(value|option|function|method|class|field|file|data|number|parameter|property|setting|code|example|list|information|name|term|book|paper|study|report)s?\b)
   |\b(diese[rs]?|der (beitrag|artikel|text)|cet?|cette|est[ea]|quest[oa]|dit|deze|denna|denne|ten|tento|artikel ini|эт(а|от)|статья)\b
@@ -69,7 +69,11 @@ this_text: >-
 # A credit for one of these is no credit for the text.
 not_the_text: >-
   \b(photo\w*|images?|pictures?|illustrations?|figures?|fig|charts?|graph(ic)?s?|maps?|videos?|icons?|logos?|screenshots?
-  |theme|template|design|fonts?|data|open|foto\w*|bild\w*|grafik|abbildung|imagen|imagem|immagine|фото)\b|图片|圖片|画像|写真
+  |theme|template|design|fonts?|data|open|foto\w*|bild\w*|grafik|abbildung|imagen|imagem|immagine|zdjęcie|фото)\b|©\s*$|图片|圖片|画像|写真
+
+# A source that matches supplies pictures.
+picture_sources: >-
+  unsplash|pixabay|pexels|getty|shutterstock|istock|flickr|fotolia|adobe stock|wikimedia commons|picture alliance
 
 # A source that begins so is the page's own site.
 own_site: >-

@@ -28,7 +28,7 @@ _META_NAMES = frozenset(
     }
 )
 _ARTICLE_TYPE = re.compile(r"(?i)(?:article|posting|report|recipe|howto)\b")
-_PAGE_TYPE = re.compile(r"(?i)(?:page|creativework)\b|^$")
+_PAGE_TYPE = re.compile(r"(?i)(?:page|creativework|blog|claimreview)\b|^$")
 _BESIDE_THE_ARTICLE = (
     "aside, nav, blockquote, figure, article article, [role=complementary], :is(.comment,"
     " .comments, [class*=comment-], [id^=comment], .sidebar, #sidebar, [class^=related])"
@@ -45,14 +45,23 @@ def published_at(
 
     The arguments after `body` are the page's <meta> and <time> elements and its JSON-LD scripts.
     """
-    stated = [*_in_json_ld(json_ld), *_in_metas(metas)]
+    stated = [*_if_one(_in_json_ld(json_ld)), *_parsed([*_in_metas(metas)])]
     if body.rfind(b"datePublished") >= 0:  # This spares most pages a walk through their tree.
-        stated += _in_microdata(document)
+        stated += _if_one(_in_microdata(document))
     marked, plain = _in_times(document, times) if times else ([], [])
-    declared, shown = _parsed([*stated, *marked]), _parsed(plain)
+    declared, shown = stated + _if_one(marked), _if_one(plain)
     # An unmarked time may be that of an update, so only an earlier one is a contradiction.
     dates = declared + [time for time in shown if time < declared[0]] if declared else shown
-    return dates[0] if dates and max(dates) - min(dates) <= SAME_DATE else None
+    return dates[0] if _agree(dates) else None
+
+
+def _agree(dates: list[datetime]) -> bool:
+    return bool(dates) and max(dates) - min(dates) <= SAME_DATE
+
+
+def _if_one(values: list[Any]) -> list[datetime]:
+    """Several dates in one kind of markup are those of a list of articles, and none is kept."""
+    return dates if _agree(dates := _parsed(values)) else []
 
 
 def _parsed(values: list[Any]) -> list[datetime]:
@@ -77,7 +86,7 @@ def _typed_day(value: str) -> datetime:
 
 def _in_metas(metas: list[Element]) -> Iterator[str | None]:
     for meta in metas:
-        if (meta.attr("property") or meta.attr("name") or "").lower() in _META_NAMES:
+        if (meta.attr("property") or meta.attr("name") or "").strip().lower() in _META_NAMES:
             yield meta.attr("content")
 
 
@@ -105,7 +114,8 @@ def _in_json_ld(scripts: list[str]) -> list[Any]:
 
 
 def _value(element: Element) -> str:
-    return element.attr("content") or element.attr("datetime") or element.text
+    value = element.attr("content") or element.attr("datetime") or element.attr("title")
+    return value or element.text
 
 
 def _in_microdata(document: Document) -> list[str]:

@@ -23,6 +23,7 @@ _HOST = re.compile(
     r"(?:com|org|net|gov|edu|info|blog|news|int|dev|(?!js|py|md|rs|sh)[a-z]{2})\b(?:/[\w./%-]*)?"
 )
 _BYLINE = re.compile(r"\b(?:by|von|par|por|door) $")
+_WEEKDAY = re.compile(r"\w+(?:day|tag), (?:\w+ )?\d")
 _WORD = re.compile(r"\w[\w'’&-]*|[^\w\s]")
 _JOINING = frozenset({"of", "for", "de", "la", "der", "für"})
 
@@ -68,6 +69,8 @@ class CreditReader:
         if self._phrases.not_the_text.search(before):
             return
         start, end = at - len(before.encode()), self._sentence_end(stop)
+        if self._phrases.picture_sources.search(self._read(stop, end)):
+            return
         kind = self._kind(group, before, phrase, start, end)
         sources = self._sources(start, at, stop, end)
         if kind in ("hint", "crossposted"):
@@ -151,6 +154,7 @@ def _name(text: str) -> str | None:
         word = found[0]
         beside = (other[0] for other in words[max(place - 1, 0) : place + 2])
         is_date = any(re.fullmatch(r"\d+(?:st|nd|rd|th)?", other) for other in beside)
+        is_date |= bool(_WEEKDAY.match(text, found.start()))
         is_proper = word[0].isalnum() and not word[0].islower()
         if (is_proper and not is_date) or (run and word in _JOINING):
             run.append(word)

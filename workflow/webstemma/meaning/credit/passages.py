@@ -94,7 +94,11 @@ def _said(study: Study, sides: pl.DataFrame) -> pl.DataFrame:
         return keys.list.set_intersection(own).list.len() > 0
 
     is_other = pl.col("source_site").eq_missing(pl.col("other_site"))
-    rows = rows.with_columns(to_self=pl.col("len").is_not_null() | means(""))
+    is_own_domain = pl.col("site").str.ends_with("." + pl.col("source_site")) & (
+        _KIND == "canonical"
+    )
+    is_alias = pl.col("len").is_not_null() | is_own_domain.fill_null(False)
+    rows = rows.with_columns(to_self=is_alias | means(""))
     rows = rows.with_columns(to_other=is_other | (~pl.col("to_self") & means("other_")))
     columns = ["pair", "kind", "start", "end", "source_url", "to_other", "to_self"]
     return pl.concat([links[columns], rows[columns]])

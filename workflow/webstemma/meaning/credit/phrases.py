@@ -18,6 +18,7 @@ class Phrases:
     """The group of each phrase, which is in lower case."""
     this_text: re.Pattern[str]
     not_the_text: re.Pattern[str]
+    picture_sources: re.Pattern[str]
     own_site: re.Pattern[str]
     agencies: dict[str, str]
     """The address of each agency, by its name in brackets."""
@@ -47,6 +48,7 @@ def credit_phrases() -> Phrases:
         {one: group for group in _GROUPS for phrase in listed[group] for one in _expanded(phrase)},
         pattern("this_text"),
         pattern("not_the_text"),
+        pattern("picture_sources"),
         pattern("own_site"),
         {f"({name})": address for name, address in listed["agencies"].items()},
         listed["licence_sites"],
