@@ -16,6 +16,7 @@ _NAME_WITHIN = 40
 # A full stop after an initial or a title, as in "U.S." or "Dr.", ends no sentence.
 _SENTENCE_END = re.compile(
     r"(?<![A-Z0-9])(?<!\b[A-Z][a-z])[.!?][\"”’)\]_*]*(?:\s|$)|(?<=\d{4})\.\s|[。！？]"
+    r"|(?<![A-Z])[.!?](?=[A-Z][a-z]+ )"  # Some pages leave out the space.
 )
 _LEAD_IN = re.compile(r"(?s).*[:|(\[–—\n]")
 _HOST = re.compile(

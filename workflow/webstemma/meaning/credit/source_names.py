@@ -14,6 +14,7 @@ _SECTION = re.compile(
     r"^(?:(?:[a-z]{1,2}|docs?|blogs?|news|wiki|help|support|developers?|web)\.)+(?=.*\.)"
 )
 _TITLE_PARTS = re.compile(r" [-–—·»:]+ |[|_｜]")
+_GENERIC = re.compile(r"(?i)\b(?:the|blog|site|website)\b|['’]s\b")
 _NAME_WORDS, _LEAST_LETTERS = 4, 3
 
 
@@ -35,6 +36,11 @@ def _name_keys(name: str) -> set[str]:
     return keys | {initials, initials[:-1] + "".join(words[-1:])}
 
 
+def _link_text_keys(text: str) -> set[str]:
+    """A link that reads "the Acme blog" means Acme's site, even if it leads to a former address."""
+    return {_letters(_GENERIC.sub("", text))}
+
+
 def _title_keys(title: str) -> set[str]:
     """A title often ends with the name of its site, in the site's own script."""
     return {_letters(part) for part in _TITLE_PARTS.split(title)[1:][-1:]}
@@ -54,9 +60,13 @@ def site_keys(sites: pl.Series, titles: pl.Series | None = None) -> pl.Series:
 
 
 def source_keys(credits: pl.DataFrame) -> pl.Series:
-    """Return the keys of each credit's address or, if it has none, those of its name."""
-    address = pl.col("source_url")
-    sites, names = credits.select(
-        urls.site(address), pl.when(address.is_null()).then("source_name")
+    """Return the keys of each credit's address and of its name."""
+    address, name = pl.col("source_url"), pl.col("source_name")
+    sites, names, link_texts = credits.select(
+        urls.site(address),
+        pl.when(address.is_null()).then(name),
+        link_text=pl.when(address.is_not_null()).then(name),
     )
-    return site_keys(sites).list.concat(_keys(names, _name_keys))
+    return site_keys(sites).list.concat(
+        [_keys(names, _name_keys), _keys(link_texts, _link_text_keys)]
+    )
