@@ -33,7 +33,7 @@ republished:
 
 # The text beside the line is from elsewhere. At a page's start or end, that is all of its text.
 taken:
-  - (adapted|taken|copied|derived|forked|borrowed|sourced|excerpted|extracted|reproduced|retrieved|transcribed|translated|abridged) from
+  - (adapted|taken|copied|derived|forked|borrowed|sourced|excerpted|extracted|reproduced|retrieved|transcribed|abridged) from
   - "source(s|)(:| :)"
   - "(quelle|fuente|fonte|bron|källa|kilde|lähde|źródło|zdroj|forrás|sursa|kaynak|sumber|nguồn):"
   - (übernommen (von|aus)|entnommen aus|overgenomen (van|uit))
@@ -42,12 +42,13 @@ taken:
   - (tratto|ripreso|adattato) (da|dal)
   - "(источник|джерело|πηγή|المصدر|منبع|ماخذ|מקור|स्रोत|ที่มา|출처)(:| :)"
   - "(来源|來源|出处|出處|出典|引用元)(:|：)"
-  - (по материалам|взято (с|из)|摘自)
+  - (по материалам|взято (с|из)|摘自|取材自|取自|引自|錄自|录自|節錄自|节选自)
 
 # The text is by someone else. This is a credit only with the address of their site.
 authored:
-  - (translated|translation|translations) by
+  - (translated|translation|translations) (by|from)
   - (übersetzt von|traduit par|traducido por|traduzido por|tradotto da|vertaald door)
+  - "(перевод|譯者|译者)(:|：)"
 
 # These can confirm that a page took its text from the parent, but never show an outside source.
 hint:
@@ -70,6 +71,10 @@ this_text: >-
 not_the_text: >-
   \b(photo\w*|images?|pictures?|illustrations?|figures?|fig|charts?|graph(ic)?s?|maps?|videos?|icons?|logos?|screenshots?
   |theme|template|design|fonts?|data|open|foto\w*|bild\w*|grafik|abbildung|imagen|imagem|immagine|zdjęcie|фото)\b|©\s*$|图片|圖片|画像|写真
+
+# A credit line that names no source still shows that there is one, if it matches this.
+rights_holder: >-
+  permission|genehmigung|\bthe (author|translator|publisher)s?\b
 
 # A source that matches supplies pictures.
 picture_sources: >-

@@ -87,6 +87,8 @@ CASES = {
     "only the child quotes": Case("none", "dated", QUOTE),
     "indented pages": Case("none", "dated", *["<blockquote>{text}</blockquote>"] * 2),
     "both from the translator": Case("outside", "unknown", *[line("Translated by", WIRE)] * 2),
+    "the child alone has permission": Case("none", "dated", "{text}<p>Used with permission."),
+    "both have permission": Case("outside", "unknown", *["{text}<p>Used with permission."] * 2),
     "the parent passes a text on": late(
         "parent", "credited", child=line("Reposted from", "{home}"), parent=line("Source:", WIRE)
     ),

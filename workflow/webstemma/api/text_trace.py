@@ -12,7 +12,7 @@ from webstemma.provenance.trace.relatives import OF_CAPTURE, Row, Tracer
 MOST_PAGES = 20
 
 _OF_PASSAGE = (
-    *("old", "parent_url", "category", "direction"),
+    *("old", "parent_url", "category", "direction", "credit", "credited_url"),
     *("words", "similarity", "kind", "family"),
 )
 _EXACT, _PLACE = pl.col("similarity") == 1, pl.col("place")

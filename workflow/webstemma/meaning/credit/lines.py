@@ -11,7 +11,9 @@ from webstemma.meaning.credit.phrases import credit_phrases
 _BEFORE_BYTES, _AFTER_BYTES = 160, 300
 _EDGE_BYTES = 400
 """A credit line this near the start or the end of the content is about the whole page."""
-_NAME_WITHIN = 40
+_NAME_WITHIN, _SUBJECT_CHARACTERS = 40, 8
+_FIRST_UNSPACED = "\u0e00"
+"""Thai, Chinese and Japanese, which put no spaces between words, come from here on."""
 
 # A full stop after an initial or a title, as in "U.S." or "Dr.", ends no sentence.
 _SENTENCE_END = re.compile(
@@ -73,13 +75,13 @@ class CreditReader:
         if self._phrases.picture_sources.search(self._read(stop, end)):
             return
         kind = self._kind(group, before, phrase, start, end)
-        sources = self._sources(start, at, stop, end)
+        sources = self._sources(start, at, stop, end, of_author=group == "authored")
         if kind in ("hint", "crossposted"):
             yield from (Credit(kind, start, end, *source) for source in sources)
         elif sources:
             if sources[0][0] or group != "authored":
                 yield Credit(kind, start, end, *sources[0])
-        elif "permission" in phrase.lower():
+        elif group != "authored" and self._phrases.rights_holder.search(self._read(at, end)):
             yield Credit(kind, start, end, None, None)
         if kind in ("page", "nearby") and not any(url for url, _ in sources):
             # A note on a text's history may give its address only in the next sentence.
@@ -101,6 +103,8 @@ class CreditReader:
         if self._phrases.this_text.search(before) and not phrase.endswith((":", "：")):
             return "page"
         is_label = phrase.endswith((":", "：")) and not phrase.islower()
+        # Chinese and Japanese put a short subject, such as "the scripture", before the phrase.
+        is_label |= phrase[0] >= _FIRST_UNSPACED and len(before) <= _SUBJECT_CHARACTERS
         if not is_label and re.search(r"\w", _LEAD_IN.sub("", before)):
             return "hint"
         ahead = sum(max(min(b, start) - a, 0) for a, b in self._content)
@@ -121,14 +125,14 @@ class CreditReader:
         return [(url, name) for _, url, name in sorted(found, key=lambda link: link[0])]
 
     def _sources(
-        self, start: int, at: int, stop: int, end: int
+        self, start: int, at: int, stop: int, end: int, of_author: bool
     ) -> list[tuple[str | None, str | None]]:
         """Return the addresses or the name that a sentence gives, the likeliest source first."""
         after = self._read(stop, end)
         if self._phrases.own_site.match(after.lstrip()):
             return list(self._links(at, end))
         # In "on the X blog by Y", a link on Y leads to the author and not to the source.
-        if (author := after.find(" by ")) > 0 and _name(after[:author]):
+        if not of_author and (author := after.find(" by ")) > 0 and _name(after[:author]):
             after, end = after[:author], stop + len(after[:author].encode())
         hosts = (host.rstrip(".,;") for host in _HOST.findall(after))
         written = [urls.resolve(host if "//" in host else f"http://{host}") for host in hosts]
@@ -145,7 +149,7 @@ class CreditReader:
 
 def _joins(left: str, right: str) -> bool:
     """Tell whether two characters belong to one word, in a script that has word spaces."""
-    return all(one.isalnum() and one < "\u0e00" for one in (left, right))
+    return all(one.isalnum() and one < _FIRST_UNSPACED for one in (left, right))
 
 
 def _name(text: str) -> str | None:

@@ -100,7 +100,7 @@ def _said(study: Study, sides: pl.DataFrame) -> pl.DataFrame:
     is_alias = pl.col("len").is_not_null() | is_own_domain.fill_null(False)
     rows = rows.with_columns(to_self=is_alias | means(""))
     rows = rows.with_columns(to_other=is_other | (~pl.col("to_self") & means("other_")))
-    columns = ["pair", "kind", "start", "end", "source_url", "to_other", "to_self"]
+    columns = ["pair", "kind", "start", "end", "source_url", "source_name", "to_other", "to_self"]
     return pl.concat([links[columns], rows[columns]])
 
 
@@ -162,6 +162,10 @@ def with_credit(study: Study, passages: pl.DataFrame) -> pl.DataFrame:
     abouts = [_about(own, _said(study, own)) for own in sides]
     one, other = map(_mostly_quoted, sides, abouts)
     both_quote = pl.col("pair").is_in(one.join(other, on="pair")["pair"].implode())
+    # "Used with permission" may mean the parent's, unless the parent also has it from elsewhere.
+    is_copy = pl.col("pair").is_in(abouts[1].filter(_IS_LINE, _ELSEWHERE)["pair"].implode())
+    is_named = _SOURCE.is_not_null() | pl.col("source_name").is_not_null()
+    abouts[0] = abouts[0].filter(~_IS_LINE | is_named | is_copy)
     for (role, _), about in zip(roles, abouts, strict=True):
         prefix = "" if role == "child" else "parent_"
         verdicts = _verdicts(about.filter((_KIND != "quotation") | both_quote))

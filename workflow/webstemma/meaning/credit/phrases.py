@@ -19,6 +19,7 @@ class Phrases:
     this_text: re.Pattern[str]
     not_the_text: re.Pattern[str]
     picture_sources: re.Pattern[str]
+    rights_holder: re.Pattern[str]
     own_site: re.Pattern[str]
     agencies: dict[str, str]
     """The address of each agency, by its name in brackets."""
@@ -49,6 +50,7 @@ def credit_phrases() -> Phrases:
         pattern("this_text"),
         pattern("not_the_text"),
         pattern("picture_sources"),
+        pattern("rights_holder"),
         pattern("own_site"),
         {f"({name})": address for name, address in listed["agencies"].items()},
         listed["licence_sites"],

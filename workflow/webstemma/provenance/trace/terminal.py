@@ -39,6 +39,12 @@ def _likeness(passage: Row) -> str:
     return f"{passage['kind']}, {min(passage['similarity'], 0.99):.0%} similar"
 
 
+def _credit(passage: Row) -> str:
+    if passage["credit"] == "outside":
+        return f"; credits {passage['credited_url'] or 'a third source'}"
+    return "; with credit" if passage["credit"] == "parent" else ""
+
+
 def _summary(link: Row) -> str:
     old, new = link["old"], link["new"]
     if link["role"]:
@@ -117,7 +123,7 @@ class Printer:
             yield inner + _summary(link)
             yield inner + _whereabouts(link)
             for passage in link["passages"]:
-                yield f"{inner}• {self._heading(passage, link)}"
+                yield f"{inner}• {self._heading(passage, link)}{_credit(passage)}"
                 yield from self._quote(passage["child_text"], passage["edits"], inner + "  ")
             if shorter := link["more_passages"]:
                 yield f"{inner}• {count(shorter, 'shorter passage')}; --all shows them"
@@ -167,6 +173,6 @@ class Printer:
             if taken["direction"] == "unknown":
                 how = f"shared with {source}, direction unknown"
             length = count(taken["words"], "word")
-            yield f"    {taken['category']}: {length}, {_likeness(taken)}, {how}"
+            yield f"    {taken['category']}: {length}, {_likeness(taken)}, {how}{_credit(taken)}"
         if page["edits"]:
             yield from self._quote(page["text"], page["edits"], "    ")

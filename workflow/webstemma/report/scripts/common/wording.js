@@ -16,6 +16,12 @@ const DIRECTIONS = {
   unknown: { label: "Unknown", meaning: "Nothing shows which page took the text from the other." },
 };
 
+const CREDITS = {
+  parent: { label: "The other page" },
+  outside: { label: "A third source" },
+  none: { label: "Nobody" },
+};
+
 const KINDS = {
   verbatim: { label: "Verbatim", meaning: "The same words in the same order." },
   edited: { label: "Edited", meaning: "At least 70% of the words are unchanged." },

@@ -70,6 +70,14 @@ function drawText(passage) {
   ];
 }
 
+/** The credited address is shown as text, since an archived page chose it. */
+function creditNote({ credit, credited_url: url }) {
+  if (credit === "none") return "";
+  const whom = credit === "parent" ? "the other page" : "a third source";
+  const where = credit === "outside" && url ? `: ${printable(readableUrl(url))}` : "";
+  return make("span", { class: "credit" }, ` · credits ${whom}${where}`);
+}
+
 function drawPassage(state, passage, place, open) {
   const { words, similarity, kind, category, direction, directed } = passage;
   const link = {
@@ -89,6 +97,7 @@ function drawPassage(state, passage, place, open) {
       { title: DIRECTIONS[direction].meaning },
       directed ? direction : "direction unknown",
     ),
+    creditNote(passage),
     categoryTag(category),
   );
   const attributes = {

@@ -42,6 +42,11 @@ const FILTERS = {
     options: () => labelsOf(DIRECTIONS),
     totalled: true,
   },
+  credit: {
+    label: "Credit to",
+    of: (passage) => [passage.credit],
+    options: () => labelsOf(CREDITS),
+  },
   owner: {
     label: "Owner",
     of: (passage) => either(passage.parent_owner, passage.child_owner),
