@@ -4,7 +4,7 @@
 
 # The whole page was first published elsewhere.
 republished:
-  - (originally|first|initially|previously) (published|posted|appeared|ran|featured|printed|written for|released on|released by)
+  - (originally|first|initially|previously) (published|posted|appeared|ran|featured|printed|written for)
   - (published|posted|appeared) (originally|first)
   - (cross-posted|crossposted|cross posted|cross-post|x-posted) from
   - (reposted|re-posted|repost|republished|re-published|reprinted|reblogged|syndicated|mirrored) (from|via|courtesy of|with|by permission|under)
@@ -61,11 +61,16 @@ crossposted:
   - also (published|posted|appears|appeared) (at|on|in)
   - (auch (erschienen|veröffentlicht)|également publié|también publicado|também publicado)
 
-# The next two are regular expressions for the words before a phrase, in its sentence.
+# The next three are regular expressions for the words before a phrase, in its sentence.
 this_text: >-
-  \b(this|these|the following|a version of|the (post|article|story|text|piece))\b(?!.*\b(value|option|function|method|class|field|file|data|number|parameter|property|setting|code|example|list|information|name|term|book|paper|study|report)s?\b)
+  \b(this|these|the|the following)( [\w-]+){0,2}? (post|article|story|essay|interview|tutorial|translation)\b
+  |\b(this|these)( [\w-]+){0,2}? (text|piece|blog|guide|page|document|chapter|entry|column|op-ed|release|content|material|work|policy|terms)\b
   |\b(diese[rs]?|der (beitrag|artikel|text)|cet?|cette|est[ea]|quest[oa]|dit|deze|denna|denne|ten|tento|artikel ini|эт(а|от)|статья)\b
   |本文|文章|この記事
+
+# This speaks only of the text beside the line.
+this_passage: >-
+  \b(this|the following)( section| paragraph| passage| text| excerpt)?( (is|was|has been))?( \w+ly)? $
 
 # A credit for one of these is no credit for the text.
 not_the_text: >-

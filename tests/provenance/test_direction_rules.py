@@ -8,9 +8,14 @@ import pytest
 
 from tests.provenance.build import with_passages, words
 from tests.support import table
+from webstemma.core.storage.store import Study
 from webstemma.meaning import direction
 from webstemma.meaning.credit import passages as credit
 from webstemma.provenance.categories import categorizing
+from webstemma.provenance.results.outside_sources import outside_sources
+from webstemma.provenance.trace.records import page_trace
+from webstemma.provenance.trace.relatives import Tracer
+from webstemma.provenance.trace.terminal import Printer
 
 WIRE = "http://wire.example/news/1"
 
@@ -142,17 +147,17 @@ def crawls():
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
-    """Return the study's passages, and a function that judges those of a case again."""
+    """Return the study's passages, a function that judges those of a case again, and its folder."""
     folder, calls, judge = tmp_path_factory.mktemp("rules"), [], categorizing.with_directions
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(categorizing, "with_directions", lambda *a: calls.append(a) or judge(*a))
-        with_passages(folder, crawls())
+        with_passages(folder, crawls(), relations=True)
     stored, passages, snapshots = calls[-1]
 
     def again(name):
         return judge(stored, passages.filter(child_site=site("taker", name)), snapshots)
 
-    return table(folder, "passages"), again
+    return table(folder, "passages"), again, folder
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -176,3 +181,27 @@ def test_a_rule_is_needed(study, monkeypatch, module, name):
 )
 def test_the_credited_address_is_given_if_the_page_has_one(study, name, url):
     assert study[0].filter(child_site=site("taker", name))["credited_url"].to_list() == [url]
+
+
+def test_the_outside_sources_are_ranked_by_the_pages_that_credit_them(study):
+    folder = study[2]
+    (row,) = outside_sources(Study(folder / "results")).collect().to_dicts()
+    stating = {
+        url
+        for crawl in crawls().values()
+        for url, html in crawl.items()
+        if WIRE in html and "Photo" not in html
+    }
+    stating.remove(f"http://{site('giver', 'both_quote')}/story")  # Only children count for quotes.
+    assert (row["source_site"], row["pages"], row["crawled"]) == (
+        "wire.example",
+        len(stating),
+        False,
+    )
+    assert row["shared_words"] == study[0].filter(credited_url=WIRE)["words"].sum() > 0
+
+
+def test_a_trace_shows_the_credit(study):
+    url = f"http://{site('taker', 'outside_source')}/post"
+    trace = page_trace(Tracer(Study(study[2] / "results")), url, everything=False)
+    assert f"credits {WIRE}" in Printer(everything=False, width=100)(trace)

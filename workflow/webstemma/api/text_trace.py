@@ -88,6 +88,9 @@ def _doubts(tracer: Tracer, chosen: pl.DataFrame, similar: pl.DataFrame) -> list
         doubts.append(
             f"Another wording is older than the origin: {older['url']} had it in {older[when]}."
         )
+    passages = chosen["passage"].struct.unnest()
+    for url in passages.filter(credit="outside")["credited_url"].sort(nulls_last=True).head(1):
+        doubts.append(f"A page that has it credits {url or 'a third source'}.")
     return doubts
 
 

@@ -21,8 +21,9 @@ _SENTENCE_END = re.compile(
     r"|(?<![A-Z])[.!?](?=[A-Z][a-z]+ )"  # Some pages leave out the space.
 )
 _LEAD_IN = re.compile(r"(?s).*[:|(\[–—\n]")
+_LAST_WORD = re.compile(r"[^\W\d](?:-|,? )\Z")
 _HOST = re.compile(
-    r"https?://[^\s<>\"”)\]，。]+|(?<![\w@.-])(?:[A-Za-z0-9-]+\.)+"
+    r"https?://[\w-]+\.[^\s<>\"”)\]，。]+|(?<![\w@.-])(?:[A-Za-z0-9-]+\.)+"
     r"(?:com|org|net|gov|edu|info|blog|news|int|dev|(?!js|py|md|rs|sh)[a-z]{2})\b(?:/[\w./%-]*)?"
 )
 _BYLINE = re.compile(r"\b(?:by|von|par|por|door) $")
@@ -100,12 +101,18 @@ class CreditReader:
     def _kind(self, group: str, before: str, phrase: str, start: int, end: int) -> str:
         if group in ("hint", "crossposted"):
             return group
-        if self._phrases.this_text.search(before) and not phrase.endswith((":", "：")):
+        is_label = phrase.endswith((":", "："))
+        if not is_label and self._phrases.this_text.search(before):
             return "page"
-        is_label = phrase.endswith((":", "：")) and not phrase.islower()
-        # Chinese and Japanese put a short subject, such as "the scripture", before the phrase.
-        is_label |= phrase[0] >= _FIRST_UNSPACED and len(before) <= _SUBJECT_CHARACTERS
-        if not is_label and re.search(r"\w", _LEAD_IN.sub("", before)):
+        if (
+            phrase[0] >= _FIRST_UNSPACED
+        ):  # A short subject, such as "the scripture", may precede it.
+            opens = is_label or len(before) <= _SUBJECT_CHARACTERS
+        elif is_label:  # "Error source:" and a setting called "source:" are no credits.
+            opens = before.endswith("(") or not (phrase.islower() or _LAST_WORD.search(before))
+        else:
+            opens = not re.search(r"\w", _LEAD_IN.sub("", before))
+        if not opens and not self._phrases.this_passage.search(before):
             return "hint"
         ahead = sum(max(min(b, start) - a, 0) for a, b in self._content)
         behind = sum(max(b - max(a, end), 0) for a, b in self._content)

@@ -20,6 +20,7 @@ class Phrases:
     not_the_text: re.Pattern[str]
     picture_sources: re.Pattern[str]
     rights_holder: re.Pattern[str]
+    this_passage: re.Pattern[str]
     own_site: re.Pattern[str]
     agencies: dict[str, str]
     """The address of each agency, by its name in brackets."""
@@ -51,6 +52,7 @@ def credit_phrases() -> Phrases:
         pattern("not_the_text"),
         pattern("picture_sources"),
         pattern("rights_holder"),
+        pattern("this_passage"),
         pattern("own_site"),
         {f"({name})": address for name, address in listed["agencies"].items()},
         listed["licence_sites"],

@@ -30,21 +30,21 @@ def outside_sources(study: Study) -> pl.LazyFrame:
         .drop_nulls()
         .join(passages.filter(credit="parent"), on=["url", "credited_url"], how="anti")
     )
-    crawled = study.scan(DOCUMENTS).select(source="site", crawled=True).unique()
+    crawled = study.scan(DOCUMENTS).select(source_site="site", crawled=True).unique()
     return (
         pl.concat([shared, stated], how="diagonal")
-        .group_by(source=urls.site(url))
+        .group_by(source_site=urls.site(url))
         .agg(
             pages=pl.n_unique("url"),
             sites=pl.n_unique("site"),
             shared_words=pl.col("words").cast(pl.Int64).sum(),
             example=url.min(),
         )
-        .join(crawled, on="source", how="left")
+        .join(crawled, on="source_site", how="left")
         .with_columns(pl.col("crawled").fill_null(False))
         # A crawled site is an outside source only where a passage has another page as its parent.
         .filter(~pl.col("crawled") | (pl.col("shared_words") > 0))
-        .sort("crawled", -pl.col("pages").cast(pl.Int64), -pl.col("shared_words"), "source")
+        .sort("crawled", -pl.col("pages").cast(pl.Int64), -pl.col("shared_words"), "source_site")
         .head(MOST_SOURCES)
     )
 
@@ -53,7 +53,9 @@ def most_credited(results: Results) -> Contributions:
     sources = results.table("outside_sources").filter(~pl.col("crawled"))
     if sources.is_empty():
         return
-    top = [f"{site} ({count(n, 'page')})" for site, n in sources["source", "pages"].head(3).rows()]
+    top = [
+        f"{site} ({count(n, 'page')})" for site, n in sources["source_site", "pages"].head(3).rows()
+    ]
     verb = "is" if len(top) == 1 else "are"
     sentence = f"Of the sites that the study lacks, the most credited {verb} {listing(top)}."
     if words := sources["shared_words"].sum():
