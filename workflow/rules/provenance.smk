@@ -93,7 +93,7 @@ rule families:
 rule provenance_tables:
     """The headline, and the tables on reuse."""
     input:
-        **by_name(parts, ADDED_WORDS, PASSAGES, FAMILIES, CAPTURES, DOCUMENTS),
+        **by_name(parts, ADDED_WORDS, PASSAGES, FAMILIES, CAPTURES, CREDITS, DOCUMENTS),
         coverage=table_files("intake"),
     output:
         tables=table_files("provenance"),

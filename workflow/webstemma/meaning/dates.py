@@ -8,9 +8,6 @@ A date names a period: a year, a month, a day or a moment. The expressions read 
 
 import polars as pl
 
-from webstemma.core.storage.store import Study
-from webstemma.corpus.schemas import DOCUMENTS
-
 PUBLICATION = ("published_at", "published_precision")
 """The columns of `documents` that hold a date: the start of its period, and the period's kind."""
 
@@ -53,20 +50,3 @@ def published_before(first: str = "parent_", second: str = "child_") -> pl.Expr:
     Less than a day settles nothing, since dates often lack their time zone.
     """
     return (lag_days(first, second) > 0).fill_null(False)
-
-
-def with_dates(study: Study, pairs: pl.DataFrame) -> pl.DataFrame:
-    """Add each side's `PUBLICATION` and `dated_by`, as in `parent_published_at`.
-
-    The pairs have the columns `old`, `parent_url`, `new` and `child_url`.
-    """
-    for role, snapshot in (("parent", "old"), ("child", "new")):
-        names = pairs[snapshot].unique().sort()
-        documents = study.scan(DOCUMENTS, *names) if len(names) else DOCUMENTS.empty().lazy()
-        dates = documents.drop_nulls("published_at").select(
-            pl.col("snapshot").alias(snapshot),
-            pl.col("url", *PUBLICATION, "dated_by").name.prefix(f"{role}_"),
-        )
-        on = [snapshot, f"{role}_url"]
-        pairs = pairs.lazy().join(dates, on=on, how="left", maintain_order="left").collect()
-    return pairs

@@ -94,6 +94,13 @@ provenance:
         Pairs of owners, in alphabetical order, and the words of reuse that they share over all periods
         where nothing shows that one took them from the other.
       headings: {owner_a: One owner, owner_b: The other}
+    outside_sources:
+      title: The outside sources that are most credited
+      caption: >-
+        Up to 1,000 sites that pages credit for their text, by a link or an address. Shared words are
+        those of passages that are in no flow for that reason. Sites that were not crawled come first,
+        and are what to crawl next.
+      headings: {source_site: Source, pages: Pages that credit it, sites: Their sites}
     reuse_lags:
       title: How long after its source a text appeared
       caption: >-

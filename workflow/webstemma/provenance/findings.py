@@ -8,6 +8,7 @@ from webstemma.core.output.wording import count, listing, shortened
 from webstemma.corpus.lookup import Lookup
 from webstemma.meaning.dates import PUBLICATION
 from webstemma.provenance.results.cards import Headline, percent
+from webstemma.provenance.results.outside_sources import most_credited
 from webstemma.provenance.results.spread import MOST_TEXTS
 from webstemma.provenance.schemas import PASSAGES
 
@@ -26,6 +27,7 @@ def contribute(results: Results) -> Contributions:
     yield Answer("provenance", origins.sentence)
     yield from filter(None, [headline.typical_page()])
     yield from _most_spread(results, headline.is_collection)
+    yield from most_credited(results)
     for name in results.config["breakdown"]:
         yield Answer("breakdown", _by_field(results, name))
 

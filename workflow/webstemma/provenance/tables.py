@@ -13,6 +13,7 @@ from webstemma.genealogy.schemas import CLASSES, CLUSTERS, COUNTED, IS_NEW, RELA
 from webstemma.provenance.families import lineage
 from webstemma.provenance.results import flows, headline, spread
 from webstemma.provenance.results.accounts import Accounts, read_coverage
+from webstemma.provenance.results.outside_sources import outside_sources
 from webstemma.provenance.results.periods import crawl_periods, pooled
 from webstemma.provenance.results.shares import SHARE_COLUMNS, share
 from webstemma.provenance.schemas import FAMILIES, PASSAGES
@@ -113,6 +114,7 @@ def write_tables(
     writer.write("owner_balance", flows.owner_balance(between))
     writer.write("owner_flows", flows.flows(between, from_owner=parent, to_owner=child))
     writer.write("owner_overlaps", flows.overlaps(between, owner_a=parent, owner_b=child))
+    writer.write("outside_sources", outside_sources(study))
     writer.write("reuse_lags", flows.lags(between))
     writer.write("spread_texts", texts := spread.spread_texts(reused, families).collect())
     followed = texts["family"].head(FOLLOWED_TEXTS)
