@@ -90,6 +90,7 @@ def test_documents_are_found_by_any_spelling_or_by_id(tmp_path):
         (true_pairs, "child,parent\n,a.example\n", "line 2: the child is empty"),
         (true_pairs, "child,parent\na.example,www.a.example\n", "line 2: .* one page"),
         (true_groups, "url,group\na.example,1\nb.example,\n", "line 3: the group is empty"),
+        (true_groups, "url,group\na.example,NA\nb.example,NA\n", "line 2: the group is empty"),
         (true_groups, "url,group\na.example,1\na.example/,2\n", "line 3: line 2 puts"),
     ],
 )

@@ -100,10 +100,10 @@ def test_characters_of_unspaced_scripts_are_parts_of_words():
 
 
 def test_one_text_in_many_documents_costs_a_few_pairs_for_each(tmp_path):
-    texts = [edited(words("wire", 100), 0.02, seed) for seed in range(500)]
-    votes = candidates.count_votes(candidates.sample_keys(hashed(texts), np.arange(500)), 500)
-    assert len(votes) < 20 * 500
-    assert grouped(tmp_path, texts) == [set(range(500))]
+    texts = [edited(words("wire", 120), 0.08, seed) for seed in range(300)]
+    votes = candidates.count_votes(candidates.sample_keys(hashed(texts), np.arange(300)), 300)
+    assert len(votes) < 20 * 300
+    assert grouped(tmp_path, texts) == [set(range(300))]
 
 
 def test_neither_a_stock_clause_nor_a_digest_joins_two_families(tmp_path):

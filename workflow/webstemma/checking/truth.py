@@ -21,6 +21,8 @@ _GROUP_HEADINGS = {
     "group": ["group_id", "cluster", "cluster_id", "family"],
 }
 _DENIALS = ("no", "n", "false", "0", "0.0", "unrelated")
+_MISSING = r"^(?:NA|N/A|NaN|nan|NULL|null|None|#N/A|#[A-Z/0]+[!?])$"
+"""How R, pandas and spreadsheets write a missing value."""
 _ID = r"^http://[^/]+\.invalid/(.+)"
 """The URL that a document with an id and no address is given."""
 
@@ -56,9 +58,9 @@ def read_groups(file: str) -> pl.DataFrame:
     for column, fix in (("document", "Fill it in"), ("group", "If it has none, give it its own")):
         if len(lacking := rows.filter(pl.col(column).is_null())):
             raise UserError(f"{file}, line {lacking['line'][0]}: the {column} is empty. {fix}")
-    # A spreadsheet may write a whole number as 2.0 in some rows only.
-    group = pl.col("group").str.to_lowercase().str.replace(r"^(\d+)[.,]0+$", "$1")
-    return rows.with_columns(group)
+    # A spreadsheet may write one whole number as 2 in some rows, and as 2.0 in others.
+    group = pl.col("group").str.normalize("NFKC").str.to_lowercase()
+    return rows.with_columns(group.str.replace(r"^(\d+)[.,]0+$", "$1"))
 
 
 def true_groups(file: str, documents: pl.LazyFrame) -> Truth:
@@ -78,7 +80,8 @@ def _read(file: str, headings: dict[str, list[str]], required: list[str]) -> pl.
     blocks = read_table(Path(file).expanduser(), headings, required, multiline=True)
     if (rows := pl.concat([empty, *blocks], how="diagonal").sort("line")).is_empty():
         raise UserError(f"{file} has no rows. Fill it in, or take it out of the config")
-    return rows
+    cells = pl.col(headings)
+    return rows.with_columns(pl.when(~cells.str.contains(_MISSING)).then(cells))
 
 
 def _identified(

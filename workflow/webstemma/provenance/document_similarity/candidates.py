@@ -58,11 +58,12 @@ def best_candidates(votes: pl.DataFrame, pages: NDArray[np.integer], most: int) 
     children, parents, counts = (column.to_numpy() for column in pairs)
     # One packed number sorts several times as fast as three columns.
     keys = children.astype(np.uint64) << np.uint64(32) | ~counts
-    order = np.argsort(keys)
-    first = np.searchsorted(children[order], np.arange(len(pages)))[children[order]]
-    is_wanted = keys[order] <= keys[order][np.minimum(first + _ALWAYS_COMPARED, len(keys)) - 1]
-    is_wanted |= counts[order] >= _RAREST_KEYS * _weight(len(pages), 2)
-    ranked = pairs[order[is_wanted]].sort(
+    in_order = np.sort(keys)
+    is_wanted = counts >= _RAREST_KEYS * _weight(len(pages), 2)
+    distinct = Factorization(children)
+    firsts = np.searchsorted(in_order, keys[distinct.firsts] >> np.uint64(32) << np.uint64(32))
+    is_wanted |= keys <= in_order.take(firsts + _ALWAYS_COMPARED - 1, mode="clip")[distinct.numbers]
+    ranked = pairs.filter(is_wanted).sort(
         "child", "votes", "parent", descending=[False, True, False]
     )
     return first_of_each_page(ranked, pages, most).drop("votes")

@@ -28,6 +28,7 @@ _CERTAIN = 2**30
 """The votes for a page's previous version, which is always compared."""
 
 _BYTES_PER_KEY, _BYTES_PER_VOTE, _LIBRARY_BYTES = 400, 150, 300 * 10**6
+_PAIRS_AT_ONCE = 200_000
 _FILE = "ngrams"
 
 
@@ -119,9 +120,14 @@ def compare_candidates(
     files = _ngram_files(shard.study, hashed, summed)
     pages = listed.texts.all().scan().select("page").collect().to_series().to_numpy()
     most = max(settings.pairs_per_document, FEWEST_CANDIDATES)
-    count = shard.study.partition_count(2 * votes.rows * _BYTES_PER_VOTE)
-    for own in partitions(shard.study, votes, "child", count):
-        pairs = files.measured(candidates.best_candidates(own, pages, most))
+    count = partition_count(shard.study, votes.rows, _BYTES_PER_VOTE)
+    chosen = (
+        candidates.best_candidates(own, pages, most)
+        for own in partitions(shard.study, gathered(votes), "child", count)
+    )
+    # In the order of their children, pairs find most of their texts in the cache.
+    for own in pl.concat(chosen).sort("child", "parent").iter_slices(_PAIRS_AT_ONCE):
+        pairs = files.measured(own)
         compared.writer(COMPARISONS).gather(pairs)
         related = pairs.filter(pl.col("kinship") >= settings.min_kinship)
         compared.related.keep(related.drop("child_share", "parent_share"))

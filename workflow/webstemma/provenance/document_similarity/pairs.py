@@ -22,7 +22,7 @@ from webstemma.provenance.settings import SimilaritySettings
 FAINTEST_SHARE = 0.05
 """A child's closest possible source is listed from this share on, whatever its kinship."""
 
-_BYTES_PER_PAIR = 1500
+_BYTES_PER_PAIR = 3000
 _ROLES = ("child", "parent")
 _ARC = pl.col("parent_share", "kinship", "direction", "days", "same_page")
 
@@ -39,7 +39,9 @@ def _with_directions(pairs: pl.DataFrame, passages: pl.LazyFrame) -> pl.DataFram
     Where nothing orders two documents, each may be the source of the other.
     """
     link = ["new", "child_url", "parent_url"]
-    shown = passages.filter(DIRECTED).group_by(link).agg(pl.min("direction"))
+    urls = pairs["child_url"].unique().implode()
+    own = passages.filter(DIRECTED, pl.any_horizontal(pl.col(link[1:]).is_in(urls)))
+    shown = own.group_by(link).agg(pl.min("direction")).collect(engine="streaming").lazy()
     rows = pairs.lazy().join(shown, on=link, how="left")
     reverse = ["old", "parent_url", "child_url"]
     rows = rows.join(shown, left_on=reverse, right_on=link, how="left", suffix="_reverse")
@@ -64,8 +66,9 @@ def closest_relatives(
 ) -> pl.DataFrame:
     """Turn all comparisons of some children into their rows of `DOCUMENT_PAIRS`.
 
-    Faint likeness is mostly a shared topic, so of unrelated texts only the closest is kept. Within
-    a site it is mostly house style, unless the site is so much of the corpus that chance covers it.
+    Faint likeness is mostly a shared topic, so of such texts only the closest is kept, and the
+    closest among the references. Within a site it is mostly house style, unless the site is so much
+    of the corpus that chance covers it.
     """
     is_related = pl.col("kinship") >= settings.min_kinship
     pairs = pairs.filter(is_related | (pl.max_horizontal("^.*_share$") >= FAINTEST_SHARE))
@@ -75,7 +78,12 @@ def closest_relatives(
     in_small_site = (pl.col("child_site") == pl.col("parent_site")) & ~pl.col("child_in_main_site")
     pairs = _with_directions(pairs.filter(is_related | ~in_small_site), passages)
     closeness = pl.col("child_share") * pl.col("parent_share")
-    ranked = pairs.filter(is_related | (closeness == closeness.max().over("child"))).sort(
+    rivals, share = ["child", "parent_is_reference"], pl.col("child_share")
+    pairs = pairs.with_columns(is_closest=closeness == closeness.max().over(rivals))
+    is_closest = pl.col("is_closest")
+    # A long source is not close to a short rewrite of it, but has far more of it than others do.
+    stands_out = share >= 2 * pl.when(is_closest).then(share).max().over(rivals)
+    ranked = pairs.filter(is_related | is_closest | stands_out).sort(
         "child", -pl.col("child_share"), -pl.col("parent_share"), "parent"
     )
     return first_of_each_page(ranked, texts["page"].to_numpy(), settings.pairs_per_document)

@@ -17,9 +17,9 @@ from webstemma.provenance.document_similarity.ngrams import HASH_BITS, TRIPLES, 
 
 Floats = NDArray[np.float64]
 
-SHORT_TEXT = 300
-"""A text with fewer word triples is measured as if it had so many, since one stock sentence may be
-much of it."""
+AMPLE_TRIPLES = 67
+"""One stock sentence may be much of a short text, so kinship is at most the square of the shared
+triples as a part of this number. So 0.05 needs 15 of them, and 0.2 needs 30."""
 
 _FAR_LONGER = 16
 """A set that is this many times as large as the other is searched, and not read through."""
@@ -53,12 +53,7 @@ def profile(ngrams: Ngrams, sizes: Integers, corpus: Frequencies) -> Profile:
 
 def shares(first: Profile, second: Profile, corpus: Frequencies) -> Shares:
     classes, weights, log_absence, mean_length = corpus
-    one, other, triples = _overlap(classes, weights, log_absence, mean_length, *first, *second)
-    fewer, more = sorted((first.sizes.item(TRIPLES), second.sizes.item(TRIPLES)))
-    kinship = triples / max(fewer, SHORT_TEXT)
-    # The stock phrases of a genre count as little as half, where chance explains the shared words.
-    kinship = min(kinship, (kinship + max(one, other)) / 2)
-    return Shares(one, other, kinship, triples / max(more, 1))
+    return Shares._make(_shares(classes, weights, log_absence, mean_length, *first, *second))
 
 
 @kernel
@@ -109,7 +104,7 @@ def _beyond_chance(shared: Floats, own: Floats, log_absence: Floats, other_lengt
 
 
 @kernel
-def _overlap(
+def _shares(
     classes: Bytes,
     weights: Floats,
     log_absence: Floats,
@@ -120,12 +115,13 @@ def _overlap(
     other: Ngrams,
     other_sizes: Integers,
     other_masses: Floats,
-) -> tuple[float, float, int]:
-    """Return each document's graded share, and the number of word triples that both have."""
+) -> tuple[float, float, float, float]:
     shared = np.zeros(one_masses.shape)
     triples = _weigh(_intersection(one, other), classes, weights, shared)
-    return (
-        _beyond_chance(shared, one_masses, log_absence, other_sizes[TRIPLES] / mean_length),
-        _beyond_chance(shared, other_masses, log_absence, one_sizes[TRIPLES] / mean_length),
-        triples,
-    )
+    ours, theirs = one_sizes[TRIPLES], other_sizes[TRIPLES]
+    first = _beyond_chance(shared, one_masses, log_absence, theirs / mean_length)
+    second = _beyond_chance(shared, other_masses, log_absence, ours / mean_length)
+    kinship = min(triples / max(min(ours, theirs), 1), (triples / AMPLE_TRIPLES) ** 2)
+    # The stock phrases of a genre count as little as half, where chance explains the shared words.
+    kinship = min(kinship, (kinship + max(first, second)) / 2)
+    return first, second, kinship, triples / max(ours, theirs, 1)
