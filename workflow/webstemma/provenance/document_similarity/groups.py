@@ -54,7 +54,12 @@ def kinship_groups(
     largest = by_size[np.searchsorted(close[by_size], close)]
     pairs = pairs.sort("resemblance", "child", "parent", descending=[True, False, False])
     ends = (pl.Series(role, largest[pairs[role].to_numpy()]) for role in ("child", "parent"))
-    links = pairs.with_columns(ends).filter(pl.col("child") != pl.col("parent"))
+    is_shorter = pl.Series(sizes[pairs["child"].to_numpy()] <= sizes[pairs["parent"].to_numpy()])
+    parts = {
+        "of_child": pl.when(is_shorter).then("kinship").otherwise("resemblance"),
+        "of_parent": pl.when(is_shorter).then("resemblance").otherwise("kinship"),
+    }
+    links = pairs.with_columns(*ends, **parts).filter(pl.col("child") != pl.col("parent"))
     loose = _agglomerate(len(close), links, kinship, settings.min_kinship)
     texts = np.bincount(loose[np.unique(largest)], minlength=len(close))
     in_crowd = texts[loose] > settings.largest_loose_group
@@ -80,7 +85,10 @@ def _agglomerate(documents: int, links: pl.DataFrame, kinship: Kinship, least: f
 
 
 def _stronger_ties(roots: Integers, links: pl.DataFrame) -> pl.DataFrame:
-    """Return each `text` whose links to another `group` add up to more than those to its own."""
+    """Return each `text` that has more in common with another `group` than with its own.
+
+    What counts is the part of the text that each member has, summed over the members.
+    """
     one, other = links["child"].to_numpy(), links["parent"].to_numpy()
     texts = np.concatenate((one, other))
     ties = pl.DataFrame(
@@ -89,7 +97,7 @@ def _stronger_ties(roots: Integers, links: pl.DataFrame) -> pl.DataFrame:
             "group": roots[np.concatenate((other, one))],
             "own": roots[texts],
             # Whole numbers have the same sum in any order.
-            "strength": np.tile((links["kinship"].to_numpy() * 10**6).astype(np.int64), 2),
+            "strength": (pl.concat([links["of_child"], links["of_parent"]]) * 10**6).cast(pl.Int64),
         }
     )
     return (

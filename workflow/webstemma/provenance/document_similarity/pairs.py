@@ -78,14 +78,17 @@ def closest_relatives(
     in_small_site = (pl.col("child_site") == pl.col("parent_site")) & ~pl.col("child_in_main_site")
     pairs = _with_directions(pairs.filter(is_related | ~in_small_site), passages)
     closeness = pl.col("child_share") * pl.col("parent_share")
-    rivals, share = ["child", "parent_is_reference"], pl.col("child_share")
-    pairs = pairs.with_columns(is_closest=closeness == closeness.max().over(rivals))
-    is_closest = pl.col("is_closest")
-    # A long source is not close to a short rewrite of it, but has far more of it than others do.
-    stands_out = share >= 2 * pl.when(is_closest).then(share).max().over(rivals)
-    ranked = pairs.filter(is_related | is_closest | stands_out).sort(
-        "child", -pl.col("child_share"), -pl.col("parent_share"), "parent"
+    is_reference, share = pl.col("parent_is_reference"), pl.col("child_share")
+    pairs = pairs.with_columns(
+        is_closest=closeness == closeness.max().over("child"),
+        is_best_reference=is_reference & (closeness == closeness.max().over("child", is_reference)),
     )
+    # A long source is not close to a short rewrite of it, but has far more of it than others do.
+    stands_out = share >= 2 * pl.when("is_closest").then(share).max().over("child")
+    listed = pairs.filter(
+        is_related | stands_out | pl.col("is_closest") | pl.col("is_best_reference")
+    )
+    ranked = listed.sort("child", -share, -pl.col("parent_share"), "parent")
     return first_of_each_page(ranked, texts["page"].to_numpy(), settings.pairs_per_document)
 
 
