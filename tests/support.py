@@ -61,15 +61,16 @@ def write_warc(file, pages, year=2020):
     return file
 
 
-def build_corpus(folder, snapshots, memory=8 * 10**9, **settings):
+def build_corpus(folder, snapshots, memory=8 * 10**9, results="results", **settings):
     """Captures, documents and links of {snapshot: pages}, made in this process, so quickly.
 
     In place of pages, a snapshot may have a list of records, which become a table.
     """
-    study, method = Study(folder / "results", memory), Method(**settings)
+    study, method = Study(folder / results, memory), Method(**settings)
     earlier = {}
     for year, (name, pages) in enumerate(snapshots.items(), start=2020):
         if isinstance(pages, list):
+            folder.mkdir(exist_ok=True)
             (file := folder / f"{name}.jsonl").write_text("\n".join(map(json.dumps, pages)))
         else:
             file = write_warc(folder / "crawls" / f"{name}.warc.gz", pages, year)

@@ -24,8 +24,21 @@ from webstemma.provenance.settings import PassageSettings, SimilaritySettings
 from webstemma.provenance.tables import write_lineage_tables, write_tables
 
 
+def _prepare(study, name, earlier, method):
+    write_credits(study, name)
+    write_template_spans(study, name, method)
+    write_history(study, name, earlier, method)
+
+
 def with_passages(
-    folder, snapshots, memory=8 * 10**9, relations=False, owners=None, shortest=30, **settings
+    folder,
+    snapshots,
+    memory=8 * 10**9,
+    relations=False,
+    owners=None,
+    shortest=30,
+    references=None,
+    **settings,
 ):
     if relations:
         study = run_genealogy(folder, snapshots, memory, owners, **settings)
@@ -35,15 +48,18 @@ def with_passages(
         )
     names, method = list(snapshots), Method(**settings)
     for place, name in enumerate(names):
-        write_credits(study, name)
-        write_template_spans(study, name, method)
-        write_history(study, name, names[:place], method)
+        _prepare(study, name, names[:place], method)
+    for name, pages in (references := references or {}).items():
+        outside = build_corpus(folder, {name: pages}, memory, "results/references", **settings)
+        _prepare(outside, name, [], method)
     for name, following in itertools.pairwise(names):
         write_lost_seeds(study, name, following)
     for place, name in enumerate(names):
-        write_matches(study, name, names[:place], PassageSettings(min_words=shortest))
-        write_categorized(study, name, names[:place], method, Categories())
-    write_passages(study, names, Categories())
+        later = [other for other in names[place + 1 :] if isinstance(snapshots[other], list)]
+        others = {"references": list(references), "later": later}
+        write_matches(study, name, names[:place], PassageSettings(min_words=shortest), **others)
+        write_categorized(study, name, names[:place], method, Categories(), **others)
+    write_passages(study, names, Categories(), references=list(references))
     write_families(study)
     return study
 

@@ -3,13 +3,15 @@
 import polars as pl
 import pytest
 
-from tests.provenance.build import results_of, sentences, words
-from tests.support import table
+from tests.provenance.build import results_of, sentences, with_passages, words
+from tests.support import page, table
 from webstemma import Archive
+from webstemma.config.model import Config
 from webstemma.core.errors import UserError
 from webstemma.provenance.results import breakdown
 from webstemma.provenance.results.headline import TOGETHER, UNKNOWN
 from webstemma.provenance.schemas import TAKEN, WHOLE_COLLECTION
+from webstemma.wiring.plan import Plan
 
 STORY, RELEASE, CLAUSE = words("story", 100), words("release", 200), words("clause", 60)
 
@@ -46,6 +48,77 @@ def test_the_earlier_document_is_the_source_if_the_dates_tell(results):
         ("y", "b", "unknown", 0),
         ("z", "a", "dated", 2922),
     ]
+
+
+def test_it_does_not_matter_how_the_documents_are_cut_into_snapshots(results, tmp_path):
+    z, a, y, b, x, c = DOCUMENTS
+    whole = z | {"url": "http://b.example/2", "date": "1851"}
+    with_passages(tmp_path, {"first": [y, c, z], "second": [a, x, b, whole]})
+    with_passages(one := tmp_path / "one", {"all": [*DOCUMENTS, whole]})
+    columns = "parent_url", "child_url", "words", "direction", "days", "category"
+    found = [sorted(table(folder, "passages")[columns].rows()) for folder in (tmp_path, one)]
+    assert found[0] == found[1] and len(found[0]) == 4
+    assert table(tmp_path, "passages").filter(parent_site="x.example")["old"].item() == "second"
+
+
+def test_a_relation_that_runs_against_the_dates_is_no_arrow(tmp_path):
+    z, a, y, b, x, _ = DOCUMENTS
+    older = a | {"url": "http://y.example/2", "date": "1857"}
+    results = results_of(tmp_path, {"first": [z, y, a], "second": [b, x, older]})
+    assert ("a.example", "y.example") in table(tmp_path, "relations")[
+        "parent_site", "child_site"
+    ].rows()
+    flows = results.table("site_flows")["parent_site", "child_site"].rows()
+    assert ("y.example", "a.example") in flows and ("a.example", "y.example") not in flows
+
+
+def test_only_tables_with_dates_of_their_own_look_into_later_snapshots(tmp_path):
+    def later(heading, **config):
+        (file := tmp_path / f"{heading}{len(config)}.csv").write_text(
+            f"url,text,{heading}\na.test,x,2019,2020\nb.test,x,2020,2021\n"
+        )
+        given = {"pile": config | {"files": str(file)}} if config else {}
+        plan = Plan(Config(**given or {"snapshots": dict.fromkeys("ab", str(file))}))
+        return plan.later_tables(plan.config.names[0])
+
+    assert (later("date,x"), later("crawl_date,x")) == (["b"], [])
+    assert (later("date,y", by="year"), later("date,crawl_date", by="year")) == ([], ["2021"])
+
+
+def test_of_two_equal_sources_the_earlier_is_chosen_and_not_a_sibling_of_the_same_day(tmp_path):
+    edited = STORY.split()
+    edited[50] = "changed"
+    papers = [document(site, "1916-03-02", " ".join(edited)) for site in "ab"]
+    with_passages(tmp_path, {"all": [*papers, document("z", "1916-03-01", STORY)]})
+    assert arrows(tmp_path) == [("z", "a", "dated", 1), ("z", "b", "dated", 1)]
+
+
+def test_references_are_sources_unless_they_are_later(tmp_path):
+    models = [
+        document("m", None, STORY),
+        document("n", "1840", RELEASE),
+        document("o", "1856", CLAUSE),
+    ]
+    results = results_of(tmp_path, {"all": DOCUMENTS}, references={"models": models})
+    assert [arrow[:3] for arrow in arrows(tmp_path)] == [
+        *(("m", "a", "declared"), ("m", "z", "declared"), ("n", "b", "dated"), ("n", "y", "dated")),
+        ("x", "c", "unknown"),
+    ]
+    taken = results.table("origin_shares").filter(share=TAKEN).row(0, named=True)
+    assert (taken["count"], taken["of"]) == (600, 1920)
+    story = table(tmp_path, "families").filter(words=100)
+    assert story["first_snapshot", "owners", "text"].rows() == [("models", 3, STORY)]
+    [source] = Archive(tmp_path).trace("a.example/1")["ancestors"]
+    assert (source["snapshot"], source["passages"][0]["parent_text"]) == ("models", STORY)
+
+
+def test_a_crawled_reference_gives_no_direction_if_it_was_captured_after_the_last_crawl(tmp_path):
+    home = {"http://a.example/": page(words("home", 100))}
+    crawls = {"2020": home, "2021": home | {"http://a.example/new": page(STORY, words("own", 200))}}
+    for when, direction in (("2019", "dated"), ("2020-06", "unknown")):
+        reference = [{"url": "http://r.example/", "crawl_date": when, "text": STORY}]
+        with_passages(tmp_path / when, crawls, references={"outside": reference})
+        assert arrows(tmp_path / when) == [("r", "a", direction, None)]
 
 
 @pytest.mark.parametrize("cut", ["none", "by year"])

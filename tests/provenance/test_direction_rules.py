@@ -152,7 +152,7 @@ def study(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(categorizing, "with_directions", lambda *a: calls.append(a) or judge(*a))
         with_passages(folder, crawls(), relations=True)
-    stored, passages, snapshots = calls[-1]
+    stored, passages, snapshots, *_ = calls[-1]
 
     def again(name):
         return judge(stored, passages.filter(child_site=site("taker", name)), snapshots)
@@ -167,7 +167,9 @@ def test_a_case_has_its_credit_and_direction(study, name):
 
 
 @pytest.mark.parametrize(
-    ("module", "name"), [(module, name) for module in (credit, direction) for name in module.RULES]
+    ("module", "name"),
+    # The rule on references needs a study that has one, and test_collections.py has that.
+    [(m, name) for m in (credit, direction) for name in m.RULES if name != "undated_reference"],
 )
 def test_a_rule_is_needed(study, monkeypatch, module, name):
     assert study[1](name)["credit", "direction"].rows() == [CASES[name][:2]]

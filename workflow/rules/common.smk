@@ -27,6 +27,7 @@ with plain_errors():
         )
         PLAN = Plan(checked, RESULTS.removesuffix("results"))
 STUDY = PLAN.config
+REFERENCES = list(STUDY.references)
 config["custom"] = STUDY.custom
 
 JOB, LIVE_JOB = command(), command(live=True)
@@ -68,11 +69,25 @@ def parts(table, names=None):
     """The paths of some parts of a table; by default, of all that the study has."""
     if names is None:
         names = {"snapshot": STUDY.names, "pair": STUDY.pairs, "study": []}[table.by] or [WHOLE]
-    return [table.path(pair_name(*n) if isinstance(n, tuple) else n) for n in names]
+    names = [pair_name(*n) if isinstance(n, tuple) else n for n in names]
+    return [table.path(n, REFERENCE_RESULTS if n in STUDY.references else "results") for n in names]
 
 
 def earlier(wildcards):
-    return STUDY.up_to(wildcards.snapshot)[:-1]
+    return [] if wildcards.snapshot in STUDY.references else STUDY.up_to(wildcards.snapshot)[:-1]
+
+
+def of_references(*tables):
+    return [path for table in tables for path in parts(table, REFERENCES)]
+
+
+def later(wildcards):
+    return PLAN.later_tables(wildcards.snapshot)
+
+
+def of_other_sources(*tables):
+    """The parts of the references, and of later snapshots that may hold earlier documents."""
+    return lambda w: [path for table in tables for path in parts(table, [*REFERENCES, *later(w)])]
 
 
 def implied(paths, last=0):

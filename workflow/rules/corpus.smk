@@ -198,13 +198,13 @@ rule documents:
 rule links:
     """Resolve each document's links."""
     input:
-        captures=CAPTURES.path(),
+        captures=CAPTURES.path(results="{results}"),
         payloads=own_payloads,
         steps=steps_of("links"),
     output:
-        links=part(LINKS),
+        links=part(LINKS, "{results}"),
     log:
-        "results/logs/links/{snapshot}.log",
+        "{results}/logs/links/{snapshot}.log",
     priority: early(4)
     resources:
         **RESOURCES,
@@ -224,6 +224,7 @@ rule owners:
             for table in (OWNERS, OWNER_SIGNS, OWNER_WORDING)
             for name in earlier(w)[-1:]
         ],
+        others=of_other_sources(DOCUMENTS),
         listed=OWNERS_FILE,
     output:
         **by_name(part, OWNERS, OWNER_SIGNS, OWNER_WORDING),
@@ -238,6 +239,7 @@ rule owners:
             previous=lambda w: [None, *earlier(w)][-1],
             settings=only(OwnerInference, STUDY.categories),
             file=STUDY.owners,
+            others=lambda w: [*REFERENCES, *later(w)],
         ),
     shell:
         JOB

@@ -28,6 +28,7 @@ rule categories:
     input:
         **by_name(so_far, CREDITS, DOCUMENTS, HISTORY, LINKS),
         **by_name(lambda table: table.path(), CAPTURES, KEPT, MATCHES, OWNERS, TEMPLATE_SPANS),
+        others=of_other_sources(CREDITS, DOCUMENTS, HISTORY, LINKS),
         steps=steps_of("categories"),
     output:
         **by_name(part, CATEGORIZED, PAGE_PAIRS, WORD_COUNTS),
@@ -40,6 +41,8 @@ rule categories:
         call=call(
             "provenance.categories.categorizing:write_categorized",
             earlier=earlier,
+            references=REFERENCES,
+            later=later,
             identity=IDENTITY,
             rules=STUDY.categories,
         ),
@@ -51,6 +54,7 @@ rule origins:
     """Follow the passages to their origins, and settle their categories."""
     input:
         **by_name(parts, DOCUMENTS, HISTORY, KEPT, MATCHES, CATEGORIZED, WORD_COUNTS),
+        references=of_references(DOCUMENTS, HISTORY),
         labels=LABEL_FILES,
     output:
         **by_name(lambda table: [*map(directory, parts(table))], PASSAGES, PROVENANCE),
@@ -67,6 +71,7 @@ rule origins:
             snapshots=STUDY.names,
             rules=STUDY.categories,
             labels=STUDY.labels,
+            references=REFERENCES,
         ),
     shell:
         JOB
@@ -76,6 +81,7 @@ rule families:
     """Quote each family's text from its origin."""
     input:
         **by_name(parts, DOCUMENTS, ORIGINS),
+        references=of_references(DOCUMENTS),
         steps=steps_of("families"),
     output:
         families=part(FAMILIES),
@@ -137,6 +143,7 @@ rule breakdown_tables:
     """The shares and flows by the columns that the config names."""
     input:
         **by_name(parts, ADDED_WORDS, PASSAGES, CAPTURES, DOCUMENTS),
+        references=of_references(DOCUMENTS),
         coverage=table_files("intake"),
     output:
         tables=table_files("breakdown"),

@@ -8,7 +8,12 @@ FOLLOWING = dict(zip(STUDY.names, STUDY.names[1:]))
 
 def so_far(table):
     """The parts of a job's snapshot and of all before it."""
-    return implied(lambda w: parts(table, STUDY.up_to(w.snapshot)), last=1)
+    return implied(lambda w: parts(table, [*earlier(w), w.snapshot]), last=1)
+
+
+def any_part(table):
+    """The part that a job writes for a snapshot or for a reference."""
+    return part(table, "{results}")
 
 
 def following(table):
@@ -18,13 +23,13 @@ def following(table):
 rule credits:
     """Read what each page says about the sources of its text."""
     input:
-        captures=CAPTURES.path(),
+        captures=CAPTURES.path(results="{results}"),
         payloads=own_payloads,
         steps=steps_of("credits"),
     output:
-        credits=part(CREDITS),
+        credits=part(CREDITS, "{results}"),
     log:
-        "results/logs/credits/{snapshot}.log",
+        "{results}/logs/credits/{snapshot}.log",
     priority: early(4)
     resources:
         **RESOURCES,
@@ -37,12 +42,12 @@ rule credits:
 rule template_spans:
     """Find the stretches of each page that are its site's template."""
     input:
-        documents=DOCUMENTS.path(),
+        documents=DOCUMENTS.path(results="{results}"),
         steps=steps_of("template_spans"),
     output:
-        **by_name(part, TEMPLATE_SPANS, PAGE_WORDS),
+        **by_name(any_part, TEMPLATE_SPANS, PAGE_WORDS),
     log:
-        "results/logs/template_spans/{snapshot}.log",
+        "{results}/logs/template_spans/{snapshot}.log",
     priority: early(4)
     resources:
         **RESOURCES,
@@ -58,14 +63,14 @@ rule template_spans:
 rule page_history:
     """Find each page's earlier version, and the text that it kept from it."""
     input:
-        documents=lambda w: parts(DOCUMENTS, STUDY.up_to(w.snapshot)),
+        documents=lambda w: parts(DOCUMENTS, [*earlier(w), w.snapshot]),
         captures=so_far(CAPTURES),
-        page_words=PAGE_WORDS.path(),
+        page_words=PAGE_WORDS.path(results="{results}"),
         steps=steps_of("page_history"),
     output:
-        **by_name(part, HISTORY, KEPT),
+        **by_name(any_part, HISTORY, KEPT),
     log:
-        "results/logs/page_history/{snapshot}.log",
+        "{results}/logs/page_history/{snapshot}.log",
     priority: early(4)
     resources:
         **RESOURCES,
@@ -107,6 +112,7 @@ rule matches:
     """Find a source for the text that a snapshot's pages added."""
     input:
         **by_name(so_far, CREDITS, DOCUMENTS, HISTORY, LINKS, TEMPLATE_SPANS),
+        others=of_other_sources(CREDITS, DOCUMENTS, HISTORY, LINKS, TEMPLATE_SPANS),
         earlier_matches=implied(lambda w: parts(MATCHES, earlier(w)), last=1),
         lost_seeds=implied(lambda w: parts(LOST_SEEDS, earlier(w)[:-1]), last=1),
         kept=KEPT.path(),
@@ -122,6 +128,8 @@ rule matches:
         call=call(
             "provenance.matching.matches:write_matches",
             earlier=earlier,
+            references=REFERENCES,
+            later=later,
             settings=STUDY.passages,
         ),
     shell:

@@ -35,7 +35,8 @@ rule report_pages:
     input:
         **{stage: results_of([stage]) for stage in STAGES[: STAGES.index("report")]},
         checksums=f"results/{CHECKSUMS}",
-        payloads=payloads(STUDY.names),
+        payloads=payloads(STUDY.names) + payloads(REFERENCES, REFERENCE_RESULTS),
+        sources=of_references(CAPTURES, DOCUMENTS, HISTORY),
         history=parts(HISTORY),
         steps=steps_of("report_pages"),
     output:

@@ -11,7 +11,8 @@ QUERY_CHARTS = [f"results/figures/queries/{n}.{s}" for n in CHARTED for s in STU
 def lineage_parts(wildcards):
     from webstemma.temporal.query.language import tables_read  # few studies have queries
 
-    return [path for table in tables_read(STUDY.queries[wildcards.query]) for path in parts(table)]
+    tables = tables_read(STUDY.queries[wildcards.query])
+    return [path for table in tables for path in parts(table)] + of_references(*tables[:1])
 
 
 rule temporal:

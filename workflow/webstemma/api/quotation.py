@@ -132,7 +132,8 @@ class Quotation:
         else:
             for versions in self._indexed(views):
                 yield from lookup.read(_captured(versions, documents), *columns)
-            unindexed = documents.filter(pl.col("captured_at").is_null())
+            is_reference = pl.col("snapshot").is_in(lookup.references)
+            unindexed = documents.filter(pl.col("captured_at").is_null() | is_reference)
         typed = pl.select(_unaccented(pl.lit(pl.Series(self._typed)))).to_series().to_list()
         patterns = ("(?i)" + r"\W*".join(map(re.escape, run)) for run in self._runs(typed))
         runs = pl.sum_horizontal(pl.col("text").str.contains(in_any_form(one)) for one in patterns)

@@ -59,7 +59,7 @@ def _pages(tracer: Tracer, documents: pl.DataFrame) -> pl.DataFrame:
         .agg(pl.all().first(), snapshots=pl.col("snapshot").unique(maintain_order=True))
     )
     passage = pl.col("passage")
-    took = passage.struct["direction"].is_in(["dated", "credited"]).fill_null(False)
+    took = passage.struct["direction"].ne("unknown").fill_null(False)
     return (
         _with_passages(tracer, pages)
         .with_columns(took=took)

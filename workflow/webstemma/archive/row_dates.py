@@ -23,7 +23,6 @@ DATE_NAMES = {
         "timestamp",
     ],
 }
-PUBLICATION_NAMES = ("published", "date", "year")
 
 _NO_DATE = re.compile(r"(?i)unknown|undated|n\. ?d\.|[0 :-]+")
 _FLAG = re.compile(r"(?i)true|false|yes|no|[tf1]")

@@ -94,6 +94,15 @@ def open_table(file: Path, named: bool = False) -> Table | None:
     return Table(blocks, "url" in has, "row" if by_row else "line")
 
 
+def date_columns(file: Path) -> set[str]:
+    """Return which of the `DATE_NAMES` a file has if it is a table of documents, by its start."""
+    try:
+        has = tabular.columns_in(file, NAMES)
+    except UserError:
+        return set()  # The job that reads the file will say what is wrong with it.
+    return has & DATE_NAMES.keys() if has & _BODIES else set()
+
+
 def _is_of_documents(columns: set[str], named: bool) -> bool:
     """Many a stray table has an `id` and a `body`, so only passim's own columns count unasked."""
     is_passim = "id" in columns and (named or bool(columns & {"text", "series", "group"}))

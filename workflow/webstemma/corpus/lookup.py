@@ -6,7 +6,7 @@ from functools import cached_property
 import polars as pl
 
 from webstemma.core.output.masking import masked_column
-from webstemma.core.storage.store import Study
+from webstemma.core.storage.store import REFERENCES, Study
 from webstemma.core.storage.stored_tables import with_all_columns
 from webstemma.corpus.schemas import DOCUMENTS
 
@@ -18,6 +18,9 @@ _GROUPS_AT_ONCE = 16
 class Lookup:
     def __init__(self, study: Study) -> None:
         self.files = study.files(DOCUMENTS)
+        if study.reads is None:  # A job reaches those of the references that its rule declares.
+            self.files += Study(study.results / REFERENCES).files(DOCUMENTS)
+        self.references = [f.parent.name for f in self.files if f.parents[3].name == REFERENCES]
 
     @cached_property
     def documents(self) -> pl.LazyFrame:

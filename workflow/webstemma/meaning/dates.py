@@ -8,6 +8,10 @@ A date names a period: a year, a month, a day or a moment. The expressions read 
 
 import polars as pl
 
+from webstemma.core.storage.store import Study
+from webstemma.core.storage.stored_tables import scan_whole
+from webstemma.corpus.schemas import DOCUMENTS
+
 PUBLICATION = ("published_at", "published_precision")
 """The columns of `documents` that hold a date: the start of its period, and the period's kind."""
 
@@ -50,3 +54,13 @@ def published_before(first: str = "parent_", second: str = "child_") -> pl.Expr:
     Less than a day settles nothing, since dates often lack their time zone.
     """
     return (lag_days(first, second) > 0).fill_null(False)
+
+
+def with_table_dates(study: Study, pairs: pl.LazyFrame) -> pl.LazyFrame:
+    """Add each side's `PUBLICATION` where a table gives it, as in `parent_published_at`."""
+    dated = scan_whole(study, DOCUMENTS).filter(DATED_BY_TABLE)
+    for role, snapshot in (("parent", "old"), ("child", "new")):
+        dates = dated.select("snapshot", "url", pl.col(PUBLICATION).name.prefix(f"{role}_"))
+        keys = [snapshot, f"{role}_url"]
+        pairs = pairs.join(dates, left_on=keys, right_on=["snapshot", "url"], how="left")
+    return pairs

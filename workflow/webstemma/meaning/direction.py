@@ -31,6 +31,8 @@ _AFTER_CAPTURE = _IS_NEW & ~_FROM_TABLES & (_PUBLISHED - pl.col("parent_captured
 _WAS_MISSED = _IS_NEW & _ACROSS & ~_FROM_TABLES & pl.col("parent_links")
 _CLAIMS_TO_BE_OLDER = _IS_NEW & _ACROSS & (pl.col("lacked_at") - _PUBLISHED >= _DAY)
 _WAS_LACKED = pl.col("lacked_at").is_not_null() & ~_FROM_TABLES
+_PARENT_TIMES = pl.col("parent_published_at", "parent_captured_at")
+_NAMED_AS_SOURCE = pl.col("parent_is_reference") & pl.all_horizontal(_PARENT_TIMES.is_null())
 
 RULES: dict[str, tuple[str, pl.Expr]] = {
     "outside_source": ("unknown", _CREDIT == "outside"),
@@ -43,6 +45,7 @@ RULES: dict[str, tuple[str, pl.Expr]] = {
     "published_after_capture": ("dated", _AFTER_CAPTURE),
     "crawled_without": ("dated", _WAS_LACKED & ~_CLAIMS_TO_BE_OLDER.fill_null(False)),
     "credited": ("credited", _STATES_PARENT | (_CREDITS_PARENT & ~_KNOWS_CHILD)),
+    "undated_reference": ("declared", _NAMED_AS_SOURCE),
 }
 """The first rule that holds decides. If none does, the direction is unknown."""
 

@@ -1,6 +1,6 @@
 """The facts about two pages that share text, from their URLs, titles and crawls."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import polars as pl
 
@@ -11,6 +11,7 @@ from webstemma.corpus.schemas import CAPTURES, DOCUMENTS
 from webstemma.corpus.settings import Categories, Identity
 from webstemma.corpus.templates.version_groups import FEW
 from webstemma.meaning import page_signs as signs
+from webstemma.meaning.dates import DATED_BY_TABLE
 from webstemma.meaning.owned_pages import among, identified, live_pages
 from webstemma.meaning.schemas import PAIR_EVIDENCE
 from webstemma.meaning.site_copies import in_site_copy
@@ -30,6 +31,7 @@ def _pages(study: Study, wanted: pl.DataFrame) -> Iterator[pl.DataFrame]:
             .select(
                 *("snapshot", "url", "key", "ambiguous", "title"),
                 article=signs.IS_ARTICLE,
+                dated=DATED_BY_TABLE,
                 path=signs.stem(pl.col("key")),
                 work=pl.when("is_rare").then(signs.unnumbered(title)),
             )
@@ -55,7 +57,7 @@ def _with_pages(study: Study, pairs: pl.DataFrame, snapshot: str) -> pl.DataFram
 
 
 def _with_fates(
-    study: Study, pairs: pl.DataFrame, snapshot: str, identity: Identity
+    study: Study, pairs: pl.DataFrame, snapshot: str, identity: Identity, references: Sequence[str]
 ) -> pl.DataFrame:
     """Adds what the child's crawl knows of the parent."""
     captures = study.scan(CAPTURES, snapshot)
@@ -67,9 +69,10 @@ def _with_fates(
     addresses = pairs["parent_url"].map_elements(urls.address_of, pl.String)
     ends = RedirectResolver(captures, identity)(addresses)["document"]
     crawled = captures.select(pl.col("site").unique()).collect()["site"]
+    # Neither a reference nor a document that was published once is expected in a later snapshot.
+    is_expected = ~pl.col("old").is_in([snapshot, *references]) & ~pl.col("parent_dated")
     return pairs.with_columns(
-        parent_gone=(pl.col("old") != snapshot)
-        & ~pl.col("parent_url").is_in(still_there.implode()),
+        parent_gone=is_expected & ~pl.col("parent_url").is_in(still_there.implode()),
         redirected=pl.col("child_url").eq_missing(ends),
         site_crawled=pl.col("parent_site").is_in(crawled.implode()),
     )
@@ -122,7 +125,12 @@ def _names() -> dict[str, pl.Expr]:
 
 
 def pair_evidence(
-    study: Study, pairs: pl.DataFrame, snapshot: str, identity: Identity, settings: Categories
+    study: Study,
+    pairs: pl.DataFrame,
+    snapshot: str,
+    identity: Identity,
+    settings: Categories,
+    references: Sequence[str] = (),
 ) -> pl.DataFrame:
     """Adds the rest of `PAIR_EVIDENCE` to pairs whose child is in `snapshot`.
 
@@ -135,6 +143,6 @@ def pair_evidence(
         same_site=(pl.col("parent_site") == pl.col("child_site")) & pl.col("same_owner"),
         alike=pl.min_horizontal("child_share", "parent_share") >= settings.same_page_share,
     )
-    known = _with_fates(study, _with_pages(study, given, snapshot), snapshot, identity)
+    known = _with_fates(study, _with_pages(study, given, snapshot), snapshot, identity, references)
     names = {name: sign.fill_null(False) for name, sign in _names().items()}
     return known.with_columns(**names).select(*dict.fromkeys([*pairs.columns, *PAIR_EVIDENCE]))

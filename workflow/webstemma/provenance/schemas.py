@@ -6,7 +6,7 @@ from webstemma.core.schemas import HASH, TIME, Columns, Table
 from webstemma.corpus.schemas import CATEGORIES
 from webstemma.meaning.schemas import PAIR_EVIDENCE, WORDING_EVIDENCE
 
-DIRECTIONS = ("dated", "credited", "unknown")
+DIRECTIONS = ("dated", "credited", "declared", "unknown")
 
 DIRECTED = pl.col("direction") != "unknown"
 """The passages that may be shown as an arrow from parent to child."""

@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Self
 
 from xxhash import xxh3_64_hexdigest
 
+from webstemma.archive.saved.folders import ARCHIVE_NAME, TABLE_NAME
 from webstemma.archive.sources import Span, batch_name, find_sources, plan_batches
 from webstemma.config.load import CONFIG_FILE, check_config
 from webstemma.config.model import Config
@@ -17,6 +19,8 @@ from webstemma.wiring.code import code_of
 
 MOST_SHARDS = 128
 """A shard waits for all shards of an earlier step, and Snakemake keeps every such pair."""
+SAMPLED_TABLES = 5
+"""The headings of so many of a snapshot's tables are read to plan the study."""
 SHORT_SERIES = 4
 """From this snapshot on, a parse skips the pages that are as they were two snapshots earlier."""
 PARSED_AFRESH = 24
@@ -73,6 +77,26 @@ class Plan:
             return {}
         return {other: list(self.batches[other]) for other in self.config.up_to(name)[:-1]}
 
+    def later_tables(self, name: str) -> list[str]:
+        """Return the later snapshots whose tables may hold documents older than this one's."""
+        return self._dated[self._dated.index(name) + 1 :] if name in self._dated else []
+
+    @functools.cached_property
+    def _dated(self) -> list[str]:
+        names = self.config.names
+        if self.config.pile:  # Its snapshots all have the same files.
+            return names if self._has_own_dates(names[0]) else []
+        return list(filter(self._has_own_dates, names)) if len(names) > 1 else []
+
+    def _has_own_dates(self, name: str) -> bool:
+        """Tell whether a snapshot has dates of publication other than those that it was cut by."""
+        spans = (span for batch in self.batches[name].values() for span in batch)
+        tables = (s.path for s in spans if not s.site and (s.named or TABLE_NAME.search(s.path)))
+        tables = (path for path in tables if not ARCHIVE_NAME.search(path))
+        found = [*map(_date_columns, itertools.islice(tables, SAMPLED_TABLES))]
+        needed = 2 if self.config.pile else 1
+        return any(_kinds_of_date(own) >= needed for own in found if own - {"crawl_date"})
+
     def parsed_before(self, batch: str) -> list[str]:
         """Return the batches whose pages this one need not parse again.
 
@@ -114,6 +138,18 @@ class Plan:
             return {wildcards["batch"]}
         names = [wildcards[key] for key in ("snapshot", "old", "new") if key in wildcards]
         return {batch for name in names or self.batches for batch in self.batches[name]}
+
+
+def _kinds_of_date(columns: set[str]) -> int:
+    """A `year` beside a date of publication only repeats it."""
+    return len(columns) - ("year" in columns and bool(columns & {"date", "published"}))
+
+
+@functools.cache
+def _date_columns(path: str) -> set[str]:
+    from webstemma.archive.rows import date_columns  # Studies of archives need not load this.
+
+    return date_columns(Path(path))
 
 
 @functools.cache

@@ -20,6 +20,9 @@ from webstemma.core.storage.files import explaining_failed_writes, link_or_copy
 
 Frame = pl.DataFrame | pl.LazyFrame
 
+REFERENCES = "references"
+"""The folder of the results that holds the tables of the references, laid out like the study's."""
+
 _GATHERED_BYTES = 24 * 10**6
 _PAGE_BYTES = 8 * 10**6
 """Parquet compresses each of its data pages alone, so large ones find more repeated text."""
@@ -58,7 +61,10 @@ class Study:
 
     def folder(self, table: Table, part: str = WHOLE) -> Path:
         own = self.results / table.folder / part
-        if self.reads is None or own in self.reads or own in (self.writes or ()):
+        if self.reads is None:
+            of_reference = self.results / REFERENCES / table.folder / part
+            return of_reference if of_reference.is_dir() and not own.is_dir() else own
+        if own in self.reads or own in (self.writes or ()):
             return own
         for path in self._declared[table.folder]:
             if path.name == part:

@@ -1,14 +1,14 @@
 """Join the domains that claim the same sign into one owner, and write the `owners` table."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import get_args
 
 import polars as pl
 
 from webstemma.core.storage.store import Study
-from webstemma.corpus.schemas import CAPTURES
+from webstemma.corpus.schemas import CAPTURES, DOCUMENTS
 from webstemma.corpus.settings import OwnerInference, OwnerSign
 from webstemma.meaning.owners.domains import domains_of, known_hosts
 from webstemma.meaning.owners.signs import SKETCH_SIZE, owner_signs
@@ -156,9 +156,17 @@ def infer_owners(
 
 
 def write_owners(
-    study: Study, snapshot: str, previous: str | None, settings: OwnerInference, file: str | None
+    study: Study,
+    snapshot: str,
+    previous: str | None,
+    settings: OwnerInference,
+    file: str | None,
+    others: Sequence[str] = (),
 ) -> None:
-    """Companies are bought and sold, so a domain's newest signs replace its earlier ones."""
+    """Companies are bought and sold, so a domain's newest signs replace its earlier ones.
+
+    The sites of the `others`, which are references or later snapshots, get an owner too.
+    """
     captures = study.scan(CAPTURES, snapshot).filter(pl.col("status") < 400)
     sites = captures.select(pl.col("site").drop_nulls().unique()).collect()["site"]
     tables = zip((OWNER_SIGNS, OWNER_WORDING), owner_signs(study, snapshot), strict=True)
@@ -169,6 +177,9 @@ def write_owners(
         study.write(table, snapshot, pl.concat([ordered, earlier.filter(~is_recrawled)]))
     if previous:
         sites = pl.concat([sites, study.scan(OWNERS, previous).collect()["site"]]).unique()
+    for name in others:
+        more = study.scan(DOCUMENTS, name).select(pl.col("site").unique()).collect()["site"]
+        sites = pl.concat([sites, more]).unique()
     signs, wording = (study.scan(table, snapshot) for table in (OWNER_SIGNS, OWNER_WORDING))
     owners = infer_owners(sites, signs.collect(), wording, settings, file)
     study.write(OWNERS, snapshot, owners.with_columns(snapshot=pl.lit(snapshot)))

@@ -96,6 +96,8 @@ def judge_page_pairs(
     earlier: list[str],
     identity: Identity,
     rules: Categories,
+    references: Sequence[str],
+    later: Sequence[str],
 ) -> JudgedPairs:
     """Give each pair of pages its relation and direction, a few sites at a time."""
     study, owned, judged = shard.study, Owners(shard.study, snapshot), JudgedPairs(shard)
@@ -111,12 +113,13 @@ def judge_page_pairs(
         passages = passages.sort("child_url", "child_start")
         pairs = owned.beside(page_pairs(study, snapshot, passages, pages, counted.mentions))
         pairs = with_whole_pages(pairs, counted.sketches)
-        pairs = pair_evidence(study, pairs, snapshot, identity, rules)
+        pairs = pair_evidence(study, pairs, snapshot, identity, rules, references)
         pairs = pairs.with_columns(**relation(rules))
         numbers = pages.select("number", child_url="url")
         judged.pairs.keep(pairs.select(*PAGE_PAIRS.columns).join(numbers, on="child_url"))
         passages = passages.join(pairs, on=LINK, maintain_order="left")
-        judged.passages.send(with_directions(study, passages, [*earlier, snapshot]), pl.col("home"))
+        passages = with_directions(study, passages, [*earlier, snapshot], references, later)
+        judged.passages.send(passages, pl.col("home"))
     return judged
 
 
@@ -138,6 +141,8 @@ def write_categorized(
     earlier: list[str],
     identity: Identity,
     rules: Categories,
+    references: Sequence[str] = (),
+    later: Sequence[str] = (),
     *,
     judged: JudgedPairs,
     found: JudgedPassages,

@@ -1,5 +1,7 @@
 """Gather what crawls and dates show about passages, and give each its credit and direction."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from webstemma.core.storage.store import Study
@@ -81,7 +83,7 @@ def _lacked_at(
         .join(crawls, on="child_site", how="left", maintain_order="left")
         .join(before, left_on="child_url", right_on="of_url", how="left", maintain_order="left")
     )
-    since = pl.col("old").replace_strict(place)
+    since = pl.col("old").replace_strict(place, default=0)
     is_seen_whole = (
         ~pl.col("truncated").fill_null(False)
         & (pl.col("words") >= _SHELL_WORDS)
@@ -95,16 +97,31 @@ def _lacked_at(
     ).to_series()
 
 
-def with_directions(study: Study, passages: pl.DataFrame, snapshots: list[str]) -> pl.DataFrame:
+def with_directions(
+    study: Study,
+    passages: pl.DataFrame,
+    snapshots: list[str],
+    references: Sequence[str] = (),
+    later: Sequence[str] = (),
+) -> pl.DataFrame:
     """Add the `credit`, `credited_url`, `direction` and `days` to passages with pair columns.
 
-    `snapshots` ends with that of the children.
+    `snapshots` ends with that of the children. A parent may also be in one of the `references`, or
+    in a `later` snapshot.
     """
     rows = with_credit(study, passages)
-    captures = {role: _captures(study, passages, role, snapshots) for role in _SNAPSHOT}
+    captures = {
+        "parent": _captures(study, passages, "parent", [*references, *snapshots, *later]),
+        "child": _captures(study, passages, "child", snapshots),
+    }
     for role, snapshot in _SNAPSHOT.items():
         dates = _dates(captures[role], role)
         rows = rows.join(dates, on=[snapshot, f"{role}_url"], how="left", maintain_order="left")
     rows = rows.with_columns(_lacked_at(study, passages, captures["child"], snapshots))
+    # A parent outside the order of the crawls had the text only from its own capture on.
+    had_it = pl.col("old").is_in(snapshots) | (pl.col("parent_captured_at") <= pl.col("lacked_at"))
+    rows = rows.with_columns(
+        pl.when(had_it).then("lacked_at"), parent_is_reference=pl.col("old").is_in(references)
+    )
     days = pl.when("child_is_new").then(lag_days()).alias("days")
     return passages.hstack(rows.select("credit", "credited_url", direction(), days))

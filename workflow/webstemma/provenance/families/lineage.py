@@ -9,6 +9,7 @@ from webstemma.core import urls
 from webstemma.core.storage.store import Study, row_count
 from webstemma.core.storage.stored_tables import scan_whole
 from webstemma.genealogy.schemas import MIRRORS, RELATIONS
+from webstemma.meaning.dates import published_before, with_table_dates
 from webstemma.provenance.schemas import DIRECTED, LINK, PASSAGES
 
 _BYTES_PER_PASSAGE = 3_000
@@ -23,15 +24,14 @@ def links(study: Study, where: pl.Expr | None = None) -> pl.LazyFrame:
     """
     where = pl.lit(True) if where is None else where
     sites = ["parent_site", "child_site"]
-    relations = (
-        scan_whole(study, RELATIONS)
-        .filter(where)
-        .select(
-            *(*LINK, *sites, "kind", "mirror"),
-            share=pl.col("shared") / pl.col("child_shingles"),
-            relation_category="category",
-            relation_direction=pl.when(~pl.col("new_site")).then(pl.lit("dated")),
-        )
+    # The genealogy goes by snapshots, which say nothing where a table dates both documents.
+    by_tables = pl.when(pl.all_horizontal(pl.col("^.*_published_at$").is_not_null()))
+    is_dated = by_tables.then(published_before()).otherwise(~pl.col("new_site"))
+    relations = with_table_dates(study, scan_whole(study, RELATIONS).filter(where)).select(
+        *(*LINK, *sites, "kind", "mirror"),
+        share=pl.col("shared") / pl.col("child_shingles"),
+        relation_category="category",
+        relation_direction=pl.when(is_dated).then(pl.lit("dated")),
     )
     passages = (
         scan_whole(study, PASSAGES)

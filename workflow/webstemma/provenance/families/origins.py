@@ -4,7 +4,7 @@ Each passage is followed back, through passages and kept text, to the earliest c
 most of it. Passages that end at the same stretch of one capture are a family.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import polars as pl
@@ -95,7 +95,8 @@ def _follow_back(stretches: Integers, sources: Integers, bounds: Integers) -> In
     origins, given = stretches.copy(), np.zeros(len(bounds), np.int64)
     for origin in origins:
         share = 1.0
-        while True:
+        # Dates that contradict the order of the snapshots could lead in a circle.
+        for _ in range(len(bounds)):
             capture, start, end = origin[_CAPTURE], origin[_START], origin[_END]
             first = last = _first_ending_after(sources, bounds[capture], bounds[capture + 1], start)
             while last < bounds[capture + 1] and sources[last, _START] < end:
@@ -161,10 +162,10 @@ def _sources(study: Study, snapshots: list[str], captures: _Captures) -> pl.Data
 
 
 def find_families(
-    study: Study, snapshots: list[str], passages: pl.LazyFrame
+    study: Study, snapshots: list[str], passages: pl.LazyFrame, references: Sequence[str] = ()
 ) -> tuple[pl.Series, pl.DataFrame]:
     """Return each passage's family, and each `family` with its origin, numbered from the oldest."""
-    captures = _Captures(study, snapshots)
+    captures = _Captures(study, [*references, *snapshots])
     sources = _sources(study, snapshots, captures)
     bounds = bounds_of(np.bincount(sources["child"], minlength=len(captures.numbers)))
     copied = captures.stretches(passages).select(_STRETCH[_PARENT:])

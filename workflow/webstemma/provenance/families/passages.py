@@ -1,5 +1,7 @@
 """From matches to the stage's results: `passages`, `families` and `provenance`."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from webstemma.core.arrays.factorize import Factorization
@@ -31,7 +33,13 @@ from webstemma.provenance.schemas import (
 )
 
 
-def _spread(passages: pl.LazyFrame, origins: pl.DataFrame, study: Study) -> pl.DataFrame:
+def _spread(
+    passages: pl.LazyFrame,
+    origins: pl.DataFrame,
+    study: Study,
+    snapshots: list[str],
+    references: Sequence[str],
+) -> pl.DataFrame:
     """Count each family's pages, sites and owners, and find its commonest category."""
     sides = (
         origins.lazy().select("family", snapshot="first_snapshot", url="origin_url"),
@@ -43,19 +51,31 @@ def _spread(passages: pl.LazyFrame, origins: pl.DataFrame, study: Study) -> pl.D
     captures = pl.concat(side.select("family", capture).collect() for side in sides).unique()
     known = Factorization(captures["capture"])
 
-    def members(table: Table, *columns: pl.Expr) -> pl.LazyFrame:
+    def members(table: Table, names: list[str], *columns: pl.Expr) -> pl.LazyFrame:
         read = {name for column in (capture, *columns) for name in column.meta.root_names()}
-        chunks = study.chunks(table, columns=[*read])
+        chunks = study.chunks(table, *names, columns=[*read])
         hashed = (rows.select(capture, *(column.hash() for column in columns)) for rows in chunks)
         return pl.concat(rows.filter(known.find(rows["capture"]) >= 0) for rows in hashed).lazy()
 
     date = pl.when(DATED_BY_TABLE).then(pl.col("published_at").cast(pl.String))
-    pages = members(HISTORY, pl.col("page"), pl.coalesce(date, "snapshot").alias("time"))
+    pages = members(
+        HISTORY,
+        [*references, *snapshots],
+        pl.col("page"),
+        pl.coalesce(date, "snapshot").alias("time"),
+    )
     firsts = sides[0].select("family", capture).join(pages, on="capture")
+    of_references = passages.filter(pl.col("old").is_in(references)).select(
+        snapshot="old", url="parent_url", site="parent_site", owner="parent_owner"
+    )
+    owned = [
+        members(WORD_COUNTS, snapshots, pl.col("site"), pl.col("owner")),
+        of_references.select(capture, pl.col("site", "owner").hash()).unique(),
+    ]
     counts = (
         captures.lazy()
         .join(pages, on="capture")
-        .join(members(WORD_COUNTS, pl.col("site"), pl.col("owner")), on="capture")
+        .join(pl.concat(owned), on="capture")
         .join(firsts.select("family", first_time="time"), on="family")
         .group_by("family")
         .agg(
@@ -112,10 +132,14 @@ def _provenance(counts: pl.LazyFrame, added: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def write_passages(
-    study: Study, snapshots: list[str], rules: Categories, labels: tuple[str, ...] = ()
+    study: Study,
+    snapshots: list[str],
+    rules: Categories,
+    labels: tuple[str, ...] = (),
+    references: Sequence[str] = (),
 ) -> None:
     passages = study.scan(CATEGORIZED, *snapshots)
-    members, origins = find_families(study, snapshots, passages)
+    members, origins = find_families(study, snapshots, passages, references)
     passages = pl.concat([passages, members.to_frame().lazy()], how="horizontal")
     passages = with_spread(passages).with_columns(**category(rules))
     repeats = find_repeats(passages, origins, snapshots)
@@ -130,7 +154,7 @@ def write_passages(
             writer.add(added := _added_words(counts, labelled.filter(new=name)))
             study.write(PASSAGES, name, passages.filter(new=name))
             study.write(PROVENANCE, name, _provenance(counts, added))
-    study.write(ORIGINS, WHOLE, _spread(passages, origins, study))
+    study.write(ORIGINS, WHOLE, _spread(passages, origins, study, snapshots, references))
 
 
 class QuotedFamilies(Outputs):

@@ -7,6 +7,7 @@ from webstemma.core.arrays.buffers import Integers, ranges
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.storage.partitions import partitions
 from webstemma.core.storage.store import Spill, Study
+from webstemma.meaning.dates import DATED_BY_TABLE
 from webstemma.provenance.aligner.boxes import Boxes, boxes, in_characters
 from webstemma.provenance.aligner.claims import align_windows, merit
 from webstemma.provenance.aligner.words import blank_out, mark_stock_phrases
@@ -62,6 +63,8 @@ def _matches(
         (parent[name] == child[name]).to_numpy() for name in ("snapshot", "page", "site")
     )
 
+    # Between documents that a table dates, it must not matter how they were cut into snapshots.
+    comes_last = same_snapshot & ~parent.select(DATED_BY_TABLE).to_series().to_numpy()
     deferrals = rivals.deferrals(windows.with_columns(pair=pair))
 
     def ranking(found: Boxes) -> Integers:
@@ -71,7 +74,7 @@ def _matches(
         of, worth = found["pair"], merit(found)
         in_all = np.bincount(of, worth)[of]
         worth = promoted(found, worth, deferrals)
-        return np.lexsort((-in_all, ~own_site[of], ~own_page[of], -worth, same_snapshot[of]))
+        return np.lexsort((-in_all, ~own_site[of], ~own_page[of], -worth, comes_last[of]))
 
     found = align_windows(words["child"], words["parent"], within, limits, settings, ranking)
     links = pl.DataFrame(

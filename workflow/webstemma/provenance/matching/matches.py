@@ -5,7 +5,7 @@ sources, hits that lie close together become windows, and only those are aligned
 `write_matches`, at the end, lists the steps.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
@@ -19,6 +19,7 @@ from webstemma.provenance.categories.citations import Credits, citations
 from webstemma.provenance.history.versions import settled_spans
 from webstemma.provenance.matching.aligning import align_passages
 from webstemma.provenance.matching.candidates import find_hits, find_windows, stock_phrases
+from webstemma.provenance.matching.other_sources import other_pages
 from webstemma.provenance.matching.outputs import (
     AddedSeeds,
     CandidatePages,
@@ -29,10 +30,21 @@ from webstemma.provenance.matching.outputs import (
     Windows,
     WindowWords,
 )
-from webstemma.provenance.matching.precedence import by_date, in_precedence, sharing
+from webstemma.provenance.matching.precedence import (
+    by_date,
+    in_order_of_dates,
+    in_precedence,
+    sharing,
+)
 from webstemma.provenance.matching.seeds import SeedFilters, page_seeds, seed_filter
 from webstemma.provenance.matching.source_choice import contested
-from webstemma.provenance.matching.sources import borrowings, by_id, candidate_pages, earlier_seeds
+from webstemma.provenance.matching.sources import (
+    borrowings,
+    by_id,
+    candidate_pages,
+    first_duplicates,
+    source_seeds,
+)
 from webstemma.provenance.matching.word_files import write_words
 from webstemma.provenance.schemas import HISTORY, MATCHES
 from webstemma.provenance.settings import PassageSettings
@@ -76,23 +88,37 @@ def index_added_seeds(shard: Shard, added: AddedSeeds) -> SeedOverlap:
 
 
 def seed_sources(
-    shard: Shard, added: AddedSeeds, overlap: SeedOverlap, earlier: list[str]
+    shard: Shard,
+    added: AddedSeeds,
+    overlap: SeedOverlap,
+    snapshot: str,
+    earlier: list[str],
+    references: Sequence[str],
+    later: Sequence[str],
 ) -> SourceSeeds:
-    """Read earlier snapshots for the seeds that added text may have, and this one for credits."""
+    """Read the sources for the seeds that added text may have, and this snapshot for credits."""
     sources = SourceSeeds(shard)
     if (pairs := overlap.pairs.all()).files:
         ids = pl.concat(pairs.scan().select(id=role) for role in ("parent", "child"))
         sources.citations.keep(_citations(shard, added.pages, ids))
-        if earlier:
+        if names := [*references, *later, *earlier]:
             filters = [own["bits"].to_numpy() for own in overlap.filters.all()]
-            owner = shard.owner("shingle")
-            for seeds in earlier_seeds(shard.reader, earlier, SeedFilters(filters, owner)):
+            wanted = SeedFilters(filters, owner := shard.owner("shingle"))
+            others = first_duplicates(other_pages(shard.study, snapshot, references, later))
+            for seeds in source_seeds(shard.reader, earlier, others, names, wanted):
                 sources.seeds.send(seeds, owner)
     return sources
 
 
 def order_pages(
-    shard: Shard, added: AddedSeeds, overlap: SeedOverlap, sources: SourceSeeds, earlier: list[str]
+    shard: Shard,
+    added: AddedSeeds,
+    overlap: SeedOverlap,
+    sources: SourceSeeds,
+    snapshot: str,
+    earlier: list[str],
+    references: Sequence[str],
+    later: Sequence[str],
 ) -> CandidatePages:
     """Put all pages in one order, so that a page can take text only from those before it."""
     candidates = CandidatePages(shard)
@@ -103,9 +129,11 @@ def order_pages(
             Credits(sources.citations.all().collect()),
         )
         candidates.borrowed.keep(borrowed := borrowings(shard.study, earlier))
-        pages = candidate_pages(shard.study, earlier, children, borrowed)
+        others = first_duplicates(other_pages(shard.study, snapshot, references, later))
+        pages = candidate_pages(shard.study, earlier, children, others, borrowed)
+        pages = in_order_of_dates(pages, snapshot, references, [*earlier, snapshot, *later])
         sites = factorize_strings(pages["site"]).numbers
-        candidates.pages.keep(pages.with_columns(site_number=sites))
+        candidates.pages.keep(pages.with_columns(site_number=sites).with_row_index("id"))
     return candidates
 
 
@@ -116,6 +144,8 @@ def join_seeds(
     candidates: CandidatePages,
     snapshot: str,
     earlier: list[str],
+    references: Sequence[str],
+    later: Sequence[str],
 ) -> Hits:
     """Find, for each added seed, the first few pages before its own that have it."""
     found, new_seeds, old_seeds = Hits(shard), added.seeds.of(shard), sources.seeds.of(shard)
@@ -123,7 +153,8 @@ def join_seeds(
         return found
     pages = _columns(candidates.pages, "id", "snapshot", "number", "is_source", "site_number")
     count = partition_count(shard.study, old_seeds.rows + new_seeds.rows)
-    seeds = by_id(old_seeds, pages, earlier), by_id(new_seeds, pages, [snapshot])
+    names = [*references, *later, *earlier]
+    seeds = by_id(old_seeds, pages, names), by_id(new_seeds, pages, [snapshot])
     olds, news = (partitions(shard.study, side, "shingle", count) for side in seeds)
     sites, is_source = pages["site_number"].to_numpy(), pages["is_source"].rechunk()
     hits = (
@@ -141,7 +172,10 @@ def cluster_hits(shard: Shard, joined: Hits, candidates: CandidatePages, snapsho
     if not (hits := joined.hits.of(shard)).rows:
         return found
     pages = _columns(candidates.pages, "snapshot", "site_number")
-    sites, earlier_pages = pages["site_number"].to_numpy(), len(pages.remove(snapshot=snapshot))
+    sites, earlier_pages = (
+        pages["site_number"].to_numpy(),
+        (pages["snapshot"] == snapshot).arg_max() or 0,
+    )
     count = partition_count(shard.study, hits.rows, _BYTES_PER_HIT)
 
     def windows() -> Iterator[pl.DataFrame]:
@@ -178,7 +212,18 @@ def read_words(shard: Shard, found: Windows, candidates: CandidatePages) -> Wind
     reserve=_LIBRARY_BYTES,
 )
 def write_matches(
-    study: Study, snapshot: str, earlier: list[str], settings: PassageSettings, *, aligned: Matches
+    study: Study,
+    snapshot: str,
+    earlier: list[str],
+    settings: PassageSettings,
+    references: Sequence[str] = (),
+    later: Sequence[str] = (),
+    *,
+    aligned: Matches,
 ) -> None:
-    """`earlier` names all snapshots before this one, oldest first."""
+    """`earlier` names all snapshots before this one, oldest first.
+
+    The `references` are sources too, and so are the documents of the `later` snapshots that a table
+    dates before those of this one.
+    """
     aligned.publish(MATCHES, snapshot)

@@ -1,6 +1,6 @@
 """Order a snapshot's pages. Each may take text only from those before it, so no cycle arises."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import polars as pl
@@ -64,16 +64,23 @@ def in_precedence(pages: pl.DataFrame, pairs: pl.DataFrame, credits: Credits) ->
     rank = np.arange(len(pages)) * (_LONGEST_CHAIN + 1)
     for _ in range(_LONGEST_CHAIN):
         np.minimum.at(rank, cited, rank[citing] - 1)
-    return _in_order_of_table_dates(pages[np.argsort(rank, kind="stable")])
+    return pages[np.argsort(rank, kind="stable")]
 
 
-def _in_order_of_table_dates(pages: pl.DataFrame) -> pl.DataFrame:
-    """Sort the documents that a table dates among their own places, whatever else put them there.
+def in_order_of_dates(
+    pages: pl.DataFrame, snapshot: str, references: Sequence[str], snapshots: Sequence[str]
+) -> pl.DataFrame:
+    """Sort the documents that a table dates among their own places, whatever put them there.
 
-    Credits and URLs thus decide only between documents of the same date.
+    So snapshots, credits and URLs decide only between documents of the same date. The undated rows
+    of such a table come last. A date says nothing of text that a page of `snapshot` gained later.
     """
+    name = pl.col("snapshot")
+    is_dated = DATED_BY_TABLE & (pl.col("is_new") | (name != snapshot))
+    is_in_table = (DATED_BY_TABLE.mean().over(name) > 0.5) & name.is_in(snapshots)
+    places = pages.with_row_index("place").filter(is_dated | is_in_table)
+    age = name.cast(pl.Enum([*references, *snapshots]))
+    by_date = places.sort(pl.when(is_dated).then("published_at"), age, "place", nulls_last=True)
     order = np.arange(len(pages))
-    places = np.flatnonzero(pages.select(DATED_BY_TABLE & pl.col("is_new")).to_series())
-    dates = pages["published_at"].gather(places).to_physical().to_numpy()
-    order[places] = places[np.argsort(dates, kind="stable")]
+    order[places["place"].to_numpy()] = by_date["place"].to_numpy()
     return pages[order]

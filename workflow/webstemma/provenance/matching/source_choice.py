@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from webstemma.core.arrays.buffers import Integers
 from webstemma.core.arrays.factorize import Keys, Numbers, pair_keys
 from webstemma.core.arrays.kernels import kernel
+from webstemma.meaning.dates import DATED_BY_TABLE
 from webstemma.provenance.aligner.boxes import Boxes
 from webstemma.provenance.categories.citations import DEEP_LINK, Credits, first_verdict, toward
 
@@ -46,7 +47,10 @@ class Rivals:
     """Decides which of a child's competing sources defers to which."""
 
     def __init__(self, pages: pl.DataFrame, credits: Credits, borrowed: pl.DataFrame) -> None:
-        self._pages, self._borrowed = pages["id", "snapshot", "url", "site", "page"], borrowed
+        self._pages, self._borrowed = (
+            pages.select("id", "snapshot", "url", "site", "page", dated=DATED_BY_TABLE),
+            borrowed,
+        )
         self._crawls = pair_keys(pages["snapshot"].hash(), pages["site"].hash())
         self._credits = credits
 
@@ -68,9 +72,12 @@ class Rivals:
         # Within the child's snapshot, the order of precedence already reflects which site credits
         # which.
         precedes = (one["snapshot"] == child["snapshot"]) & (one["id"] < other["id"])
+        # Documents that a table dates are numbered in the order of their dates.
+        are_dated, is_later = one["dated"] & other["dated"], one["id"] > other["id"]
         verdict = first_verdict(
             self._credits.by_page(one, other),
             linked[1] - linked[0],
+            np.where(are_dated, np.where(is_later, 1, -1), 0),
             toward(self._borrowed, one, other) - toward(self._borrowed, other, one),
             np.where(precedes, 0, self._credits.by_site(one, other)),
         )
@@ -83,7 +90,9 @@ class Rivals:
             other["snapshot"] == child["snapshot"]
         )
         pairs = rows["pair", "pair_right"].cast(pl.Int64)
-        return [pairs.filter(holds & are_peers).to_numpy(order="c") for holds in rounds]
+        return [
+            pairs.filter(holds & (are_peers | are_dated)).to_numpy(order="c") for holds in rounds
+        ]
 
 
 def promoted(

@@ -14,17 +14,25 @@ from webstemma.core.jobs.outputs import Outputs
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study, gathered
+from webstemma.meaning.dates import DATED_BY_TABLE, PUBLICATION
 from webstemma.provenance.matching.seeds import SeedFilters, page_seeds
 from webstemma.provenance.schemas import HISTORY, KEPT, LOST_SEEDS, MATCHES, SEED
 
-_CANDIDATE = ("snapshot", "number", "url", "site", "page", "is_new")
+_CANDIDATE = ("snapshot", "number", "url", "site", "page", "is_new", *PUBLICATION, "dated_by")
 IS_ORIGINAL = pl.col("instance").is_null() | pl.struct("site", "instance").is_first_distinct()
 """Selects the first of each set of duplicates within a site, and every page without an instance."""
 
 
 def _originals(study: Study, snapshot: str) -> pl.DataFrame:
     pages = study.scan(HISTORY, snapshot).select(*_CANDIDATE, "words", "instance")
-    return pages.collect().filter(IS_ORIGINAL)
+    return first_duplicates(pages.collect())
+
+
+def first_duplicates(pages: pl.DataFrame) -> pl.DataFrame:
+    """Keep the first of a site's duplicates in each snapshot, by date if a table gives one."""
+    date = pl.when(DATED_BY_TABLE).then("published_at")
+    by_date = pages.with_row_index("row").sort(date, "row", nulls_last=True)
+    return by_date.filter(IS_ORIGINAL.over("snapshot")).sort("row").drop("row")
 
 
 class LostSeeds(Outputs):
@@ -64,16 +72,26 @@ def borrowings(study: Study, earlier: list[str]) -> pl.DataFrame:
 
 
 def candidate_pages(
-    study: Study, earlier: list[str], children: pl.DataFrame, borrowed: pl.DataFrame
+    study: Study,
+    earlier: list[str],
+    children: pl.DataFrame,
+    others: pl.DataFrame,
+    borrowed: pl.DataFrame,
 ) -> pl.DataFrame:
-    """List the possible sources, latest snapshot first, and then the `children`, numbered as `id`.
+    """List the possible sources, latest snapshot first, and then the `children`.
 
     A seed leads only to its first few pages, so pages whose text is mostly `borrowed` come last in
-    their snapshot. Of a site's duplicates, only the first is marked `is_source`.
+    their snapshot. Of a site's duplicates, only the first is marked `is_source`. Those of the
+    `others` that have no date come before all the rest.
     """
     taken = borrowed.group_by("url").agg(taken=pl.sum("words"))
     is_copy = 2 * pl.col("taken").fill_null(0) > pl.col("words")
-    sources = [children.with_columns(is_source=IS_ORIGINAL)]
+    others, firsts = others.with_columns(is_source=True), first_duplicates(children)["number"]
+    sources = [
+        others.filter(~DATED_BY_TABLE),
+        others.filter(DATED_BY_TABLE),
+        children.with_columns(is_source=pl.col("number").is_in(firsts.implode())),
+    ]
     if earlier:
         found = [_originals(study, earlier[-1]).lazy()]
         if older := earlier[:-1]:
@@ -84,8 +102,8 @@ def candidate_pages(
         pages = pages.join(taken.lazy(), on="url", how="left").sort(
             _age(earlier), is_copy, "number"
         )
-        sources.insert(0, pages.with_columns(is_source=True).collect())
-    return pl.concat(own.select(*_CANDIDATE, "is_source") for own in sources).with_row_index("id")
+        sources.insert(1, pages.with_columns(is_source=True).collect())
+    return pl.concat(own.select(*_CANDIDATE, "is_source") for own in sources)
 
 
 def _age(snapshots: list[str]) -> pl.Expr:
@@ -108,12 +126,18 @@ def by_id(
         yield chunk.select("position", "shingle", id=ids.take(first + chunk["number"].to_numpy()))
 
 
-def earlier_seeds(study: Study, earlier: list[str], wanted: SeedFilters) -> Iterator[pl.DataFrame]:
-    """Yield the seeds of earlier snapshots that pass the filters, each with its snapshot's
-    `age`."""
-    latest = page_seeds(study, earlier[-1], _originals(study, earlier[-1]))
-    for seeds in gathered(map(wanted, latest)):
-        yield seeds.with_columns(age=pl.lit(0, pl.UInt16))
+def source_seeds(
+    study: Study, earlier: list[str], others: pl.DataFrame, names: list[str], wanted: SeedFilters
+) -> Iterator[pl.DataFrame]:
+    """Yield the seeds of earlier snapshots and of the `others` that pass the filters.
+
+    Each has the `age` of its snapshot among the `names`.
+    """
+    whole = {name: own for (name,), own in others.partition_by("snapshot", as_dict=True).items()}
+    whole |= {name: _originals(study, name) for name in earlier[-1:]}
+    for name, pages in whole.items():
+        for seeds in gathered(map(wanted, page_seeds(study, name, pages))):
+            yield seeds.with_columns(age=pl.lit(names[::-1].index(name), pl.UInt16))
     if files := study.share(study.files(LOST_SEEDS, *earlier[:-1]) if earlier[:-1] else []):
-        lost = pl.scan_parquet(list(files), glob=False).select(*SEED, age=_age(earlier))
+        lost = pl.scan_parquet(list(files), glob=False).select(*SEED, age=_age(names))
         yield from gathered(map(wanted, lost.collect_batches()))

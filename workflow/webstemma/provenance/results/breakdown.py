@@ -7,7 +7,7 @@ from webstemma.core.output.tables import TableWriter
 from webstemma.core.statistics.shares import percent
 from webstemma.core.storage.store import Study
 from webstemma.corpus.fields import field, field_names
-from webstemma.corpus.schemas import DOCUMENTS
+from webstemma.corpus.lookup import Lookup
 from webstemma.provenance.results import flows, headline
 from webstemma.provenance.results.accounts import Accounts
 from webstemma.provenance.schemas import PASSAGES, TAKEN
@@ -62,7 +62,7 @@ def _with_values(
 
 
 def write_tables(study: Study, snapshots: list[str], names: list[str], synthetic: bool) -> None:
-    accounts, documents = Accounts(study, snapshots), study.scan(DOCUMENTS)
+    accounts, documents = Accounts(study, snapshots), Lookup(study).documents
     known = field_names(documents)
     for name in names:
         if name not in known:

@@ -230,9 +230,13 @@ class Headline:
         )
 
     def _what_is_unseen(self) -> str:
-        if not self.shares[names.BETWEEN]["count"]:
-            return ""
-        return "Two owners may both have had a text from a third, or be one company."
+        unclear = int(self.origins.filter(origin="unclear")["between_owners"].sum())
+        return _sentences(
+            f"Not counted are {count(unclear, 'word')} that owners share, of which it is unclear "
+            "whether they are reuse." * bool(unclear),
+            "Two owners may both have had a text from a third, or be one company."
+            * bool(self.shares[names.BETWEEN]["count"]),
+        )
 
     def _listed(self, words: dict[str, str]) -> str:
         """List those of some shares that are not zero, the largest first."""

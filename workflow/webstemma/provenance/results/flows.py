@@ -24,7 +24,7 @@ def flows(reuse: pl.LazyFrame, **sides: str) -> pl.LazyFrame:
     """Sum the passages of known direction by a column of the parent and one of the child."""
     return (
         reuse.filter(DIRECTED)
-        .group_by(**sides)
+        .group_by(pl.col(column).alias(name) for name, column in sides.items())
         .agg(
             _WORDS.sum(),
             passages=pl.len(),
@@ -38,11 +38,12 @@ def flows(reuse: pl.LazyFrame, **sides: str) -> pl.LazyFrame:
 def overlaps(reuse: pl.LazyFrame, **sides: str) -> pl.LazyFrame:
     """Do the same for the others. The sides are in alphabetical order, to suggest no direction."""
     first, second = sides
-    pair = {first: pl.min_horizontal(sides.values()), second: pl.max_horizontal(sides.values())}
+    columns = list(sides.values())
+    pair = [pl.min_horizontal(columns).alias(first), pl.max_horizontal(columns).alias(second)]
     is_outside = pl.col("credit").eq_missing("outside")
     return (
         reuse.filter(~DIRECTED)
-        .group_by(**pair)
+        .group_by(pair)
         .agg(
             _WORDS.sum(),
             passages=pl.len(),

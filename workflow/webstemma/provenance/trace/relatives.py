@@ -81,7 +81,8 @@ class Tracer:
         pairs = {tuple(file.parent.name.split("+")) for file in self.study.files(RELATIONS)}
         pairs |= {*self.passages.select("old", "new").unique().collect().rows()}
         dates = self.pages.group_by("snapshot").agg(pl.median("captured_at"))
-        waiting = dates.sort("captured_at", "snapshot")["snapshot"].to_list()
+        is_studied = ~pl.col("snapshot").is_in(self.lookup.references)
+        waiting = dates.sort(is_studied, "captured_at", "snapshot")["snapshot"].to_list()
         order: dict[str, int] = {}
         while waiting:
             first = min(waiting, key=lambda new: any((o, new) in pairs for o in {*waiting} - {new}))

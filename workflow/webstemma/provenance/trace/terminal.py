@@ -26,7 +26,7 @@ def _whereabouts(capture: Row) -> str:
     is_own = at and not (published and at.startswith(published))
     parts = [
         published and f"published {published[:16].replace('T', ' ')}",
-        is_own and f"captured {at[:16].replace('T', ' ')}",
+        f"captured {at[:16].replace('T', ' ')}" if is_own else None,
         *(f"{name}: {shortened(value, 40)}" for name, value in capture["fields"].items()),
         f"{capture['source']} at offset {capture['offset']}",
     ]

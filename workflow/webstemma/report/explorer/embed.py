@@ -17,10 +17,12 @@ from webstemma.core.output.tables import scan_table
 from webstemma.core.storage.store import Study, row_count
 from webstemma.core.text.chinese import forms_in
 from webstemma.corpus.schemas import DOCUMENTS
+from webstemma.meaning.dates import PUBLICATION
 from webstemma.provenance.schemas import FAMILIES, HISTORY, PASSAGES
 from webstemma.report.explorer.choice import choose
 from webstemma.report.explorer.lookup import rows_of
 from webstemma.report.explorer.texts import SIDES, passage_texts, quotes_in_share
+from webstemma.report.explorer.timeline import on_timeline
 from webstemma.report.settings import ReportSettings
 from webstemma.temporal.query.replay import replay_link
 
@@ -56,7 +58,9 @@ def _captures(study: Study, named: pl.DataFrame, replay_prefix: str | None) -> p
     at, url = pl.col("captured_at"), pl.col("url")
     pages, title = rows_of(study, HISTORY, named, "page"), pl.col("title").str.head(200)
     return (
-        rows_of(study, DOCUMENTS, named, "site", "source", "offset", at, title)
+        rows_of(
+            study, DOCUMENTS, named, "site", "source", "offset", at, title, *PUBLICATION, "dated_by"
+        )
         .join(pages, on=_PAGE)
         .with_columns(
             pl.col("page").rank("dense"),
@@ -139,7 +143,7 @@ def build_explorer(
     ends = {side: [f"{side}_url", when] for side, when in SIDES.items()}
     named = [families.select(_ORIGIN), *map(held.select, ends.values())]
     named = [one.rename(dict(zip(one.columns, _PAGE, strict=True))) for one in named]
-    captures = _captures(study, pl.concat(named), replay_prefix)
+    captures, stops = on_timeline(_captures(study, pl.concat(named), replay_prefix), snapshots)
 
     def numbered(rows: pl.DataFrame, name: str, key: list[str]) -> pl.DataFrame:
         numbers = captures.select(*_PAGE, **{name: "capture"})
@@ -159,7 +163,12 @@ def build_explorer(
     }
     tables = Redactor(study.results)(tables)
     index = {name: table.to_dict(as_series=False) for name, table in tables.items()}
-    layout = {"snapshots": snapshots, "with_text": len(readable), "shard": PASSAGES_A_SHARD}
+    layout = {
+        "snapshots": snapshots,
+        "stops": stops,
+        "with_text": len(readable),
+        "shard": PASSAGES_A_SHARD,
+    }
     reuse = int(totals.filter(category="reuse")["passages"].sum())
     return Explorer(
         _compressed(index | layout | {"chinese_forms": sorted(forms | forms_in(str(index)))}),

@@ -3,8 +3,9 @@
 import polars as pl
 
 from webstemma.core.storage.store import Study
-from webstemma.core.storage.stored_tables import scan_stored, scan_whole, with_all_columns
+from webstemma.core.storage.stored_tables import scan_stored, with_all_columns
 from webstemma.corpus.fields import field, field_names
+from webstemma.corpus.lookup import Lookup
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.genealogy.schemas import RELATIONS
 from webstemma.meaning.dates import PUBLICATION
@@ -37,7 +38,7 @@ def lineage_rows(study: Study, source: str) -> pl.LazyFrame:
     table, document = SOURCES[source]
     rows = scan_stored(study, table, "genealogy" if table is RELATIONS else "provenance")
     stored = [name for name in table.columns if name in rows.collect_schema()]
-    documents = scan_whole(study, DOCUMENTS)
+    documents = with_all_columns(pl.scan_parquet(Lookup(study).files, glob=False), DOCUMENTS)
     times = documents.select("snapshot", "url", at="captured_at")
     rows = rows.select(stored).join(
         times, left_on=document, right_on=["snapshot", "url"], how="left", maintain_order="left"
@@ -54,7 +55,10 @@ def lineage_rows(study: Study, source: str) -> pl.LazyFrame:
 def document_rows(study: Study) -> pl.LazyFrame:
     """Return each document without its text, with its date of publication and its fields."""
     documents = with_all_columns(scan_stored(study, DOCUMENTS, "corpus"), DOCUMENTS)
-    shown = ["snapshot", "url", "site", "title", *PUBLICATION, pl.col("captured_at").alias("at")]
+    shown = [
+        pl.col("snapshot", "url", "site", "title", *PUBLICATION),
+        pl.col("captured_at").alias("at"),
+    ]
     fields = _fields(field_names(documents), "", documents.select(shown))
     return documents.select(*shown, *fields).sort("at", "snapshot", "url")
 

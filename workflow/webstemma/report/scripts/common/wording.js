@@ -13,6 +13,7 @@ const CATEGORIES = {
 const DIRECTIONS = {
   dated: { label: "Dated", meaning: "The dates show which page had the text first." },
   credited: { label: "Credited", meaning: "The copy links to its source, or names it." },
+  declared: { label: "Declared", meaning: "The study names this undated document as a source." },
   unknown: { label: "Unknown", meaning: "Nothing shows which page took the text from the other." },
 };
 

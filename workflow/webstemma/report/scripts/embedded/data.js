@@ -39,7 +39,6 @@ function withKind(row, sameOwner, sameSite) {
 async function loadStudy() {
   const index = await decompress("explorer-index");
   const captures = rowsOf(index.captures);
-  for (const capture of captures) capture.time = index.snapshots.indexOf(capture.snapshot);
   const families = new Map();
   for (const row of rowsOf(index.families)) {
     families.set(row.family, { ...row, origin: captures[row.origin], held: [] });

@@ -17,8 +17,8 @@ function drawCapture(passage, side, role) {
     make(
       "p",
       { class: "role" },
-      make("b", {}, `${role}, ${capture.snapshot}`),
-      isOlder && ` · had the text by ${origin.snapshot}`,
+      make("b", {}, `${role}, ${capture.when}`),
+      isOlder && ` · had the text by ${origin.when}`,
       ` · owner ${owner}`,
     ),
     capture.title && make("h4", { dir: "auto" }, printable(capture.title)),

@@ -38,7 +38,7 @@ function drawCopy(state, { capture, passage, lines, place }, open) {
     : [place ? "has it within another passage" : originLabel(open.family)];
   const parts = [
     guides,
-    make("time", {}, capture.snapshot),
+    make("time", {}, capture.when),
     make(
       "span",
       { class: "about" },
@@ -70,7 +70,7 @@ function familyNotes(state, open, { isSentence, patterns }) {
     "The earliest capture has this text, but not the words that you searched for. To date them, run ",
     command("trace DIR --text", state.get("q").trim()),
   ];
-  const doubt = `${number(first)} pages had it in ${origin.snapshot}, and any may be the origin.`;
+  const doubt = `${number(first)} pages had it in ${origin.when}, and any may be the origin.`;
   const absent = passages > held.length && [
     `The tree and the chart lack ${count(passages - held.length, "copy", "copies")}. For all, run `,
     command("trace DIR --text", opening.replace(/ \S*$/, "")),
@@ -95,7 +95,7 @@ function drawFamily(study, state, open, found) {
     quoted(family.opening),
     make("p", { class: "facts" }, size.join(" · ")),
   );
-  fill("family-heading", heading, drawSpread(study.snapshots, spreadOver(study.snapshots, rows)));
+  fill("family-heading", heading, drawSpread(study.stops, spreadOver(study.stops, rows)));
   fill(
     "copies",
     shown.map((row) => drawCopy(state, row, open)),

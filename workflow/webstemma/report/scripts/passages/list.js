@@ -15,7 +15,7 @@ function pairRow({ lead, passages, words }, patterns) {
   const { parent, child } = lead;
   const directed = passages.every((passage) => passage.directed);
   const side = (sign, capture) =>
-    make("span", { class: "end" }, make("i", {}, sign), shortUrl(capture.url), capture.snapshot);
+    make("span", { class: "end" }, make("i", {}, sign), shortUrl(capture.url), capture.when);
   const size = `${count(words, "word")} in ${count(passages.length, "passage")}`;
   return [
     make(
@@ -40,7 +40,7 @@ function familyRow({ lead, passages }, patterns) {
       { class: "end" },
       make("i", {}, first > 1 ? "on" : "first"),
       shortUrl(origin.url),
-      origin.snapshot,
+      origin.when,
     ),
     make("span", { class: "facts" }, tagsOf(passages), size),
   ];

@@ -41,9 +41,9 @@ function treeRows(root, deepest) {
   return rows;
 }
 
-/** How many pages had had the text by each snapshot. */
-function spreadOver(snapshots, rows) {
+/** How many pages had had the text by each stop of the timeline. */
+function spreadOver(stops, rows) {
   const pages = groupBy(rows, ({ capture }) => capture.page).values();
-  const firsts = [...pages].map((own) => Math.min(...own.map(({ capture }) => capture.time)));
-  return snapshots.map((_, time) => firsts.filter((first) => first <= time).length);
+  const firsts = [...pages].map((own) => Math.min(...own.map(({ capture }) => capture.stop)));
+  return stops.map((_, stop) => firsts.filter((first) => first <= stop).length);
 }
