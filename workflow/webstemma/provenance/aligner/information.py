@@ -75,7 +75,7 @@ def word_information(words: WordRows, pages: Boxes) -> Information:
         triples, previous = _repeats(sequences)
         for at in range(len(places)):
             word, rated, before = words[places[at]], found[places[at]], max(at - 1, 0)
-            letters = np.int64(word["end"] - word["start"])
+            letters = int(np.int64(word["end"] - word["start"]))
             alone = singles[at] / len(places) + 1 / (1 << min(_NEW_WORD_BITS + letters, 62))
             counts = singles[before], pairs[at], pairs[before], triples[at]
             most = _MOST_BITS[word["predictability"]]

@@ -70,4 +70,5 @@ def _summaries(clusters: Boxes, copies: Boxes, windows: int, min_words: int) -> 
     found = join(clusters.copy(), CLUSTER_GAP, SUMMARY_GAP)
     found = found[found["weight"] >= needed[found["window"]]]
     words = length(found, "child")
-    return found[(words >= min_words) & (length(found, "parent") >= SUMMARY_RATIO * words)]
+    found = found[(words >= min_words) & (length(found, "parent") >= SUMMARY_RATIO * words)]
+    return np.asarray(found)

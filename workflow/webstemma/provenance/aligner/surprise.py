@@ -76,7 +76,7 @@ def _best_run(
         if turn < near:
             start, choices = expected - LONGEST_EDIT + turn, near
         elif link:
-            start, choices, link = link - 1, len(words), np.int64(parent.later[link - 1])
+            start, choices, link = link - 1, len(words), int(np.int64(parent.later[link - 1]))
         else:
             break
         most, size, saving = min(len(child) - at, len(words) - start) * (start >= 0), 0, 0.0
@@ -98,7 +98,8 @@ def _pieces(child: Hashes, bits: Bits, source: Hashes) -> list[_Piece]:
     while at < len(child):
         start, size, saving, link = expected, 0, 0.0, 0
         if child[at] != BLANK:
-            link = np.int64(parent.slots[slot_of(parent.slots, parent.words, np.uint64(child[at]))])
+            slot = slot_of(parent.slots, parent.words, np.uint64(child[at]))
+            link = int(np.int64(parent.slots[slot]))
             saving = -MISS_COST
         if link:
             start, size, saving = _best_run(child, bits, at, parent, expected, link)
