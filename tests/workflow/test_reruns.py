@@ -2,7 +2,7 @@ import re
 import shutil
 
 from tests.support import table, webstemma
-from tests.workflow.small import HEADLINE, configure, jobs_of_run
+from tests.workflow.small import HEADLINE, configure, crawl, jobs_of_run
 
 YEARS = [2020, 2021]
 
@@ -54,3 +54,16 @@ def test_a_new_snapshot_extends_the_model_unless_that_was_tampered_with(tmp_path
     max(tmp_path.glob(f"results/.outdated/*/data/{blocks}")).unlink()
     add(2024)
     assert kept_and_pages() == (0, 9)
+
+
+def test_files_are_named_after_the_config_that_the_run_was_given(tmp_path):
+    (folder := tmp_path / "study").mkdir()
+    archives = crawl(tmp_path, 2020).parent
+    (other := tmp_path / "other.yaml").write_text(f"snapshots: {{early: {archives}}}")
+    arguments = ("run", folder, "results/inputs.sha256", "--configfile", other)
+    (blocked := folder / "results").touch()
+    failed = webstemma(*arguments, check=False)
+    assert "permissions" in failed.stderr and "Traceback" not in failed.stderr
+    blocked.unlink()
+    webstemma(*arguments)
+    assert (folder / "results/inputs.sha256").read_text().endswith("  early/2020.warc.gz\n")

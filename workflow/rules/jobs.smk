@@ -22,4 +22,5 @@ RUN.watch(
     ],
     named_files=NAMED_FILES,
     memory=STUDY.memory,
+    config=STUDY.model_dump(mode="json", exclude={"custom"}),
 )

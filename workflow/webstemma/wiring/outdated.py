@@ -162,7 +162,7 @@ class Outdated:
         return new
 
     def bring_back(self, returning: Mapping[Job, Generation]) -> None:
-        targets = {}
+        targets: dict[str, str] = {}
         for job, generation in returning.items():
             _, files = generation.jobs.pop(str(job.file))
             # The fingerprint goes last, so that a kill leaves no result that only looks whole.

@@ -7,13 +7,15 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import chdir, suppress
 from pathlib import Path
+from typing import Any
 
 from webstemma.core.errors import UserError
 from webstemma.core.jobs import launcher, workers
 from webstemma.core.jobs.fingerprints import PREVIOUS, Checksums, fingerprint_file, previous_pointer
+from webstemma.core.output.sharing import CONFIG_OF_RUN
 from webstemma.core.output.wording import count
 from webstemma.core.storage.files import write_whole
 from webstemma.core.storage.locks import lock_study
@@ -39,6 +41,7 @@ class Run:
         self._rules: list[Rule] = []
         self._exhibits: list[str] = []
         self._named: list[NamedFile] = []
+        self._configs: dict[str, Mapping[str, Any]] = {}
         self._memory = 0
         self._folder = Path()
         self._is_checked = False
@@ -56,11 +59,13 @@ class Run:
         exhibits: list[str],
         named_files: list[NamedFile],
         memory: int,
+        config: Mapping[str, Any],
     ) -> None:
         self.workflow, self._memory = workflow, max(self._memory, memory)
         self._exhibits += exhibits
         self._named += named_files
         self.targets.setdefault(results, targets)
+        self._configs.setdefault(results, config)
         rules = [rule for rule in rules if rule.parameter("call") is not None]
         for rule in rules:
             if isinstance(caller := rule.parameter("call"), Caller):
@@ -113,7 +118,11 @@ class Run:
                 if workflow.runs_jobs:
                     sys.executable = unquoted_python(workflow.is_local)
                 if workflow.is_main_process:
-                    self._check(workflow)
+                    try:
+                        self._check(workflow)
+                    except OSError as error:
+                        hint = f"Check the space and the permissions under {Path.cwd()}"
+                        raise UserError(f"{error}. {hint}") from None
 
     def _check(self, workflow: Workflow) -> None:
         if workflow.runs_jobs:
@@ -201,6 +210,7 @@ class Run:
     def _prepare_jobs(self, workflow: Workflow, found: Freshness) -> None:
         self._stale = list(found.stale)
         for root, store in self._outdated.items():
+            write_whole(Path(root, CONFIG_OF_RUN), json.dumps(self._configs[root]))
             for folder in _results_folders(root):
                 for temporary in ("work/scratch", "work/shards", PREVIOUS):
                     shutil.rmtree(Path(folder, temporary), ignore_errors=True)

@@ -4,6 +4,7 @@ The writers of tables, the report and the commands all pass their output through
 """
 
 import dataclasses
+import json
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -20,6 +21,9 @@ from webstemma.core.output.masking import masked, masked_strings
 
 Value = TypeVar("Value")
 
+CONFIG_OF_RUN = "work/config.json"
+"""Where a run notes its config, which may come from another file, a module or the command line."""
+
 _CONFIG = Path("config", "config.yaml")
 _FILE_COLUMN = re.compile(r"(?:^|_)(?:source|file)s?(?:_right\d*)?$")
 _ABSOLUTE = ("/", "~")
@@ -31,7 +35,7 @@ class Redactor:
     def __init__(
         self, results: Path | None = None, config: Mapping[str, Any] | None = None
     ) -> None:
-        """`results` is a study's results folder. `config` defaults to the study's config file.
+        """`results` is a study's results folder. `config` defaults to that of its latest run.
 
         Without either, a file that has an absolute path is known by its name alone.
         """
@@ -88,9 +92,13 @@ class Redactor:
         if not (folder / _CONFIG).exists() and not self._results.is_absolute():
             folder = Path()  # a variant's results lie deeper, but its jobs run in the study
         config = self._config
-        if config is None:
-            with suppress(OSError, yaml.YAMLError):
-                config = yaml.load((folder / _CONFIG).read_bytes(), yaml.CBaseLoader)
+        for file in (self._results / CONFIG_OF_RUN, folder / "results" / CONFIG_OF_RUN):
+            with suppress(OSError, ValueError):
+                config = config or json.loads(file.read_bytes())
+        with suppress(OSError, yaml.YAMLError):  # Release 0.2 did not note a run's config.
+            config = config or yaml.load((folder / _CONFIG).read_bytes(), yaml.CBaseLoader)
+        if isinstance(config, Mapping) and config.get("pile"):  # Its periods all have its files.
+            config = {**config, "snapshots": None}
         named = sorted(_named_paths(config, ()), key=lambda root: -len(root[0]))
         return [(str(folder.absolute()), ""), (str(folder.resolve()), ""), *named]
 
