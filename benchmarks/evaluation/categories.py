@@ -7,14 +7,14 @@ import polars as pl
 
 from benchmarks.evaluation.table import Row
 from benchmarks.evaluation.workbench import Workbench
+from webstemma.core import urls
 from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import DOCUMENTS
+from webstemma.meaning.owners.domains import domains_of
 from webstemma.provenance.schemas import PASSAGES
 
 LABELS = Path(__file__).with_name("category_labels.tsv")
 CRAWLS = ("sites", "openweb", "terms")
-TUNED = ("sites", "science-blogs", "bills")
-"""The corpora whose labels were read while the rules were written."""
 
 _SIDES = {"parent": "old", "child": "new"}
 _WEIGHT, _IS_REUSE = pl.col("weight"), pl.col("label") == "reuse"
@@ -47,9 +47,7 @@ def with_answers(labels: pl.DataFrame, study: Study) -> pl.DataFrame:
     The study may have taken either page as the parent. Labels without a passage are left out.
     """
     ends = pl.concat([labels["parent_url"], labels["child_url"]]).implode()
-    near = study.scan(PASSAGES).filter(
-        pl.col("parent_url", "child_url").is_in(ends).pipe(pl.all_horizontal)
-    )
+    near = study.scan(PASSAGES).filter(pl.col(f"{role}_url").is_in(ends) for role in _SIDES)
     passages = without_spaces(study, near.collect())
     ways = pl.concat(
         passages.select(
@@ -83,6 +81,14 @@ def reuse_scores(rows: pl.DataFrame, called: pl.Expr) -> str:
     )
 
 
+def joined(rows: pl.DataFrame, label: str) -> str:
+    """Of the passages between two domains with this `label_same_owner`, those given one owner."""
+    sites = rows.select(urls.site(pl.col(f"{role}_url")).alias(role) for role in _SIDES)
+    own = rows.filter(domains_of(sites["parent"]) != domains_of(sites["child"]))
+    answers = own.filter(label_same_owner=label)["same_owner"]
+    return f"{answers.sum()} of {len(answers)}"
+
+
 def evaluate(bench: Workbench) -> Iterator[Row]:
     labels, answers, unclear = read_labels(), {}, []
     for (corpus,), own in labels.partition_by("corpus", as_dict=True).items():
@@ -99,12 +105,18 @@ def evaluate(bench: Workbench) -> Iterator[Row]:
             measure=f"Precision / recall of `reuse`, {name}",
             ours=reuse_scores(rows, pl.col("category") == "reuse"),
             baseline=reuse_scores(rows, pl.col("across_sites")),
-            tuned=name in TUNED or name not in answers,
+            tuned=True,
         )
     right = _WEIGHT.filter(pl.col("category") == pl.col("label")).sum() / _WEIGHT.sum()
-    for measure, figure in {
-        "Words in the right category, all corpora": everything.select(right).item(),
+    figures = {
+        "The same, by the rules of 0.2": reuse_scores(
+            everything, pl.col("category_in_0_2") == "reuse"
+        ),
+        "Words in the right category": everything.select(right).item(),
         "Largest share of a corpus's shared words that is `unclear`": max(unclear),
         "Labels that have a passage": f"{len(everything)} of {len(labels)}",
-    }.items():
+        "Two domains of one owner that were joined": joined(everything, "yes"),
+        "Two domains of two owners that were joined": joined(everything, "no"),
+    }
+    for measure, figure in figures.items():
         yield Row(measure=measure, ours=figure, tuned=True)

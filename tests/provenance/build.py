@@ -43,9 +43,8 @@ def with_passages(
     if relations:
         study = run_genealogy(folder, snapshots, memory, owners, **settings)
     else:
-        build_owners(
-            study := build_corpus(folder, snapshots, memory, **settings), snapshots, owners
-        )
+        study = build_corpus(folder, snapshots, memory, **settings)
+        build_owners(study, snapshots, owners)
     names, method = list(snapshots), Method(**settings)
     for place, name in enumerate(names):
         _prepare(study, name, names[:place], method)

@@ -4,8 +4,10 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+from benchmarks.evaluation.categories import with_answers
 from tests.provenance.build import with_passages, words
 from tests.support import page, table
+from webstemma import Archive
 from webstemma.core.storage.store import Study
 from webstemma.corpus.settings import Categories
 from webstemma.genealogy.settings import Method
@@ -245,6 +247,23 @@ def test_the_evidence_is_stored_for_each_pair_of_pages(web):
     row = pairs.filter(child_url="http://split.example/part").row(0, named=True)
     assert (row["relation"], row["pair_words"], row["text_moved"]) == ("version", 150, True)
     assert (row["parent_share"], row["child_share"]) == pytest.approx((0.5, 0.6), abs=0.1)
+
+
+def test_the_evidence_can_be_queried(web):
+    rows = Archive(web).query("page_pairs | where reason = 'twin_domain'").collect()
+    assert rows["child_url"].to_list() == ["http://brand.co.uk/help/returns"]
+
+
+def test_a_label_is_scored_by_the_passage_that_overlaps_it_most(web):
+    pair = {
+        "parent_url": "http://manual.example/column",
+        "child_url": "http://manual.example/guide/a",
+    }
+    spans = {"id": ["hit", "miss"], "child_start": [20, 5000], "child_end": [90, 5100]}
+    labels = pl.DataFrame(spans | pair | {"new": "old"})  # Its pages are the other way round.
+    assert with_answers(labels, Study(web / "results"))["id", "category"].rows() == [
+        ("hit", "reuse")
+    ]
 
 
 def test_little_memory_changes_nothing(web):

@@ -65,7 +65,7 @@ WORDING_EVIDENCE: Columns = {
 }
 """What a passage's own words show."""
 
-UNSEEN_WORDING = {
+UNSEEN_WORDING: dict[str, pl.Expr | int] = {
     "licence": False,
     "credit": pl.lit("none"),
     "notice_phrases": 0,

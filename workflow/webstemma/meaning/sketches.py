@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from webstemma.core.arrays.buffers import lists
+from webstemma.core.arrays.buffers import bounds_of, lists, ranges
 from webstemma.core.text.tokens import hash_runs, split_words
 
 _SHINGLE_WORDS = 5
@@ -13,8 +13,16 @@ def sketches(texts: pl.Series, navigation: pl.Series, size: int) -> pl.Series:
     """The `size` lowest hashes of the runs of words in each text's content."""
     words = split_words(texts, navigation)
     text, _, hashes = hash_runs(words.hashes, words.bounds, _SHINGLE_WORDS, 1)
-    runs = lists(np.bincount(text, minlength=len(texts)), hashes.astype(np.uint32))
-    return runs.list.unique().list.sort().list.head(size).alias("sketch")
+    shift = np.uint64(32)
+    runs = (
+        pl.Series(text.astype(np.uint64) << shift | hashes >> shift)
+        .sort()
+        .unique(maintain_order=True)
+        .to_numpy()
+    )
+    counts = np.bincount((runs >> shift).astype(np.int64), minlength=len(texts))
+    kept = np.minimum(counts, size)
+    return lists(kept, runs[ranges(bounds_of(counts)[:-1], kept)].astype(np.uint32)).alias("sketch")
 
 
 def contained(one: pl.Expr, other: pl.Expr, size: int) -> pl.Expr:

@@ -1,5 +1,6 @@
 """Join the domains that claim the same sign into one owner, and write the `owners` table."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -73,13 +74,13 @@ def _confirmed(signs: pl.DataFrame, wording: pl.LazyFrame) -> pl.DataFrame:
     return confirmed.with_columns(key="other").select(signs.columns)
 
 
-def _joins(claims: pl.DataFrame, domains: set[str]) -> Iterator[tuple[str, ...]]:
-    """Rows of `_JOIN_COLUMNS`. An owner is named after the domain that most others point to."""
+def _joins(claims: pl.DataFrame, ranked: list[str]) -> Iterator[tuple[str, ...]]:
+    """Rows of `_JOIN_COLUMNS`. An owner is named after the first of its `ranked` domains."""
+    domains = set(ranked)
     holders: dict[str, dict[str, tuple[str, str, str]]] = defaultdict(dict)
     for key, domain, *shown in claims.select("key", "domain", "kind", "sign", "url").iter_rows():
         if domain in domains and domain != key:
             holders[key].setdefault(domain, tuple(shown))
-    pointers = {key: len(own) for key, own in holders.items()}
     keys = defaultdict(list)
     for key, own in holders.items():
         if key in domains:
@@ -87,7 +88,7 @@ def _joins(claims: pl.DataFrame, domains: set[str]) -> Iterator[tuple[str, ...]]
         for domain in own:
             keys[domain].append(key)
     seen = set()
-    for owner in sorted(keys, key=lambda domain: (-pointers.get(domain, 0), domain)):
+    for owner in ranked:
         if owner in seen:
             continue
         seen.add(owner)
@@ -117,10 +118,19 @@ def _listed_owners(sites: pl.Series, file: str | None) -> pl.Series:
     return pl.Series(map(owner, sites), dtype=pl.String)
 
 
-def infer_owners(
+def _by_standing(domains: set[str], signs: pl.DataFrame, before: pl.DataFrame) -> list[str]:
+    """An owner keeps its name, or else is named after the domain that most others point to."""
+    named = set(before.drop_nulls("joined_to")["owner"])
+    pointing = signs.filter(pl.col("domain") != pl.col("key")).group_by("key")
+    pointers = dict(pointing.agg(pl.n_unique("domain")).iter_rows())
+    return sorted(domains, key=lambda name: (name not in named, -pointers.get(name, 0), name))
+
+
+def _infer_owners(
+    study: Study,
+    snapshot: str,
     sites: pl.Series,
-    signs: pl.DataFrame,
-    wording: pl.LazyFrame,
+    before: pl.DataFrame,
     settings: OwnerInference,
     file: str | None,
 ) -> pl.DataFrame:
@@ -131,11 +141,15 @@ def infer_owners(
     is_listed = pl.col("listed").is_not_null()
     is_shared = pl.col("site").is_in(list(known_hosts()["shared_hosts"]))
     free = set(rows.filter(~is_listed & ~is_shared)["domain"])
-    signs, claimed = _keyed(signs, settings), pl.col("claimed")
+    signs, claimed = (
+        _keyed(study.scan(OWNER_SIGNS, snapshot).collect(), settings),
+        pl.col("claimed"),
+    )
     # Most of the domains that name a supplier only mention it.
     claims = signs.filter(claimed, claimed.mean().over("kind", "key") >= 0.5)
+    claims = pl.concat([claims, _confirmed(signs, study.scan(OWNER_WORDING, snapshot))])
     joins = pl.DataFrame(
-        list(_joins(pl.concat([claims, _confirmed(signs, wording)]), free)),
+        list(_joins(claims, _by_standing(free, signs, before))),
         dict.fromkeys(_JOIN_COLUMNS, pl.String),
         orient="row",
     )
@@ -169,17 +183,21 @@ def write_owners(
     """
     captures = study.scan(CAPTURES, snapshot).filter(pl.col("status") < 400)
     sites = captures.select(pl.col("site").drop_nulls().unique()).collect()["site"]
-    tables = zip((OWNER_SIGNS, OWNER_WORDING), owner_signs(study, snapshot), strict=True)
     is_recrawled = pl.col("domain").is_in(domains_of(sites).implode())
-    for table, rows in tables:
-        earlier = study.scan(table, previous) if previous else table.empty().lazy()
-        ordered = rows.sort(pl.selectors.string()).lazy()
-        study.write(table, snapshot, pl.concat([ordered, earlier.filter(~is_recrawled)]))
-    if previous:
-        sites = pl.concat([sites, study.scan(OWNERS, previous).collect()["site"]]).unique()
+    with (
+        study.writer(OWNER_SIGNS, snapshot) as signs,
+        study.writer(OWNER_WORDING, snapshot) as wording,
+    ):
+        writers = {OWNER_SIGNS: signs, OWNER_WORDING: wording}
+        for table, rows in owner_signs(study, snapshot):
+            writers[table].gather(rows)
+        for table, name in itertools.product(writers, [previous] if previous else []):
+            for rows in study.chunks(table, name):
+                writers[table].gather(rows.filter(~is_recrawled))
+    before = study.scan(OWNERS, previous).collect() if previous else OWNERS.empty()
+    sites = pl.concat([sites, before["site"]]).unique()
     for name in others:
         more = study.scan(DOCUMENTS, name).select(pl.col("site").unique()).collect()["site"]
         sites = pl.concat([sites, more]).unique()
-    signs, wording = (study.scan(table, snapshot) for table in (OWNER_SIGNS, OWNER_WORDING))
-    owners = infer_owners(sites, signs.collect(), wording, settings, file)
+    owners = _infer_owners(study, snapshot, sites, before, settings, file)
     study.write(OWNERS, snapshot, owners.with_columns(snapshot=pl.lit(snapshot)))

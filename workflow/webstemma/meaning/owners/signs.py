@@ -9,6 +9,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from webstemma.core import urls
+from webstemma.core.schemas import Table
+from webstemma.core.storage.partitions import partitions
 from webstemma.core.storage.store import Study
 from webstemma.corpus.documents import text_batches
 from webstemma.corpus.intake.outcomes import document_captures
@@ -23,6 +25,7 @@ from webstemma.meaning.wording import reads_as_terms
 _PAGES_READ = 12
 """So many pages of each kind are read for a domain, those with the shortest URLs first."""
 _FOOTER_CHARACTERS, _FOOTER_PAGES = 400, 3
+_PAGE_BYTES = 10_000
 
 SKETCH_SIZE = 128
 _MOST_DECLARED = 3
@@ -68,9 +71,7 @@ def _pages_to_read(study: Study, snapshot: str) -> pl.DataFrame:
     )
 
 
-def _read(study: Study, snapshot: str) -> Iterator[pl.DataFrame]:
-    captures = document_captures(study, snapshot).select("url", "payload_file", "payload_row")
-    pages = captures.collect().join(_pages_to_read(study, snapshot), on="url")
+def _read(study: Study, pages: pl.DataFrame) -> Iterator[pl.DataFrame]:
     for chunk in with_payloads(study, pages, ["text", "navigation", "analytics_id"]):
         for batch in text_batches(chunk):
             yield batch.with_columns(pl.col("about_itself") | reads_as_terms(pl.col("text")))
@@ -154,12 +155,16 @@ def _redirects(study: Study, snapshot: str) -> pl.DataFrame:
     )
 
 
-def owner_signs(study: Study, snapshot: str) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Rows of `OWNER_SIGNS` and of `OWNER_WORDING`."""
-    signs, mentions, wording = [_redirects(study, snapshot)], [], [OWNER_WORDING.empty()]
-    for pages in _read(study, snapshot):
-        mentions.append(_mentions(pages))
-        wording.append(_wording(pages))
-    if mentions:
-        signs.append(_claims(pl.concat(mentions)))
-    return pl.concat(signs), pl.concat(wording)
+def owner_signs(study: Study, snapshot: str) -> Iterator[tuple[Table, pl.DataFrame]]:
+    """Rows of `OWNER_SIGNS` and of `OWNER_WORDING`, for some domains at a time."""
+    yield OWNER_SIGNS, _redirects(study, snapshot)
+    captures = document_captures(study, snapshot).select("url", "payload_file", "payload_row")
+    pages = captures.collect().join(_pages_to_read(study, snapshot), on="url")
+    count = study.partition_count(len(pages) * _PAGE_BYTES)
+    for own in partitions(study, pages.lazy(), "domain", count):
+        mentions = []
+        for batch in _read(study, own):
+            mentions.append(_mentions(batch))
+            yield OWNER_WORDING, _wording(batch)
+        if mentions:
+            yield OWNER_SIGNS, _claims(pl.concat(mentions))

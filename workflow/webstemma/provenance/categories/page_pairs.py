@@ -79,7 +79,7 @@ def page_pairs(
         .select(old="snapshot", parent_url="url", parent_words="words")
     )
     children = pages.lazy().select(child_url="url", child_words="words", kept="kept")
-    words = pl.col("pair_words")
+    words = pl.col("content_words")
     pairs = (
         passages.with_columns(dropped=_dropped(study, passages, snapshot))
         .lazy()
@@ -87,7 +87,8 @@ def page_pairs(
         .agg(
             pl.min("parent_start"),
             pl.max("parent_end"),
-            pair_words=pl.sum("content_words"),
+            pl.sum("content_words"),
+            pair_words=pl.sum("counted_words"),
             dropped=pl.mean("dropped") > 0.5,
         )
         .join(parents, on=["old", "parent_url"])
@@ -104,5 +105,5 @@ def page_pairs(
     across = pl.col("parent_site") != pl.col("child_site")
     linked = across & (pl.col("parent_links") | pl.col("child_links"))
     return pairs.with_columns(gathers=_gathers(pairs), linked=linked).drop(
-        "parent_start", "parent_end"
+        "parent_start", "parent_end", "content_words"
     )

@@ -8,6 +8,7 @@ import polars as pl
 
 from webstemma.core.jobs.outputs import Rows
 from webstemma.core.jobs.shards import Shard
+from webstemma.core.schemas import Columns
 from webstemma.corpus.documents import numbered_texts, text_batches
 from webstemma.meaning.sketches import contained, sketches
 from webstemma.meaning.wording import reads_as_terms
@@ -15,7 +16,7 @@ from webstemma.provenance.schemas import MATCHES
 
 _SKETCH_SIZE = 128
 _SIDES = {"parent": "old", "child": "new"}
-_PAGE = {
+_PAGE: Columns = {
     "snapshot": pl.String,
     "url": pl.String,
     "sketch": pl.List(pl.UInt32),

@@ -49,7 +49,7 @@ def _with_evidence(link: Row, documents: dict[Page, Row]) -> Row:
     pages = documents[link["old"], link["parent_url"]], documents[link["new"], link["child_url"]]
     runs = shared_runs(*(without_menus(page["text"], page["navigation"]) for page in pages))
     runs = runs or shared_runs(*(page["text"] for page in pages))  # the paper's method counts menus
-    unknown = dict.fromkeys(["family", "credit", "credited_url"])
+    unknown = dict.fromkeys(["reason", "family", "credit", "credited_url"])
     rows = [run | unknown | {"kind": "verbatim", "category": link["category"]} for run in runs]
     return link | {"in_passages": False, "rows": rows, "words": sum(run["words"] for run in runs)}
 

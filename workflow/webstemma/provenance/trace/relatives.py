@@ -29,7 +29,7 @@ OF_CAPTURE = ("title", "captured_at", "source", "offset", *PUBLICATION, "dated_b
 _SIDES = {"parent": "old", "child": "new"}
 _OF_PASSAGE = [
     *("parent_start", "parent_end", "child_start", "child_end"),
-    *("words", "similarity", "kind", "category", "family", "credit", "credited_url"),
+    *("words", "similarity", "kind", "category", "reason", "family", "credit", "credited_url"),
 ]
 
 

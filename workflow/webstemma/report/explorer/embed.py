@@ -156,7 +156,7 @@ def build_explorer(
         "families": numbered(families, "origin", _ORIGIN),
         "passages": held.select(
             *(*SIDES, "family", "category", "direction", "words", "similarity", "kind"),
-            *("credit", "credited_url"),
+            *("reason", "credit", "credited_url"),
             pl.col("^(parent|child)_(owner|start|end)$"),
         ),
         "totals": totals,

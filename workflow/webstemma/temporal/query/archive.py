@@ -105,6 +105,10 @@ class Archive:
         """Return each document's words, counted by their origin. `at` is its time of capture."""
         return self._events(lineage_rows(self.study, "provenance"))
 
+    def page_pairs(self) -> Relation:
+        """Return the evidence on each pair of pages that share text, `at` the child's capture."""
+        return self._events(lineage_rows(self.study, "page_pairs"))
+
     def document_pairs(self) -> Relation:
         """Return each document's closest relatives, `at` the child's capture."""
         return self._events(lineage_rows(self.study, "document_pairs"))

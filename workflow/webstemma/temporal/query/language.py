@@ -27,7 +27,7 @@ pipeline: (source | count) ("|" stage)*
 
 ?source: "pages" -> pages | "sites" -> sites | "blocks" -> blocks | "frames" -> frames
     | "importances" -> importances | "media" -> media | "links" -> links
-    | "relations" -> relations | "passages" -> passages
+    | "relations" -> relations | "passages" -> passages | "page_pairs" -> page_pairs
     | "families" -> families | "provenance" -> provenance | "documents" -> documents
     | "document_pairs" -> document_pairs | "document_groups" -> document_groups
     | "search" words [INBLOCK] ["during" TIME] -> search

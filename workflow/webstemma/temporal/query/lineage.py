@@ -13,6 +13,7 @@ from webstemma.provenance.schemas import (
     DOCUMENT_GROUPS,
     DOCUMENT_PAIRS,
     FAMILIES,
+    PAGE_PAIRS,
     PASSAGES,
     PROVENANCE,
 )
@@ -21,6 +22,7 @@ from webstemma.temporal.algebra import VALIDITY
 SOURCES = {
     "relations": (RELATIONS, ["new", "child_url"]),
     "passages": (PASSAGES, ["new", "child_url"]),
+    "page_pairs": (PAGE_PAIRS, ["new", "child_url"]),
     "families": (FAMILIES, ["first_snapshot", "origin_url"]),
     "provenance": (PROVENANCE, ["snapshot", "url"]),
     "document_pairs": (DOCUMENT_PAIRS, ["new", "child_url"]),

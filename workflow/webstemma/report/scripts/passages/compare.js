@@ -98,6 +98,7 @@ function drawPassage(state, passage, place, open) {
       directed ? direction : "direction unknown",
     ),
     creditNote(passage),
+    ` · rule: ${passage.reason.replaceAll("_", " ")}`,
     categoryTag(category),
   );
   const attributes = {

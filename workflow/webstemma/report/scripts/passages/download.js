@@ -17,7 +17,7 @@ const csvColumns = () => [
   column("new"),
   ...["url", "site"].flatMap(onBothSides),
   ...["parent_owner", "child_owner", "category", "direction", "words", "similarity"].map(column),
-  ...["kind", "credit", "credited_url"].map(column),
+  ...["kind", "reason", "credit", "credited_url"].map(column),
   ...["parent_start", "parent_end", "child_start", "child_end"].map(column),
   ["family", ({ family }) => family.family],
   ["origin_url", ({ family }) => family.origin.url],
