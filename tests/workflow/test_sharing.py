@@ -126,5 +126,5 @@ def test_no_secret_or_absolute_path_is_in_what_is_shared(tmp_path, capsys):
     # It finds its passage by its id and, should that have changed, by its URLs and masked text.
     for changes in ({}, {"id": "p0"}):
         pl.DataFrame([row | {"label": "listing"} | changes]).write_csv(sheet)
-        labelled, _ = corrected(Study(results), table(study, "passages").lazy(), [str(sheet)])
+        labelled = corrected(Study(results), table(study, "passages").lazy(), [str(sheet)])
         assert labelled.filter(category="listing").collect()["child_url"].to_list() == [NEW]
