@@ -36,7 +36,7 @@ def _by_text(study: Study, labels: pl.DataFrame, passages: pl.DataFrame) -> pl.D
     if len(near):
         own = (
             Lookup(study)
-            .quoted(near.drop("parent_share", "child_share"))
+            .quoted(near.drop("parent_share", "child_share", strict=False))
             .select("pages", "row", "child_text")
         )
         pairs = labels.join(own, on="pages").select("number", "row", "text", "child_text")
