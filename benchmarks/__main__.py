@@ -13,7 +13,17 @@ HERE = Path(__file__).parent
 PAGE = HERE.parent / "docs" / "performance.md"
 NAMES = (
     *("start", "genealogy", "scale", "shapes", "one_file", "ingest", "passages", "trace", "stages"),
-    *("graph", "graph_huge", "replay", "logs", "survey", "temporal", "collect", "streaming"),
+    *(
+        "graph",
+        "graph_huge",
+        "replay",
+        "logs",
+        "survey",
+        "temporal",
+        "collect",
+        "serve",
+        "streaming",
+    ),
 )
 TABLE = re.compile(r"(\| Task \|.*\n\|[-:| ]+\n)((?:\|.*\n)*)")
 

@@ -47,6 +47,14 @@ def demo(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def edited_folder(tmp_path_factory):
+    """The folder of a small study with an explorer, made in this process. Do not write to it."""
+    from tests.report.edited import edited_study
+
+    return edited_study(tmp_path_factory.mktemp("edited")).results.parent
+
+
+@pytest.fixture(scope="session")
 def sites(tmp_path_factory, shared_data):
     """The folder of the finished study of the four real snapshots. Do not write to it."""
     folders = sorted((shared_data / "sites").glob("2*"))

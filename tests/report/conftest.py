@@ -1,4 +1,5 @@
 import contextlib
+import os
 import shutil
 
 import pytest
@@ -14,22 +15,28 @@ OFFLINE = (
 
 @pytest.fixture(scope="module")
 def visit():
-    """Opens a report from disk, and fails on any error, dialog or request that it causes."""
-    need(chromium := shutil.which("chromium"), "chromium is not on PATH")
+    """Opens a report's file or a server's address, and fails on any error, dialog or request to
+    elsewhere that it causes. Set WEBSTEMMA_TEST_BROWSER=firefox to use that."""
+    name = os.environ.get("WEBSTEMMA_TEST_BROWSER", "chromium")
+    need(program := shutil.which(name), f"{name} is not on PATH")
 
     @contextlib.contextmanager
-    def visit(file, width=1400):
+    def visit(place, width=1400):
         page, trouble = browser.new_page(viewport={"width": width, "height": 900}), []
-        own = (file.as_uri(), "data:")
+        address = place if isinstance(place, str) else place.as_uri()
+        own = (address.partition("?")[0], "data:", "blob:")
         page.on("request", lambda sent: sent.url.startswith(own) or trouble.append(sent.url))
         for event in ("console", "pageerror", "dialog"):
             page.on(event, lambda what: trouble.append(str(what)))
-        page.goto(file.as_uri())
+        page.goto(address)
         yield page
         page.close()
         assert trouble == []
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+        if name == "chromium":
+            browser = playwright.chromium.launch(executable_path=program, args=OFFLINE)
+        else:  # This channel drives an ordinary Firefox, through WebDriver BiDi.
+            browser = playwright.firefox.launch(executable_path=program, channel="moz-firefox")
         yield visit
         browser.close()

@@ -80,7 +80,8 @@ def test_archived_markup_stays_text_and_what_is_left_out_is_said(awkward, visit)
         expect(report.locator("#holdings")).to_contain_text("the text of only 1")
         expect(report.locator("#caveats")).to_contain_text("The study has 1 more such passage,")
         report.locator("#results a").last.click()
-        expect(report.locator("#comparison")).to_contain_text("trace DIR --all 'https://c.ex")
+        expect(report.locator("#comparison")).to_contain_text("webstemma serve DIR")
+        expect(report.locator("#edit-place")).to_be_empty()
         expect(report.locator("#skipped")).to_contain_text("needs a search engine's query log")
         assert report.evaluate("document.querySelector('#figure5_relations img').naturalWidth") > 0
         expect(report.locator("#stage-temporal h3", has_text="by year")).to_have_count(2)
@@ -90,9 +91,11 @@ def test_archived_markup_stays_text_and_what_is_left_out_is_said(awkward, visit)
 
 def test_the_explorer_finds_any_script_and_its_csv_runs_no_formula(awkward, visit):
     with visit(awkward[0] / INDEX) as report:
-        for query in ("savatthi", "図書館", "c#", "B.example/copy?a=1&b=2#top", MARKUP):
+        for query in ("savatthi", "図書館", "c#", MARKUP):
             expect(search(report, query).locator("#total")).to_contain_text("1 passage,")
             assert open_pair(report) == (PARENT, CHILD)
+        search(report, "B.example/copy?a=1&b=2#top")
+        expect(report.locator("#page-heading .url")).to_have_text(CHILD)
         assert (
             report.evaluate("text => csvCell(text)", f"{FOREIGN}\u202e") == f'"\'{FOREIGN}\ufffd"'
         )

@@ -1,5 +1,5 @@
 from webstemma.archive.sources import Span
-from webstemma.provenance.schemas import HISTORY
+from webstemma.provenance.schemas import HISTORY, KEPT, MATCHES, PAGE_PAIRS, TEMPLATE_SPANS
 from webstemma.report.checksums import CHECKSUMS, LOCAL_CHECKSUMS
 
 INPUTS = [span.path for spans in PLAN.spans.values() for span in spans]
@@ -38,6 +38,10 @@ rule report_pages:
         payloads=payloads(STUDY.names) + payloads(REFERENCES, REFERENCE_RESULTS),
         sources=of_references(CAPTURES, DOCUMENTS, HISTORY),
         history=parts(HISTORY),
+        kept=parts(KEPT),
+        matches=parts(MATCHES),
+        pairs=parts(PAGE_PAIRS),
+        templates=parts(TEMPLATE_SPANS),
         steps=steps_of("report_pages"),
     output:
         page="results/report/index.html",

@@ -43,13 +43,15 @@ def test_a_pasted_sentence_leads_to_its_origin_its_spread_and_every_copy(demo, p
         origin = report.locator(".copy").first
         expect(origin.locator(".short-url")).to_have_attribute("title", family["origin_url"])
         expect(origin.locator("time")).to_have_text(family["first_snapshot"])
-        urls = report.locator("a.copy .short-url").evaluate_all("all => all.map(e => e.title)")
+        urls = report.locator(".copy:not(.page) .short-url").evaluate_all(
+            "all => all.map(e => e.title)"
+        )
         assert sorted(urls) == sorted(copies["child_url"])
         spread = list(map(int, texts_of(report, "#spread b")))
         assert spread == sorted(spread) and spread[-1] == family["pages"]
 
         search(report, "no page of the demo has this sentence")
-        expect(report.locator("#results")).to_contain_text("trace DIR --text 'no page of the demo")
+        expect(report.locator("#results")).to_contain_text("webstemma serve DIR")
 
 
 def test_each_count_in_the_filters_is_that_of_the_table(demo, passages, visit):
@@ -76,7 +78,7 @@ def test_each_count_in_the_filters_is_that_of_the_table(demo, passages, visit):
 def test_a_finding_opens_its_passages_and_they_download_as_csv(demo, passages, visit):
     rows = passages.filter(pl.col("new") != "2020", category="reuse", same_owner=False)
     with visit(demo / INDEX) as report:
-        card = settled(report).locator(".findings .card", has_text="reused between owners?")
+        card = settled(report).locator(".findings .card", has_text="take from each other?")
         card.get_by_text("Read the passages").click()
         expect(report.locator("#total")).to_have_text(total(rows))
         expect(report.locator("#total")).to_be_in_viewport()

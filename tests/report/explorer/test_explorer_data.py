@@ -1,5 +1,7 @@
 """What the explorer is given: which passages, and their text."""
 
+from functools import partial
+
 import polars as pl
 import pytest
 
@@ -8,8 +10,10 @@ from webstemma.core.jobs.shards import Shard
 from webstemma.core.storage.store import Study
 from webstemma.provenance.schemas import FAMILIES, PASSAGES
 from webstemma.report.explorer.choice import choose
-from webstemma.report.explorer.embed import Quotes
-from webstemma.report.explorer.texts import passage_texts, quotes_in_share
+from webstemma.report.explorer.histories import Histories
+from webstemma.report.explorer.lookup import rows_of
+from webstemma.report.explorer.page_text import page_texts, read_pages
+from webstemma.report.explorer.texts import passage_texts, places_of, quotes_at
 
 
 def write(study, table, part, rows):
@@ -56,12 +60,11 @@ def test_a_text_keeps_its_paragraphs_and_a_table_its_rows(tmp_path):
     rest = "<ul><li>één<li>two</ul><table><tr><td>a<td>b<tr><td>c<td>d</table>"
     url, wanted = "https://a.example/", "Größe 😀 first.\nSecond one.\néén\ntwo\na b\nc d"
     study = build_corpus(tmp_path, {"1": {url: page("Größe 😀 first.", "Second one.", extra=rest)}})
-    write(study, FAMILIES, "all", {"family": [0], "text": "first."})
     places = {"parent_start": 8, "parent_end": 14, "child_start": 0, "child_end": len(wanted)}
-    row = {"number": 0, "family": 0, "old": "1", "new": "1", "parent_url": url, "child_url": url}
-    passages = pl.DataFrame([row | places], schema_overrides={"family": pl.UInt32})
-    quotes = Quotes(shard := Shard(study, 0, 1, tmp_path))
-    quotes.sides.keep(quotes_in_share(shard, passages))
-    (text,) = passage_texts(study, passages, quotes.sides)
+    row = {"number": 0, "old": "1", "new": "1", "parent_url": url, "child_url": url}
+    sides = places_of(pl.DataFrame([row | places]))
+    (chunk,) = read_pages(Shard(study, 0, 1, tmp_path), sides)
+    histories = Histories(partial(rows_of, study), sides)
+    (text,) = passage_texts([0], [quotes_at(sides, page_texts(chunk), histories)])
     assert "".join(run if isinstance(run, str) else run[2] for run in text["runs"]) == wanted
     assert (text["before"], text["after"]) == ([wanted[:8], ""], [wanted[14:], ""])

@@ -65,7 +65,7 @@ def test_each_row_of_a_crowded_tree_opens_its_own_pair(report, passages):
     news = passages.filter(pl.col("child_url").str.contains("//orc.apache.org/news/"))
     family = news.group_by("family").len().sort("len", "family")["family"][-1]
     copies = passages.filter(family=family)["parent_url", "child_url"].rows()
-    rows = go(report, family=family).locator("a.copy")
+    rows = go(report, family=family).locator(".copy:not(.page)")
     assert rows.count() == len(copies) > 5
     for row in rows.all()[:12]:
         url = row.locator(".short-url").get_attribute("title")

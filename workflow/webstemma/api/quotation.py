@@ -1,27 +1,24 @@
 """Find the documents that contain a text, word for word or nearly."""
 
-import logging
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 import polars as pl
 from rapidfuzz.distance import LCSseq
 
-from webstemma.core.errors import UserError
-from webstemma.core.storage.store import Study
-from webstemma.core.storage.stored_tables import run_command
+from webstemma.api.page_index import PageIndex
 from webstemma.core.text.chinese import in_any_form
 from webstemma.core.text.words import word_spans
-from webstemma.corpus.lookup import PAGE, Lookup
-from webstemma.temporal.algebra import VALIDITY
+from webstemma.corpus.lookup import PAGE
 from webstemma.temporal.index import fulltext
 from webstemma.temporal.index.reader import terms
-from webstemma.temporal.query.views import Views, is_among
+from webstemma.temporal.query.views import Views
 
-log = logging.getLogger(__name__)
+Affordable = Callable[[pl.DataFrame], pl.DataFrame]
+"""Chooses which captures to read of those that the index suggests. The surest are offered first."""
 
 FEWEST_WORDS, LEAST_SIMILARITY = 8, 0.6
 """Other wordings are sought only for a text of at least this many words, and must be this
@@ -43,18 +40,6 @@ def _sign(text: str, word_end: int) -> str:
 
 def _unaccented(text: pl.Expr) -> pl.Expr:
     return text.str.normalize("NFKD").str.replace_all(r"[\p{M}\p{Cf}]", "")
-
-
-def _captured(versions: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:
-    """Return the documents that are captures of these page versions."""
-    # A version's key is its URL where the study takes URLs as they are written.
-    pairs = pl.concat(
-        documents.filter(is_among(key, versions)).join(versions.select(key, *VALIDITY), on=key)
-        for key in ("key", "url")
-    )
-    at = pl.col("captured_at")
-    is_valid = (pl.col("valid_from") <= at) & (at < pl.col("valid_to")).fill_null(True)
-    return pairs.filter(is_valid).select(PAGE).unique()
 
 
 class Place(NamedTuple):
@@ -122,18 +107,11 @@ class Quotation:
         self.unread = len(rest)
 
     def _candidates(
-        self, study: Study, lookup: Lookup, columns: list[str]
+        self, index: PageIndex, columns: list[str], affordable: Affordable
     ) -> Iterator[pl.DataFrame]:
-        unindexed = documents = lookup.pages.hstack(lookup.documents.select("key").collect())
-        try:
-            views = Views(study)
-        except UserError:
-            log.warning("Reading every page. To index them: %s", run_command(study, "temporal"))
-        else:
-            for versions in self._indexed(views):
-                yield from lookup.read(_captured(versions, documents), *columns)
-            is_reference = pl.col("snapshot").is_in(lookup.references)
-            unindexed = documents.filter(pl.col("captured_at").is_null() | is_reference)
+        lookup, unindexed = index.lookup, index.unindexed
+        for versions in self._indexed(index.views) if index.views else ():
+            yield from lookup.read(affordable(index.captures(versions)).select(PAGE), *columns)
         typed = pl.select(_unaccented(pl.lit(pl.Series(self._typed)))).to_series().to_list()
         patterns = ("(?i)" + r"\W*".join(map(re.escape, run)) for run in self._runs(typed))
         runs = pl.sum_horizontal(pl.col("text").str.contains(in_any_form(one)) for one in patterns)
@@ -141,11 +119,13 @@ class Quotation:
             counts = rows.select(_unaccented(pl.col("text"))).select(runs).to_series()
             yield rows.filter(counts >= _RUN_SHARE * len(self._starts))
 
-    def documents(self, study: Study, lookup: Lookup, *columns: str) -> pl.DataFrame:
+    def documents(
+        self, index: PageIndex, *columns: str, affordable: Affordable = lambda captures: captures
+    ) -> pl.DataFrame:
         """Return the documents that have the text, with their wording as `text`, and its
         `Place`."""
         found, known = [], dict[int, Place | None]()
-        for rows in self._candidates(study, lookup, [*columns, "text"]):
+        for rows in self._candidates(index, [*columns, "text"], affordable):
             places = []
             for key, text in zip(rows["text"].hash(), rows["text"], strict=True):
                 places.append(

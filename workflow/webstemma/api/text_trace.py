@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from webstemma.api.page_index import PageIndex
 from webstemma.api.quotation import Quotation
 from webstemma.core.output.wording import count
 from webstemma.corpus.lookup import PAGE
@@ -10,6 +11,9 @@ from webstemma.provenance.trace.records import capture, edits, notes_on
 from webstemma.provenance.trace.relatives import OF_CAPTURE, Row, Tracer
 
 MOST_PAGES = 20
+
+OF_HOLDER = ("key", "site", *OF_CAPTURE)
+"""The columns that `traced` needs of each document."""
 
 _OF_PASSAGE = (
     *("old", "parent_url", "category", "direction", "credit", "credited_url"),
@@ -42,7 +46,7 @@ def _with_passages(tracer: Tracer, pages: pl.DataFrame) -> pl.DataFrame:
     return pages.join(best.select(*PAGE, "passage"), on=PAGE, how="left")
 
 
-def _are_dated(documents: pl.DataFrame) -> bool:
+def are_dated(documents: pl.DataFrame) -> bool:
     """If a table dates them all, their order is that of their dates and not of their snapshots."""
     return bool(documents.select(DATED_BY_TABLE.all()).item())
 
@@ -50,7 +54,7 @@ def _are_dated(documents: pl.DataFrame) -> bool:
 def _pages(tracer: Tracer, documents: pl.DataFrame) -> pl.DataFrame:
     """Return a row for each page and wording, earliest first, and sources before known copies."""
     place = pl.col("snapshot").replace_strict(tracer.order, return_dtype=pl.Int64)
-    if _are_dated(documents):
+    if are_dated(documents):
         place = pl.col("published_at").rank("dense")
     pages = (
         documents.with_columns(place=place)
@@ -70,8 +74,8 @@ def _pages(tracer: Tracer, documents: pl.DataFrame) -> pl.DataFrame:
 def _doubts(tracer: Tracer, chosen: pl.DataFrame, similar: pl.DataFrame) -> list[str]:
     """List the reasons why the origin may not be where the text was written."""
     origin, doubts = chosen.row(0, named=True), []
-    are_dated = _are_dated(pl.concat([chosen, similar]))
-    when = "published" if are_dated else "snapshot"
+    by_date = are_dated(pl.concat([chosen, similar]))
+    when = "published" if by_date else "snapshot"
     first = capture(origin)[when]
     if tied := len(chosen[1:].filter(~pl.col("took"), place=origin["place"])):
         doubts.append(
@@ -79,7 +83,7 @@ def _doubts(tracer: Tracer, chosen: pl.DataFrame, similar: pl.DataFrame) -> list
         )
     crawled = tracer.lookup.documents.filter(snapshot=first).select(pl.col("site").unique())
     unseen = chosen.filter(~pl.col("took")).join(crawled.collect(), on="site", how="anti")
-    if len(unseen) and not are_dated:
+    if len(unseen) and not by_date:
         doubts.append(
             f"The crawl of {first} lacks {count(unseen['site'].n_unique(), 'site')} that had it "
             f"later and may have had it all along, such as {unseen['site'][0]}."
@@ -96,8 +100,15 @@ def _doubts(tracer: Tracer, chosen: pl.DataFrame, similar: pl.DataFrame) -> list
 
 def text_trace(tracer: Tracer, text: str, everything: bool) -> Row:
     quotation = Quotation(text)
-    columns = ("key", "site", *OF_CAPTURE)
-    pages = _pages(tracer, quotation.documents(tracer.study, tracer.lookup, *columns))
+    documents = quotation.documents(PageIndex(tracer.study, tracer.lookup), *OF_HOLDER)
+    return traced(tracer, text, quotation, documents, everything)
+
+
+def traced(
+    tracer: Tracer, text: str, quotation: Quotation, documents: pl.DataFrame, everything: bool
+) -> Row:
+    """Return the trace of a text, given the documents that its quotation has found."""
+    pages = _pages(tracer, documents)
     exact, similar = pages.filter("exact"), pages.filter(~pl.col("exact"))
 
     def records(rows: pl.DataFrame) -> list[Row]:

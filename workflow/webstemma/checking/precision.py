@@ -72,12 +72,19 @@ def precision(passages: pl.DataFrame, sample: pl.DataFrame, confidence: float) -
     return pl.DataFrame([*rows, total], _COLUMNS)
 
 
+def measured_precision(
+    before: pl.LazyFrame, matches: pl.DataFrame, confidence: float
+) -> pl.DataFrame:
+    """As `precision`, from the passages `before` any correction and the labels' matches."""
+    words = pl.col("counted_words").cast(pl.Int64).sum()
+    passages = before.group_by("category").agg(passages=pl.len(), words=words).collect()
+    return precision(passages, matches.drop_nulls("weight"), confidence)
+
+
 def write_tables(study: Study, confidence: float, synthetic: bool) -> None:
     writer, matches = TableWriter(study, "labels", synthetic), study.scan(LABEL_MATCHES).collect()
     before = uncorrected(study.scan(PASSAGES), study.scan(CORRECTED))
-    words = pl.col("counted_words").cast(pl.Int64).sum()
-    passages = before.group_by("category").agg(passages=pl.len(), words=words).collect()
-    writer.write("label_precision", precision(passages, matches.drop_nulls("weight"), confidence))
+    writer.write("label_precision", measured_precision(before, matches, confidence))
     listed = matches.select(
         *("file", pl.col("line").cast(pl.String), "covers", "label", "passages", "corrected"),
         found_by=pl.col("way").fill_null("unmatched"),

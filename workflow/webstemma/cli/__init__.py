@@ -8,7 +8,18 @@ import sys
 
 from webstemma.core.errors import UserError
 
-COMMANDS = ("init", "run", "clean", "trace", "compare", "sample", "query", "graph", "surface")
+COMMANDS = (
+    "init",
+    "run",
+    "clean",
+    "serve",
+    "trace",
+    "compare",
+    "sample",
+    "query",
+    "graph",
+    "surface",
+)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -34,11 +34,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> None:
-    from webstemma.core.output.tables import csv_text
     from webstemma.core.storage.store import Study
     from webstemma.corpus.schemas import CATEGORIES
     from webstemma.meaning.labels import LABELS
-    from webstemma.provenance.results.sample import sheet
+    from webstemma.provenance.results.sample import sheet, sheet_bytes
 
     if options.size < 1:
         raise UserError("--size must be 1 or more")
@@ -48,7 +47,7 @@ def execute(options: argparse.Namespace) -> None:
     file = options.out or folder / "labels" / f"sample-{options.seed}.csv"
     study = Study(folder / "results")
     rows = sheet(study, options.size, options.seed, options.category, options.answers)
-    content = csv_text(rows).encode("utf-8-sig")  # without the mark, Excel guesses another charset
+    content = sheet_bytes(rows)
     refuse_foreign(file, lambda present: present.read_bytes() == content)
     write_whole(file, content)
     print(

@@ -1,17 +1,12 @@
 """Write the report's pages."""
 
-import base64
-import hashlib
 import importlib
 import platform
 import re
 from importlib import metadata
-from pathlib import Path
 from typing import Any, TypeVar
 
-import jinja2
 import yaml
-from markupsafe import Markup, escape
 
 from webstemma.core.jobs.steps import uncut, with_steps
 from webstemma.core.output.exhibits import Exhibit
@@ -26,8 +21,7 @@ from webstemma.core.output.findings import (
     SitePage,
 )
 from webstemma.core.output.sharing import Redactor
-from webstemma.core.output.wording import count, listing, printable
-from webstemma.core.paths import PACKAGE
+from webstemma.core.output.wording import printable
 from webstemma.core.settings import FigureStyle
 from webstemma.core.stages import stage_files
 from webstemma.core.storage.store import Study
@@ -41,42 +35,13 @@ from webstemma.report.explorer.embed import (
     quote_passages,
 )
 from webstemma.report.references import Bibliography
+from webstemma.report.rendering import template_environment
 from webstemma.report.sections import sections
 from webstemma.report.sites import site_exhibits
 
 Kind = TypeVar("Kind", bound=Contribution)
 
 _LISTED_INPUTS = 200
-
-
-def _joined(folder: Path) -> Markup:
-    """Join our own scripts or styles. Nothing else goes into a page unescaped."""
-    files = sorted(folder.rglob("*.*"))
-    return Markup("\n".join(file.read_text(encoding="utf-8") for file in files))
-
-
-def _with_code(text: str) -> Markup:
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
-
-
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(PACKAGE / "report" / "templates"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    script = _joined(PACKAGE / "report" / "scripts")
-    environment.filters["with_code"] = _with_code
-    environment.globals.update(
-        count=count,
-        listing=listing,
-        styles=_joined(PACKAGE / "report" / "styles"),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-    )
-    return environment
 
 
 def _versions() -> dict[str, str]:
@@ -96,7 +61,7 @@ def write_report(
     quotes: Quotes,
 ) -> None:
     """`config` is the whole config but for `memory`, on which no result depends."""
-    results, environment = Results(study, snapshots, config, synthetic), _environment()
+    results, environment = Results(study, snapshots, config, synthetic), template_environment()
     style = FigureStyle(**config["figures"])
     redact = Redactor(study.results, config)
     shown_config = redact.settings(config)

@@ -11,9 +11,11 @@ class ReportSettings(Section):
     sites: int = Field(200, ge=0)
     """The most sites that get a page. A site that has a map gets one in any case."""
     text_mb: float = Field(40, ge=0, le=500)
-    """The most page text that the explorer holds, in MB."""
+    """The most text of passages that the explorer holds, in MB."""
+    pages_mb: float = Field(10, ge=0, le=500)
+    """The most text of whole pages that the explorer holds, in MB."""
 
 
 class ReportKeys(Section):
     report: ReportSettings = ReportSettings()
-    """How much the report embeds. `webstemma trace` reaches what is left out."""
+    """How much the report embeds. `webstemma serve` shows what is left out."""

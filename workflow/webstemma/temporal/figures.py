@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 from matplotlib import dates
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from webstemma.core.output.figures import Canvas, say_empty
@@ -57,18 +58,22 @@ def _bars(axes: Axes, table: pl.DataFrame, chart: Chart) -> None:
     axes.set_axisbelow(True)
 
 
+def chart_figure(canvas: Canvas, table: pl.DataFrame, chart: Chart, title: str) -> Figure:
+    table = table.drop_nulls([table.columns[chart.time], table.columns[chart.keys]])
+    figure = canvas.figure(0.7 if chart.keys == 1 else 0.85)
+    axes = figure.subplots()
+    if table.is_empty() or not table.dtypes[chart.keys].is_numeric():
+        say_empty(axes, "The query gives no numbers to draw.")
+    else:
+        _bars(axes, table, chart)
+        axes.set_title(title)
+    return figure
+
+
 def draw_charts(study: Study, queries: dict[str, str], style: FigureStyle, synthetic: bool) -> None:
     canvas = Canvas(study, style, synthetic)
     for name, query in queries.items():
         chart = chart_of(query)
         assert chart, "the rule passes only queries that count over time"
         table = canvas.table(f"queries/{name}")
-        table = table.drop_nulls([table.columns[chart.time], table.columns[chart.keys]])
-        figure = canvas.figure(0.7 if chart.keys == 1 else 0.85)
-        axes = figure.subplots()
-        if table.is_empty() or not table.dtypes[chart.keys].is_numeric():
-            say_empty(axes, "The query gives no numbers to draw.")
-        else:
-            _bars(axes, table, chart)
-            axes.set_title(name.replace("_", " "))
-        canvas.save(f"queries/{name}", figure)
+        canvas.save(f"queries/{name}", chart_figure(canvas, table, chart, name.replace("_", " ")))

@@ -1,6 +1,7 @@
 """Find the passages that the researcher's labels cover, and correct them."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import polars as pl
 
@@ -85,18 +86,20 @@ def _matches(labels: pl.DataFrame, hits: pl.DataFrame, changes: pl.DataFrame) ->
     )
 
 
-def corrected(study: Study, passages: pl.LazyFrame, files: Sequence[str]) -> pl.LazyFrame:
-    """Give the passages the categories of their labels, of which `unrelated` is one.
+class Corrections(NamedTuple):
+    passages: pl.LazyFrame
+    """They gain `ruled`, `label` and `weight`, as `ADDED_WORDS` has them."""
+    matches: pl.DataFrame
+    changed: pl.DataFrame
+    """These two are the rows of `LABEL_MATCHES` and of `CORRECTED`."""
 
-    They gain `ruled`, `label` and `weight`, as `ADDED_WORDS` has them. What was changed is
-    recorded, so that precision can be measured as it was before.
-    """
+
+def corrections(study: Study, passages: pl.LazyFrame, labels: pl.DataFrame) -> Corrections:
+    """Give the passages the categories of their labels, of which `unrelated` is one."""
     passages = passages.with_columns(ruled="category")
-    labels = read_labels(files)
     if labels.is_empty():
-        for table in (CORRECTED, LABEL_MATCHES):
-            study.write(table, WHOLE, [])
-        return passages.with_columns(label=pl.lit(None, pl.UInt32), weight=pl.lit(None, pl.Float64))
+        blank = {"label": pl.lit(None, pl.UInt32), "weight": pl.lit(None, pl.Float64)}
+        return Corrections(passages.with_columns(**blank), LABEL_MATCHES.empty(), CORRECTED.empty())
     passages = passages.with_row_index("row")
     named = (pl.col(key).is_in(labels[key].implode()) for key in ("id", "sites"))
     near = (
@@ -104,12 +107,20 @@ def corrected(study: Study, passages: pl.LazyFrame, files: Sequence[str]) -> pl.
     )
     hits = _hits(study, labels, near.with_columns(pages=pairs_as_labelled(labels)["pages"]))
     changes = hits.unique("row", keep="first").filter(pl.col("label") != pl.col("category"))
-    study.write(LABEL_MATCHES, WHOLE, matches := _matches(labels, hits, changes))
+    matches = _matches(labels, hits, changes)
     changes = changes.select("row", "label")
-    study.write(CORRECTED, WHOLE, near.join(changes, on="row").sort("row"))
     # The hits of a passage are in order from the narrowest label to the widest.
     widest = hits.unique("row", keep="last").select("row", label="number")
     drawn = matches.drop_nulls("weight").select("row", "weight")
     for added in (changes.rename({"label": "correction"}), widest, drawn):
         passages = passages.join(added.lazy(), on="row", how="left", maintain_order="left")
-    return passages.with_columns(**as_labelled(pl.coalesce("correction", "category")))
+    passages = passages.with_columns(**as_labelled(pl.coalesce("correction", "category")))
+    return Corrections(passages, matches, near.join(changes, on="row").sort("row"))
+
+
+def corrected(study: Study, passages: pl.LazyFrame, files: Sequence[str]) -> pl.LazyFrame:
+    """Apply the labels and record the changes, so that precision can be measured without them."""
+    found = corrections(study, passages, read_labels(files))
+    study.write(LABEL_MATCHES, WHOLE, found.matches)
+    study.write(CORRECTED, WHOLE, found.changed)
+    return found.passages

@@ -100,12 +100,9 @@ def _spread(
     )
 
 
-def _added_words(counts: pl.LazyFrame, passages: pl.LazyFrame) -> pl.LazyFrame:
-    own = pl.concat(
-        counts.select("snapshot", "url", "site", origin=pl.lit(origin), words=f"counted_{account}")
-        for origin, account in (("original", "original"), ("boilerplate", "template"))
-    )
-    shared = passages.select(
+def passage_words(passages: pl.LazyFrame) -> pl.LazyFrame:
+    """Return the rows of `ADDED_WORDS` for passages to which the labels have been applied."""
+    return passages.select(
         *("ruled", "label", "weight"),
         snapshot="new",
         url="child_url",
@@ -115,8 +112,15 @@ def _added_words(counts: pl.LazyFrame, passages: pl.LazyFrame) -> pl.LazyFrame:
         sharing=SHARING,
         directed=DIRECTED,
     )
+
+
+def _added_words(counts: pl.LazyFrame, passages: pl.LazyFrame) -> pl.LazyFrame:
+    own = pl.concat(
+        counts.select("snapshot", "url", "site", origin=pl.lit(origin), words=f"counted_{account}")
+        for origin, account in (("original", "original"), ("boilerplate", "template"))
+    )
     own = own.filter(pl.col("words") > 0).with_columns(sharing=pl.lit("own"), directed=True)
-    return pl.concat([own, shared], how="diagonal_relaxed")
+    return pl.concat([own, passage_words(passages)], how="diagonal_relaxed")
 
 
 def _provenance(counts: pl.LazyFrame, added: pl.LazyFrame) -> pl.LazyFrame:

@@ -22,7 +22,15 @@ def read_coverage(study: Study) -> pl.DataFrame:
 
 
 class Accounts:
-    def __init__(self, study: Study, snapshots: list[str], unit: PeriodUnit | None = None) -> None:
+    def __init__(
+        self,
+        study: Study,
+        snapshots: list[str],
+        unit: PeriodUnit | None = None,
+        added: pl.LazyFrame | None = None,
+    ) -> None:
+        """`added` takes the place of the stored `ADDED_WORDS`."""
+        self._added = added
         self.study, self.snapshots, self._unit = study, snapshots, unit
         self.coverage = read_coverage(study)
         self.is_collection = is_collection(study, snapshots, self.coverage)
@@ -62,7 +70,7 @@ class Accounts:
         return next(period for period in self.reported if period.name == name)
 
     def _rows(self, *of_document: pl.Expr) -> pl.LazyFrame:
-        rows = self.study.scan(ADDED_WORDS)
+        rows = self.study.scan(ADDED_WORDS) if self._added is None else self._added
         if not (self.is_collection or of_document):
             return rows.with_columns(period="snapshot")
         return rows.join(self.documents.select(*_PAGE, "period", *of_document), on=_PAGE)

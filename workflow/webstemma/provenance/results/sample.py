@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from webstemma.core.output.tables import csv_text
 from webstemma.core.storage.store import Study
 from webstemma.core.storage.stored_tables import scan_current, scan_whole
 from webstemma.corpus.lookup import Lookup
@@ -20,6 +21,10 @@ def _excerpt(text: pl.Expr) -> pl.Expr:
     shown = pl.when(text.str.len_chars() > SHOWN_CHARACTERS).then(cut).otherwise(text)
     # Reading the sheet back would take a page's own U+FFFD for damage to the file.
     return shown.str.replace_all(r"\s+", " ").str.replace_all("\ufffd", "?")
+
+
+def sheet_bytes(rows: pl.DataFrame) -> bytes:
+    return csv_text(rows).encode("utf-8-sig")  # without the mark, Excel guesses another charset
 
 
 def sheet(

@@ -65,6 +65,15 @@ def _carries_on(link: Row, before: Row, far: str, near: str) -> bool:
     )
 
 
+def _read_url(typed: str) -> tuple[str, str, str, str]:
+    """Return a typed URL without its quotes, and as an address, a spelling and a page's key."""
+    typed = typed.strip().strip("<>\"'")
+    address = urls.resolve(typed) or urls.resolve(f"https://{typed.lstrip('/')}") or typed
+    written = pl.lit(address)
+    spelling, key = pl.select(a=urls.spelling(written), b=urls.page_key(written)).row(0)
+    return typed, address, spelling, key
+
+
 class Tracer:
     def __init__(self, study: Study) -> None:
         self.study, self.lookup = study, Lookup(study)
@@ -90,14 +99,11 @@ class Tracer:
             waiting.remove(first)
         return order
 
-    def find(self, typed: str) -> list[Page]:
+    def captures_at(self, typed: str) -> list[Page]:
         """Return the page's captures, oldest first, however its URL is spelled."""
-        typed = typed.strip().strip("<>\"'")
+        typed, address, spelling, key = _read_url(typed)
         url = pl.col("url")
         found = self.pages.filter(is_shown_as(url, typed) if MASK in typed else url == typed)
-        address = urls.resolve(typed) or urls.resolve(f"https://{typed.lstrip('/')}") or typed
-        written = pl.lit(address)
-        spelling, key = pl.select(a=urls.spelling(written), b=urls.page_key(written)).row(0)
         same = (
             self.lookup.documents.select("snapshot", "url", "key")
             .filter(pl.col("key").str.contains(urls.site_of(address), literal=True))
@@ -108,8 +114,14 @@ class Tracer:
         if same.n_unique(["snapshot", "key"]) > same["snapshot"].n_unique():
             alike = same.filter(urls.spelling(pl.col("url")) == spelling)
             same = alike if len(alike) else same
-        if pages := {*found["snapshot", "url"].rows(), *same["snapshot", "url"].rows()}:
-            return sorted(pages, key=lambda page: (self.order[page[0]], page[1]))
+        pages = {*found["snapshot", "url"].rows(), *same["snapshot", "url"].rows()}
+        return sorted(pages, key=lambda page: (self.order[page[0]], page[1]))
+
+    def find(self, typed: str) -> list[Page]:
+        """As `captures_at`, but if there is no such page, raise an error that suggests others."""
+        if pages := self.captures_at(typed):
+            return pages
+        typed, _, _, key = _read_url(typed)
         near = "".join(f"\n  {url}" for url in dict.fromkeys(map(masked, self._near(key))))
         hint = f"Did you mean:{near}" if near else "None has a URL like it."
         raise UserError(f"no page of the study is at {masked(typed)}. {hint}")

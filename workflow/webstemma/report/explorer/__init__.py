@@ -1,1 +1,1 @@
-"""The data of the report's explorer. Its scripts are in `report/scripts`."""
+"""The explorer's data, for the report and for the server. Its scripts are in `report/scripts`."""

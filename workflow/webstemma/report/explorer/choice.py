@@ -1,10 +1,12 @@
-"""Which passages the explorer holds, and which of them with their text: reuse first."""
+"""Which passages the report holds, which of them with their text, and which whole pages."""
 
 import polars as pl
 
 from webstemma.core.storage.partitions import partition_count, partitions
 from webstemma.core.storage.store import Study, row_count
-from webstemma.provenance.schemas import FAMILIES, LINK, PASSAGES
+from webstemma.corpus.lookup import PAGE
+from webstemma.corpus.schemas import DOCUMENTS
+from webstemma.provenance.schemas import FAMILIES, HISTORY, LINK, PASSAGES
 from webstemma.report.explorer.lookup import batches, detached, rows_of
 from webstemma.report.explorer.texts import CONTEXT
 
@@ -13,6 +15,7 @@ PASSAGES_A_LINK = 5
 each."""
 
 _BYTES_PER_PASSAGE = 1_000
+_BYTES_PER_CAPTURE = 300
 
 _SITES = ["parent_site", "child_site"]
 
@@ -79,12 +82,31 @@ def choose(study: Study, most_links: int, text_mb: float, cited: list[int]) -> p
     held = rows_of(
         study, PASSAGES, links.select(LINK), *(c for c in PASSAGES.columns if c not in LINK)
     )
-    origins = rows_of(study, FAMILIES, held.select("family"), "origin_start", "origin_end")
+    origin = ("first_snapshot", "origin_url", "origin_start", "origin_end")
+    origins = rows_of(study, FAMILIES, held.select("family"), *origin)
     held = held.join(links, on=LINK).join(origins, on="family").sort("link", "child_start")
-    parent, child, origin = (
+    parent, child, first = (
         pl.col(f"{text}_end") - pl.col(f"{text}_start") for text in ("parent", "child", "origin")
     )
     # Text that both sides share is stored once, and the origin only if it differs from the parent.
-    own_origin = pl.col("family").is_first_distinct() & (origin != parent)
-    cost = child + parent * (1 - pl.col("similarity")) + origin * own_origin + 4 * CONTEXT
+    own_origin = pl.col("family").is_first_distinct() & (first != parent)
+    cost = child + parent * (1 - pl.col("similarity")) + first * own_origin + 4 * CONTEXT
     return held.with_columns(has_text=_fitting(held.select(cost).to_series(), text_mb * 1e6))
+
+
+def choose_pages(study: Study, urls: pl.Series, pages_mb: float) -> pl.DataFrame:
+    """Return all captures of as many of the pages at these URLs as fit, in the order given."""
+    ranked = urls.unique(maintain_order=True).to_frame("url").with_row_index("rank")
+    pages = rows_of(study, HISTORY, ranked.select("url"), "page").join(ranked, on="url")
+    captures = rows_of(study, HISTORY, pages.select("page"), *PAGE, "identical")
+    sizes = rows_of(study, DOCUMENTS, captures.select(PAGE), "text_bytes")
+    cost = pl.col("text_bytes").cast(pl.Int64) * ~pl.col("identical") + _BYTES_PER_CAPTURE
+    costs = (
+        captures.join(sizes, on=PAGE)
+        .group_by("page")
+        .agg(cost=cost.sum())
+        .join(pages.group_by("page").agg(pl.min("rank")), on="page")
+        .sort("rank", "page")
+    )
+    chosen = costs.filter(_fitting(costs["cost"], pages_mb * 1e6))
+    return captures.join(chosen, on="page", how="semi").select(PAGE).sort(PAGE)

@@ -1,6 +1,7 @@
 """Read a table of any size in a fixed amount of memory."""
 
 from collections.abc import Iterator
+from typing import Protocol
 
 import polars as pl
 import pyarrow.parquet as pq
@@ -9,6 +10,14 @@ from webstemma.core.schemas import Table
 from webstemma.core.storage.store import Study
 
 _BATCH_ROWS = 30_000
+
+
+class RowFinder(Protocol):
+    """`rows_of` for one study. The server has one that keeps the columns in memory."""
+
+    def __call__(
+        self, table: Table, keys: pl.DataFrame, /, *columns: str | pl.Expr
+    ) -> pl.DataFrame: ...
 
 
 def detached(rows: pl.DataFrame) -> pl.DataFrame:
@@ -26,11 +35,15 @@ def batches(study: Study, table: Table, columns: list[str]) -> Iterator[pl.DataF
                 yield pl.DataFrame(batch)
 
 
+def as_expressions(*columns: str | pl.Expr) -> list[pl.Expr]:
+    return [pl.col(one) if isinstance(one, str) else one for one in columns]
+
+
 def rows_of(
     study: Study, table: Table, keys: pl.DataFrame, *columns: str | pl.Expr
 ) -> pl.DataFrame:
     """Return the rows that have one of the `keys`, with the keys' columns and those named."""
-    wanted = [pl.col(one) if isinstance(one, str) else one for one in (*keys.columns, *columns)]
+    wanted = as_expressions(*keys.columns, *columns)
     read = list(dict.fromkeys(name for one in wanted for name in one.meta.root_names()))
     keys = keys.unique()
     found = (rows.join(keys, on=keys.columns, how="semi") for rows in batches(study, table, read))

@@ -1,22 +1,17 @@
 """The two sides of each passage, in their paragraphs and aligned word by word."""
 
+import json
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from webstemma.core.jobs.outputs import Rows
-from webstemma.core.jobs.shards import Shard
-from webstemma.core.output.masking import masked, masked_strings
-from webstemma.core.storage.store import Study
-from webstemma.corpus.html.elements import CELL
-from webstemma.corpus.intake.outcomes import document_captures
-from webstemma.corpus.payloads import own_captures, with_payloads
+from webstemma.core.output.masking import masked
 from webstemma.provenance.edits import word_alignment
-from webstemma.provenance.schemas import FAMILIES
-from webstemma.report.explorer.lookup import rows_of
+from webstemma.report.explorer.histories import Capture, Histories
+from webstemma.report.explorer.page_text import PageText
 
 CONTEXT = 120
 """Characters kept before and after a passage."""
@@ -24,60 +19,64 @@ CONTEXT = 120
 SIDES = {"parent": "old", "child": "new"}
 """Each side of a passage, and the column that has its snapshot."""
 
-Quote = tuple[str, str, str]
-"""What stands before a passage, the passage, and what stands after it."""
 
-_QUOTED = {"number": pl.UInt32} | dict.fromkeys(("side", "before", "text", "after"), pl.String)
-_OUTLINE = ["outline_kinds", "outline_starts", "outline_ends", "item_starts"]
-
-
-def in_paragraphs(text: str, edges: pl.Series) -> str:
-    """Turn the space at each edge of a block into a line break, so that no offset changes."""
-    data, at = np.frombuffer(bytearray(f"{text}.".encode()), np.uint8), edges.to_numpy()
-    near = np.concatenate((at - 1, at))  # a block starts after a space, and ends before one
-    data[near[data[near] == ord(" ")]] = ord("\n")
-    return data[:-1].tobytes().decode()
+class Quote(NamedTuple):
+    before: str
+    text: str
+    after: str
+    older: str
+    """As JSON, the `[start, end, snapshot, url]` of each part that the page had before."""
 
 
-def _pages(shard: Shard, snapshot: str, urls: list[str]) -> Iterator[tuple[str, str]]:
-    study = shard.study
-    captures = document_captures(study, snapshot).select("url", "payload_file", "payload_row")
-    wanted = own_captures(shard, captures.filter(pl.col("url").is_in(urls)))
-    # The cells of a row stay on one line.
-    blocks = pl.col("outline_kinds").list.eval((pl.element() != CELL).arg_true())
-    edges = pl.concat_list(
-        *(pl.col(f"outline_{edge}").list.gather(blocks) for edge in ("starts", "ends")),
-        "item_starts",
+_QUOTED = {"number": pl.UInt32} | dict.fromkeys(("side", *Quote._fields), pl.String)
+
+
+def places_of(passages: pl.DataFrame, sides: dict[str, str] = SIDES) -> pl.DataFrame:
+    """List where each side of the numbered passages stands."""
+    return pl.concat(
+        passages.select(
+            "number",
+            side=pl.lit(side),
+            snapshot=when,
+            url=f"{side}_url",
+            start=f"{side}_start",
+            end=f"{side}_end",
+        )
+        for side, when in sides.items()
     )
-    for chunk in with_payloads(study, wanted, ["text", *_OUTLINE]):
-        own = chunk.select(edges.cast(pl.List(pl.Int64))).to_series()
-        texts = masked_strings(chunk["text"], keep_length=True)
-        yield from zip(chunk["url"], map(in_paragraphs, texts, own), strict=True)
 
 
-def quote(text: str, start: int, end: int) -> Quote:
-    """Cut out a passage with its context, which ends at a space and an ellipsis if the page goes
-    on."""
+def _context(text: str, start: int, end: int) -> tuple[str, str]:
+    """Cut out what stands around a passage, up to a space and an ellipsis if the page goes on."""
     before, after = text[max(0, start - CONTEXT) : start], text[end : end + CONTEXT]
     if start > CONTEXT:
         before = "…" + before[before.find(" ") + 1 :]
     if end + CONTEXT < len(text):
         after = after.rsplit(" ", 1)[0] + "…"
-    return before, text[start:end], after
+    return before, after
 
 
-def quotes_in_share(shard: Shard, passages: pl.DataFrame) -> pl.DataFrame:
-    """Return a passage's `number`, its side and its `Quote`, for the pages in the shard's files."""
-    wanted: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
-    for side, when in SIDES.items():
-        places = passages.select(when, f"{side}_url", "number", f"{side}_start", f"{side}_end")
-        for snapshot, url, *place in places.iter_rows():
-            wanted[snapshot][url].append((side, *place))
+def _quote(capture: Capture, page: PageText, start: int, end: int, histories: Histories) -> Quote:
+    words = np.searchsorted(page.starts, (start, end)).tolist()
+    older = [
+        [int(page.starts[first]) - start, int(page.ends[last - 1]) - start, snapshot, masked(url)]
+        for (first, last), (snapshot, url) in histories.older_words(capture, *words).items()
+    ]
+    before, after = _context(page.shown, start, end)
+    return Quote(before, page.shown[start:end], after, json.dumps(older))
+
+
+def quotes_at(
+    places: pl.DataFrame, pages: Iterable[tuple[Capture, PageText]], histories: Histories
+) -> pl.DataFrame:
+    """Return the `number`, the `side` and the `Quote` of each place that is on one of the pages."""
+    wanted = defaultdict(list)
+    for number, side, snapshot, url, start, end in places.iter_rows():
+        wanted[snapshot, url].append((number, side, start, end))
     rows = [
-        (number, side, *quote(text, start, end))
-        for snapshot, spans in wanted.items()
-        for url, text in _pages(shard, snapshot, list(spans))
-        for side, number, start, end in spans[url]
+        (number, side, *_quote(capture, page, start, end, histories))
+        for capture, page in pages
+        for number, side, start, end in wanted[capture]
     ]
     return pl.DataFrame(rows, _QUOTED, orient="row")
 
@@ -87,25 +86,32 @@ def _aligned(parent: Quote, child: Quote) -> dict[str, Any]:
 
     A run is one string if both have it exactly, or else `[same, parent, child]`.
     """
-    runs: list[Any] = [child[1]]
-    if parent[1] != child[1]:
+    runs: list[Any] = [child.text]
+    if parent.text != child.text:
         runs = [
             run.child if run.parent == run.child else run
-            for run in word_alignment(parent[1], child[1])
+            for run in word_alignment(parent.text, child.text)
         ]
-    return {"before": [parent[0], child[0]], "runs": runs, "after": [parent[2], child[2]]}
+    return {
+        "before": [parent.before, child.before],
+        "runs": runs,
+        "after": [parent.after, child.after],
+    }
 
 
-def passage_texts(study: Study, passages: pl.DataFrame, quoted: Rows) -> Iterator[dict[str, Any]]:
-    """Yield each passage's aligned texts, in order.
+def passage_texts(
+    numbers: Iterable[int], quoted: Iterable[pl.DataFrame]
+) -> Iterator[dict[str, Any]]:
+    """Yield each passage's aligned texts, with the parts of each side that are `older`.
 
-    A family's first passage also has the `origin`'s wording, or None if that equals its parent's.
+    A passage whose family's origin was quoted also has the `origin`'s wording, or None if that
+    equals its parent's.
     """
-    origins = dict(rows_of(study, FAMILIES, passages.select("family"), "text").iter_rows())
-    quotes = {row[:2]: row[2:] for own in quoted.all() for row in own.iter_rows()}
-    for number, family in passages.select("number", "family").iter_rows():
-        parent, child = (quotes.pop((number, side)) for side in SIDES)
-        text = _aligned(parent, child)
-        if origin := masked(origins.pop(family, None) or "", keep_length=True):
-            text["origin"] = None if origin.split() == parent[1].split() else origin
-        yield text
+    quotes = {row[:2]: Quote(*row[2:]) for own in quoted for row in own.iter_rows()}
+    for number in numbers:
+        sides = {side: quotes.pop((number, side)) for side in SIDES}
+        text = _aligned(**sides)
+        if origin := quotes.pop((number, "origin"), None):
+            text["origin"] = None if origin.text == sides["parent"].text else origin.text
+            sides["origin"] = origin
+        yield text | {"older": {side: json.loads(quote.older) for side, quote in sides.items()}}

@@ -69,7 +69,7 @@ def _lines(result: Relation, most_rows: int | None) -> Iterator[str]:
         yield result.note
 
 
-def _printed(rows: pl.DataFrame, name: str) -> list[str]:
+def printed_cells(rows: pl.DataFrame, name: str) -> list[str]:
     column = rows[name]
     if column.dtype == pl.Datetime:
         midnights = (column.dt.truncate("1d") == column).all()
@@ -85,10 +85,10 @@ def _printed(rows: pl.DataFrame, name: str) -> list[str]:
 
 def _table_lines(rows: pl.DataFrame) -> Iterator[str]:
     prose = [*_PROSE, "source"] if rows.width > 4 or "child_text" in rows.columns else []
-    below = {name: _printed(rows, name) for name in prose if name in rows.columns}
+    below = {name: printed_cells(rows, name) for name in prose if name in rows.columns}
     columns = []
     for name in (name for name in rows.columns if name not in below):
-        cells = [name, *_printed(rows, name)]
+        cells = [name, *printed_cells(rows, name)]
         width, pad = max(map(len, cells)), str.rjust if rows[name].dtype.is_numeric() else str.ljust
         columns.append([pad(text, width) for text in (name, "─" * width, *cells[1:])])
     for row, cells in enumerate(map(list, zip(*columns, strict=True)), start=-2):

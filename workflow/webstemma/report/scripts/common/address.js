@@ -4,8 +4,12 @@ const ANCHOR = "#explorer";
 
 const isOurs = (hash) => hash.split("?")[0] === ANCHOR;
 
+/** The explorer keeps its state while the reader is in another part of the report. */
+let lastHash = "";
+
 function currentState() {
-  return new URLSearchParams(isOurs(location.hash) ? location.hash.slice(ANCHOR.length) : "");
+  if (isOurs(location.hash) || !location.hash) lastHash = location.hash;
+  return new URLSearchParams(lastHash.slice(ANCHOR.length));
 }
 
 /** The address of `state` with some keys changed. An empty value removes its key. */
@@ -19,16 +23,22 @@ function address(state, changes = {}) {
   return query ? `${ANCHOR}?${query}` : ANCHOR;
 }
 
-/** A new list starts at its top, with nothing open. */
-const listAddress = (state, changes) =>
-  address(state, { page: null, passage: null, copies: null, ...changes });
+const NOTHING_OPEN = { passage: null, copies: null, view: null, at: null, changes: null };
 
-/** By its place in the archive, so that the address outlives a new run of the study. */
-const passageKey = ({ child, child_start }) => `${child.snapshot}:${child_start}:${child.url}`;
+/** A new list starts at its top, with nothing open. */
+const listAddress = (state, changes) => address(state, { page: null, ...NOTHING_OPEN, ...changes });
+
+const pageAddress = (url, snapshot) => address(new URLSearchParams(), { view: url, at: snapshot });
+
+/** A passage is named by its place in the archive, so that its address outlives a new run. */
+const keyOfRow = (row) => `${row.new}:${row.child_start}:${row.child_url}`;
+
+const passageKey = ({ child, child_start }) =>
+  keyOfRow({ new: child.snapshot, child_start, child_url: child.url });
 
 const passageAddress = (state, passage, changes) =>
   address(state, { passage: passageKey(passage), ...changes });
 
-function passageAt(study, key) {
-  return study.passages.find((one) => key.endsWith(one.child.url) && passageKey(one) === key);
+function passageAt(passages, key) {
+  return passages.find((one) => key.endsWith(one.child.url) && passageKey(one) === key);
 }

@@ -9,15 +9,27 @@ function moveWithin(list, event) {
   (to < 0 && list.id === "results" ? byId("search") : links[to])?.focus();
 }
 
-const SHORTCUTS = { n: "edit-after", p: "edit-before", j: "passage-after", k: "passage-before" };
+const LIST_KEYS = { n: "edit-after", p: "edit-before", j: "passage-after", k: "passage-before" };
+const PAGE_KEYS = {
+  ...LIST_KEYS,
+  j: "stretch-after",
+  k: "stretch-before",
+  "]": "snapshot-after",
+  "[": "snapshot-before",
+  c: "changes",
+};
 
 function addKeys() {
   for (const list of [byId("results"), byId("copies")]) {
     list.addEventListener("keydown", (event) => moveWithin(list, event));
   }
   document.addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const isTyping = event.target.matches("input, select");
+    // Many keyboards type a bracket with AltGr or Option, so those are let through.
+    const isChord = event.ctrlKey !== event.altKey && !"[]".includes(event.key);
+    if (isChord || event.metaKey || byId("explorer").hidden) return;
+    const isViewing = byId("app").classList.contains("viewing");
+    const shortcuts = isViewing ? PAGE_KEYS : LIST_KEYS;
+    const isTyping = event.target.matches("[type=search], select");
     const isInside = byId("app").contains(event.target);
     if (event.key === "/" && !isTyping) {
       byId("search").select();
@@ -26,9 +38,11 @@ function addKeys() {
       byId("result-0")?.focus();
     } else if (isInside && !isTyping && event.key === "Escape") {
       if (byId("back").offsetParent) byId("back").click();
+      else if (isViewing) byId("leave").click();
       else byId("results").querySelector("[tabindex='0']")?.focus();
-    } else if (isInside && !isTyping && Object.hasOwn(SHORTCUTS, event.key)) {
-      byId(SHORTCUTS[event.key]).click();
+    } else if (isInside && !isTyping && Object.hasOwn(shortcuts, event.key)) {
+      const control = byId(shortcuts[event.key]);
+      if (!control.hidden) control.click();
     } else return;
     event.preventDefault();
   });

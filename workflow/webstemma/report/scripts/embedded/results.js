@@ -30,7 +30,15 @@ function resultOf(passages, scores) {
     (score(b) - score(a) || tierOf(a) - tierOf(b) || b.directed - a.directed || byWords(a, b)) <= 0;
   const lead = passages.reduce((best, other) => (ahead(best, other) ? best : other));
   const words = sum(passages, (passage) => passage.words);
-  return { passages, lead, words, score: score(lead), tier: tierOf(lead) };
+  return {
+    lead,
+    words,
+    passages: passages.length,
+    categories: passages.map(({ category }) => category),
+    directed: passages.every(({ directed }) => directed),
+    score: score(lead),
+    tier: tierOf(lead),
+  };
 }
 
 function findResults(study, state, found) {
@@ -39,17 +47,29 @@ function findResults(study, state, found) {
     pairs: groupBy(kept, (passage) => passage.pair),
     families: groupBy(kept, (passage) => passage.family),
   };
-  const usual = found.isSentence ? "families" : "pairs";
+  const isSentence = Boolean(found.way) && found.way !== "terms";
+  const usual = isSentence ? "families" : "pairs";
   const list = Object.hasOwn(groups, state.get("list")) ? state.get("list") : usual;
-  const order = orderOf(state.get("sort"), list, found.isSentence);
+  const order = orderOf(state.get("sort"), list, isSentence);
   const rows = [...groups[list].values()].map((passages) => resultOf(passages, found.scores));
   rows.sort((a, b) => order.reduce((sign, compare) => sign || compare(a, b), 0));
-  return { found, kept, counts, groups, list, rows, leftOut: leftOut(study, state) };
+  return {
+    kept,
+    counts,
+    list,
+    rows,
+    sizes: { pairs: groups.pairs.size, families: groups.families.size },
+    total: { passages: kept.length, words: sum(kept, ({ words }) => words) },
+    unfiltered: found.passages.length,
+    way: found.way,
+    patterns: found.patterns,
+    holders: found.holders,
+    notes: [found.note, leftOutNote(study, state)],
+  };
 }
 
-function pageOf(results, state) {
-  const last = Math.max(1, Math.ceil(results.rows.length / PAGE_ROWS));
+function pageOf(rows, state) {
+  const last = Math.max(1, Math.ceil(rows.length / PAGE_ROWS));
   const page = Math.min(last, Math.max(1, parseInt(state.get("page")) || 1));
-  const start = (page - 1) * PAGE_ROWS;
-  return { page, last, start, rows: results.rows.slice(start, start + PAGE_ROWS) };
+  return { page, last, rows: rows.slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS) };
 }

@@ -2,15 +2,23 @@
 
 const SIDES = ["parent", "child"];
 
-function drawCapture(passage, side, role) {
-  const capture = passage[side];
+/** Where a capture is in the archives. */
+function drawRecord(capture, ...more) {
   const replay = { href: capture.replay, target: "_blank", rel: "noopener noreferrer" };
-  const own = { href: address(new URLSearchParams(), { url: capture.url }) };
-  const owner = printable(passage[`${side}_owner`]);
-  const { origin } = passage.family;
-  const isOlder = side === "parent" && origin.page === capture.page && origin.time < capture.time;
-  const file = capture.source.split("/").at(-1);
-  const record = [capture.date, `${file} at offset ${capture.offset}`].filter(Boolean);
+  const place = `${capture.source.split("/").at(-1)} at offset ${capture.offset}`;
+  const published = capture.is_dated && `published ${capture.when}`;
+  return make(
+    "p",
+    { class: "record", title: capture.source },
+    [...more, published, capture.date, printable(place)].filter(Boolean).join(" · "),
+    capture.replay && [" · ", make("a", replay, "Replay")],
+  );
+}
+
+function drawCapture(state, passage, side, role) {
+  const capture = passage[side];
+  const href = address(state, { ...NOTHING_OPEN, view: capture.url, at: capture.snapshot });
+  const isOlder = side === "parent" && passage.since.time < capture.time;
   return make(
     "header",
     { class: side },
@@ -18,17 +26,12 @@ function drawCapture(passage, side, role) {
       "p",
       { class: "role" },
       make("b", {}, `${role}, ${capture.when}`),
-      isOlder && ` · had the text by ${origin.when}`,
-      ` · owner ${owner}`,
+      isOlder && ` · had the text by ${passage.since.when}`,
+      ` · owner ${printable(passage[`${side}_owner`])}`,
     ),
     capture.title && make("h4", { dir: "auto" }, printable(capture.title)),
-    make("a", { class: "url", title: "All that this page shares", ...own }, printable(capture.url)),
-    make(
-      "p",
-      { class: "record", title: capture.source },
-      record.join(" · "),
-      capture.replay && [" · ", make("a", replay, "Replay")],
-    ),
+    make("a", { class: "url", title: "See the whole page", href }, printable(capture.url)),
+    drawRecord(capture),
   );
 }
 
@@ -56,7 +59,7 @@ function drawRow({ pieces, goesOn }, before, after) {
 function drawText(passage) {
   if (!passage.text) {
     const advice = ["This text did not fit the report. To read it, run "];
-    return make("p", { class: "note" }, advice, command("trace DIR --all", passage.child.url));
+    return make("p", { class: "note" }, advice, serveCommand());
   }
   const { before, runs, after } = passage.text;
   const rows = alignedRows(runs);
@@ -72,7 +75,7 @@ function drawText(passage) {
 
 /** The credited address is shown as text, since an archived page chose it. */
 function creditNote({ credit, credited_url: url }) {
-  if (credit === "none") return "";
+  if (!credit || credit === "none") return "";
   const whom = credit === "parent" ? "the other page" : "a third source";
   const where = credit === "outside" && url ? `: ${printable(readableUrl(url))}` : "";
   return make("span", { class: "credit" }, ` · credits ${whom}${where}`);
@@ -98,7 +101,7 @@ function drawPassage(state, passage, place, open) {
       directed ? direction : "direction unknown",
     ),
     creditNote(passage),
-    ` · rule: ${passage.reason.replaceAll("_", " ")}`,
+    passage.reason && ` · rule: ${passage.reason.replaceAll("_", " ")}`,
     categoryTag(category),
   );
   const attributes = {
@@ -113,9 +116,9 @@ function drawComparison(state, open) {
   const roles = open.directed ? ["Source", "Copy"] : ["One page", "The other"];
   fill(
     "captures",
-    SIDES.map((side, i) => drawCapture(open, side, roles[i])),
+    SIDES.map((side, i) => drawCapture(state, open, side, roles[i])),
   );
-  fill("verdict", `${CATEGORIES[open.category].meaning} ${DIRECTIONS[open.direction].meaning}`);
+  drawEvidence(open);
   fill(
     "texts",
     make(
@@ -127,11 +130,5 @@ function drawComparison(state, open) {
 
   const place = passages.indexOf(open);
   fill("passage-place", `Passage ${place + 1} of ${number(passages.length)}`);
-  for (const [id, step] of [
-    ["passage-before", -1],
-    ["passage-after", 1],
-  ]) {
-    byId(id).href = passageAddress(state, passages.at((place + step) % passages.length));
-    byId(id).hidden = passages.length === 1;
-  }
+  setStepper("passage", place, passages, (passage) => passageAddress(state, passage));
 }

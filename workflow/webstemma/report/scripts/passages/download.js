@@ -32,14 +32,12 @@ function csvCell(value) {
   return `"${text.replaceAll('"', '""')}"`;
 }
 
-async function download(study, { rows }) {
-  const passages = rows.flatMap((result) => result.passages);
-  await loadTexts(study, passages);
+function download(passages) {
   const columns = csvColumns();
   const { mark } = byId("download").dataset;
   if (mark) columns.push(["data", () => mark]);
   const line = (cells) => `${cells.join(",")}\n`;
   const lines = passages.map((passage) => line(columns.map(([, of]) => csvCell(of(passage)))));
   const file = new Blob([line(columns.map(([name]) => name)), ...lines], { type: "text/csv" });
-  make("a", { href: URL.createObjectURL(file), download: "passages.csv" }).click();
+  save(file, "passages.csv");
 }

@@ -47,8 +47,11 @@ function drawCopy(state, { capture, passage, lines, place }, open) {
     ),
   ];
   const isOrigin = !place && open.family.first_pages === 1;
-  if (!passage)
-    return make("li", {}, make("div", { class: isOrigin ? "copy origin" : "copy" }, parts));
+  if (!passage) {
+    const href = address(state, { ...NOTHING_OPEN, view: capture.url, at: capture.snapshot });
+    const page = { class: isOrigin ? "copy page origin" : "copy page", href, tabindex: -1 };
+    return make("li", {}, make("a", page, parts));
+  }
   const attributes = {
     class: "copy",
     id: `copy-${place}`,
@@ -59,27 +62,23 @@ function drawCopy(state, { capture, passage, lines, place }, open) {
   return make("li", {}, make("a", attributes, parts));
 }
 
-function familyNotes(state, open, { isSentence, patterns }) {
-  const { first_pages: first, origin, passages, held, opening, wording } = open.family;
-  const isLater =
-    isSentence &&
-    wording &&
-    firstMatch(patterns, sidesOf(open)) &&
-    !firstMatch(patterns, [wording]);
-  const later = isLater && [
-    "The earliest capture has this text, but not the words that you searched for. To date them, run ",
-    command("trace DIR --text", state.get("q").trim()),
-  ];
+function familyNotes(snapshots, open, results) {
+  const { first_pages: first, origin, passages, held } = open.family;
+  const holder = results?.way === "phrase" && results.holders.rows[0];
+  const later =
+    holder &&
+    snapshots.indexOf(origin.snapshot) < snapshots.indexOf(holder.snapshot) &&
+    `The earliest capture has most of this text, but not the words that you searched for. Those first appear in ${holder.snapshot}.`;
   const doubt = `${number(first)} pages had it in ${origin.when}, and any may be the origin.`;
   const absent = passages > held.length && [
     `The tree and the chart lack ${count(passages - held.length, "copy", "copies")}. For all, run `,
-    command("trace DIR --text", opening.replace(/ \S*$/, "")),
+    serveCommand(),
   ];
   const notes = [later, first > 1 && doubt, absent].filter(Boolean);
   return notes.map((note) => make("p", { class: "note" }, note));
 }
 
-function drawFamily(study, state, open, found) {
+function drawFamily({ snapshots }, state, open, results) {
   const { family } = open;
   const rows = treeRows(familyTree(family), TREE_DEPTH);
   const reach = Math.max(TREE_ROWS, rows.findIndex((row) => row.passage === open) + 1);
@@ -95,11 +94,11 @@ function drawFamily(study, state, open, found) {
     quoted(family.opening),
     make("p", { class: "facts" }, size.join(" · ")),
   );
-  fill("family-heading", heading, drawSpread(study.stops, spreadOver(study.stops, rows)));
+  fill("family-heading", heading, drawSpread(family.stops, spreadOver(family.stops, rows)));
   fill(
     "copies",
     shown.map((row) => drawCopy(state, row, open)),
     more && make("li", { class: "note" }, more),
   );
-  fill("family-notes", familyNotes(state, open, found));
+  fill("family-notes", familyNotes(snapshots, open, results));
 }

@@ -1,4 +1,4 @@
-// The filters, and how many passages each of their values would leave.
+// The filters of the list.
 
 const SIMILARITIES = [
   [100, "100%"],
@@ -52,7 +52,7 @@ const FILTERS = {
     of: (passage) => either(passage.parent_owner, passage.child_owner),
     options: (_, counts) =>
       [...counts]
-        .sort((a, b) => b[1] - a[1])
+        .sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1))
         .slice(0, MOST_OPTIONS)
         .map(([owner]) => [owner, owner]),
   },
@@ -76,40 +76,3 @@ const FILTERS = {
 const MENUS = Object.keys(FILTERS).filter((key) => FILTERS[key].options);
 
 const activeFilters = (state) => Object.keys(FILTERS).filter((key) => state.has(key));
-
-/** For a passage: the keys of the filters that it fails. */
-function failures(state) {
-  const active = activeFilters(state).map((key) => [key, new Set(state.getAll(key))]);
-  return (passage) =>
-    active
-      .filter(([key, wanted]) => !FILTERS[key].of(passage).some((value) => wanted.has(value)))
-      .map(([key]) => key);
-}
-
-/** Each menu's counts are taken under all filters but its own. */
-function applyFilters(passages, state) {
-  const [failed, kept] = [failures(state), []];
-  const counts = Object.fromEntries(MENUS.map((key) => [key, new Map()]));
-  for (const passage of passages) {
-    const keys = failed(passage);
-    if (keys.length > 1) continue;
-    if (!keys.length) kept.push(passage);
-    for (const key of keys.length ? keys : MENUS) {
-      for (const value of FILTERS[key].of(passage)) {
-        counts[key]?.set(value, (counts[key].get(value) ?? 0) + 1);
-      }
-    }
-  }
-  return { kept, counts };
-}
-
-/** How many of the passages that the report left out may pass the filters, and if that is exact. */
-function leftOut(study, state) {
-  const known = new URLSearchParams([...state].filter(([key]) => FILTERS[key]?.totalled));
-  const failed = failures(known);
-  const passing = (rows) => rows.filter((row) => !failed(row).length);
-  const passages =
-    sum(passing(study.totals), (row) => row.passages) - passing(study.passages).length;
-  const exact = !state.has("q") && activeFilters(state).length === activeFilters(known).length;
-  return { passages, exact };
-}

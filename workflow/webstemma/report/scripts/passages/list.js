@@ -11,12 +11,11 @@ function snippet(passage, patterns) {
 
 const quoted = (words) => words && make("span", { class: "quote", dir: "auto" }, words);
 
-function pairRow({ lead, passages, words }, patterns) {
+function pairRow({ lead, passages, words, categories, directed }, patterns) {
   const { parent, child } = lead;
-  const directed = passages.every((passage) => passage.directed);
   const side = (sign, capture) =>
     make("span", { class: "end" }, make("i", {}, sign), shortUrl(capture.url), capture.when);
-  const size = `${count(words, "word")} in ${count(passages.length, "passage")}`;
+  const size = `${count(words, "word")} in ${count(passages, "passage")}`;
   return [
     make(
       "strong",
@@ -26,11 +25,11 @@ function pairRow({ lead, passages, words }, patterns) {
     side(directed ? "from" : "on", parent),
     side(directed ? "to" : "and", child),
     quoted(snippet(lead, patterns)),
-    make("span", { class: "facts" }, tagsOf(passages), size),
+    make("span", { class: "facts" }, tagsOf(categories), size),
   ];
 }
 
-function familyRow({ lead, passages }, patterns) {
+function familyRow({ lead, categories }, patterns) {
   const { opening, origin, pages, owners, words, first_pages: first } = lead.family;
   const size = [count(words, "word"), count(pages, "page"), count(owners, "owner")].join(" · ");
   return [
@@ -42,40 +41,37 @@ function familyRow({ lead, passages }, patterns) {
       shortUrl(origin.url),
       origin.when,
     ),
-    make("span", { class: "facts" }, tagsOf(passages), size),
+    make("span", { class: "facts" }, tagsOf(categories), size),
   ];
 }
 
-const tagsOf = (passages) =>
+const tagsOf = (categories) =>
   Object.keys(CATEGORIES)
-    .filter((name) => passages.some(({ category }) => category === name))
+    .filter((name) => categories.includes(name))
     .map(categoryTag);
 
-function whyEmpty(study, state, { found }) {
-  const query = state.get("q")?.trim();
-  if (found.passages.length) {
-    const href = address(new URLSearchParams(), { q: query ?? null });
-    const all = make("a", { href }, `Show all ${count(found.passages.length, "passage")}`);
+function whyEmpty(source, state, { unfiltered, holders }) {
+  if (unfiltered) {
+    const href = address(new URLSearchParams(), { q: state.get("q") });
+    const all = make("a", { href }, `Show all ${count(unfiltered, "passage")}`);
     return ["No passage here passes these filters. ", all];
   }
+  if (source.isWhole) {
+    return holders?.count ? "No two pages share a passage with these words." : "No page matches.";
+  }
   return [
-    "No passage here matches. The explorer holds only text that two pages share",
-    study.with_text < sum(study.totals, (row) => row.passages) && ", and not all of that",
-    ". To search every page of the study, run ",
-    command(isUrl(query) ? "trace DIR" : "trace DIR --text", query),
+    "No passage here matches. The report holds text that two pages share, and only some whole ",
+    "pages. To search every page of the study, run ",
+    serveCommand(),
   ];
 }
 
-function drawSummary(state, results) {
-  const { kept, groups, list, found, leftOut: absent } = results;
-  const words = sum(kept, (passage) => passage.words);
-  fill("total", `${count(kept.length, "passage")}, ${count(words, "word")}`);
-  const more = `${absent.exact ? "" : "up to "}${count(absent.passages, "more such passage")}`;
-  const notes = [found.note, absent.passages > 0 && `The study has ${more}, not in this report.`];
+function drawSummary(state, { total, sizes, list, notes }) {
+  fill("total", `${count(total.passages, "passage")}, ${count(total.words, "word")}`);
   fill("caveats", notes.filter(Boolean).join(" "));
   const tab = (name, ...nouns) => {
     const href = listAddress(state, { list: name });
-    const label = count(groups[name].size, ...nouns);
+    const label = count(sizes[name], ...nouns);
     return make("a", { href, id: `list-${name}`, "aria-current": name === list }, label);
   };
   fill(
@@ -84,7 +80,7 @@ function drawSummary(state, results) {
     tab("families", "family", "families"),
   );
   byId("sort").value = state.get("sort") ?? "";
-  byId("download").disabled = !kept.length;
+  byId("download").disabled = !total.passages;
 }
 
 function drawPager(state, { page, last }) {
@@ -102,23 +98,26 @@ function drawPager(state, { page, last }) {
   byId("pager").hidden = last === 1;
 }
 
-function drawList(study, state, results, open) {
-  const shown = pageOf(results, state);
-  const [draw, group] = results.list === "families" ? [familyRow, "family"] : [pairRow, "pair"];
-  const current = shown.rows.find(({ lead }) => lead[group] === open?.[group]);
-  const rows = shown.rows.map((result, i) => {
+const isSamePair = (a, b) => isSameCapture(a.parent, b.parent) && isSameCapture(a.child, b.child);
+const isSameFamily = (a, b) => a.family.family === b.family.family;
+
+function drawList(source, state, results, open) {
+  const [draw, isSame] =
+    results.list === "families" ? [familyRow, isSameFamily] : [pairRow, isSamePair];
+  const current = open && results.rows.find(({ lead }) => isSame(lead, open));
+  const rows = results.rows.map((result, i) => {
     const attributes = {
       id: `result-${i}`,
       href: passageAddress(state, result.lead, { copies: null }),
       "aria-current": result === current,
-      tabindex: result === (current ?? shown.rows[0]) ? 0 : -1,
+      tabindex: result === (current ?? results.rows[0]) ? 0 : -1,
     };
-    return make("li", {}, make("a", attributes, draw(result, results.found.patterns)));
+    return make("li", {}, make("a", attributes, draw(result, results.patterns)));
   });
   fill(
     "results",
-    rows.length ? rows : make("li", { class: "note" }, whyEmpty(study, state, results)),
+    rows.length ? rows : make("li", { class: "note" }, whyEmpty(source, state, results)),
   );
   drawSummary(state, results);
-  drawPager(state, shown);
+  drawPager(state, results);
 }

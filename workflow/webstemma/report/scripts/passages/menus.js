@@ -10,8 +10,8 @@ function addMenus(choose) {
   fill("menus", MENUS.map(menu));
 }
 
-function drawMenu(study, key, chosen, counts) {
-  const labels = new Map(FILTERS[key].options(study, counts));
+function drawMenu(source, key, chosen, counts) {
+  const labels = new Map(FILTERS[key].options(source, counts));
   const labelOf = (value) => printable(labels.get(value) ?? value);
   const option = (value) =>
     make("option", { value }, `${labelOf(value)} (${number(counts.get(value) ?? 0)})`);
@@ -24,8 +24,8 @@ function drawMenu(study, key, chosen, counts) {
   select.classList.toggle("active", chosen.length > 0);
 }
 
-function drawFilters(study, state, counts) {
-  for (const key of MENUS) drawMenu(study, key, state.getAll(key), counts[key]);
+function drawFilters(source, state, counts) {
+  for (const key of MENUS) drawMenu(source, key, state.getAll(key), counts[key]);
   const active = activeFilters(state);
   const chip = (key) => {
     const label = printable(`${FILTERS[key].label}: ${state.getAll(key).join(" or ")}`);

@@ -1,19 +1,7 @@
 // Finding one's place in the two texts: the words that were searched for, and the next edit.
 
-/** The characters from `start` to `end` of an element's text. */
-function rangeIn(element, start, end) {
-  const range = new Range();
-  const nodes = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-  for (let at = 0; at < end && nodes.nextNode(); at += nodes.currentNode.length) {
-    if (at <= start)
-      range.setStart(nodes.currentNode, Math.min(start - at, nodes.currentNode.length));
-    range.setEnd(nodes.currentNode, Math.min(end - at, nodes.currentNode.length));
-  }
-  return range;
-}
-
 /** Scrolls to the open passage, or to what the search found in it. */
-function startReading(patterns) {
+function startReading(open, patterns) {
   const passage = byId("texts").querySelector("[aria-current=true]");
   const cells = patterns.length ? [...passage.querySelectorAll(".row > p")] : [];
   const texts = cells.map((cell) => cell.textContent);
@@ -21,14 +9,14 @@ function startReading(patterns) {
   const row = found ? [...cells[found.which].parentNode.children] : [];
   const ranges = row.flatMap((cell) => {
     const own = firstMatch(patterns, [cell.textContent]);
-    return own && cell.offsetParent ? [rangeIn(cell, own.start, own.end)] : [];
+    return own && cell.offsetParent ? [rangeIn(textNodesIn(cell), own.start, own.end)] : [];
   });
   CSS.highlights?.set("found", new Highlight(...ranges));
   if (ranges.length) scrollWithin(byId("texts"), ranges[0]);
   else scrollWithin(byId("texts"), passage, 0);
 
   const edits = editsOn("child").length;
-  fill("edit-place", edits ? count(edits, "edit") : "No edits");
+  fill("edit-place", edits ? count(edits, "edit") : open.text && "No edits");
   byId("edit-before").hidden = byId("edit-after").hidden = !edits;
 }
 

@@ -15,12 +15,16 @@ function familyTree(family) {
     .sort((a, b) => a.capture.time - b.capture.time);
   const byPage = groupBy([root, ...copies], ({ capture }) => capture.page);
   for (const copy of copies) {
-    const { parent } = copy.passage;
+    const { parent, since } = copy.passage;
     const known = byPage.get(parent.page) ?? [];
     let source = known.find((one) => one.capture.time <= parent.time && !descendsFrom(one, copy));
+    if (source && !source.passage && source !== root && since.time < source.capture.time) {
+      source.capture = since;
+    }
     if (!source) {
-      // It has the text inside a longer or shorter passage, which is of another family.
-      hang((source = node(parent)), root);
+      // It has the text inside a longer or shorter passage, which is of another family. The
+      // capture that was copied need not be its first with the text.
+      hang((source = node(since)), root);
       byPage.set(parent.page, [...known, source]);
     }
     hang(copy, source);

@@ -1,0 +1,43 @@
+"""The full-text index, with the way from its page versions to the study's documents."""
+
+import logging
+
+import polars as pl
+
+from webstemma.core.errors import UserError
+from webstemma.core.storage.store import Study
+from webstemma.core.storage.stored_tables import run_command
+from webstemma.corpus.lookup import PAGE, Lookup
+from webstemma.temporal.algebra import VALIDITY
+from webstemma.temporal.query.views import Views, is_among
+
+log = logging.getLogger(__name__)
+
+
+class PageIndex:
+    def __init__(self, study: Study, lookup: Lookup) -> None:
+        self.lookup = lookup
+        self.documents = lookup.pages.hstack(lookup.documents.select("key").collect())
+        self.views: Views | None = None
+        self.unindexed = self.documents
+        """The documents that can be searched only by reading them."""
+        try:
+            self.views = Views(study)
+        except UserError:
+            log.warning("Reading every page. To index them: %s", run_command(study, "temporal"))
+        else:
+            is_reference = pl.col("snapshot").is_in(lookup.references)
+            self.unindexed = self.documents.filter(pl.col("captured_at").is_null() | is_reference)
+
+    def captures(self, versions: pl.DataFrame) -> pl.DataFrame:
+        """Return the documents that are captures of these page versions."""
+        # A version's key is its URL where the study takes URLs as they are written.
+        pairs = pl.concat(
+            self.documents.filter(is_among(key, versions)).join(
+                versions.select(key, *VALIDITY), on=key
+            )
+            for key in ("key", "url")
+        )
+        at = pl.col("captured_at")
+        is_valid = (pl.col("valid_from") <= at) & (at < pl.col("valid_to")).fill_null(True)
+        return pairs.filter(is_valid).select(*PAGE, at, "file", "row").unique(PAGE)
