@@ -25,12 +25,16 @@ def test_each_finding_has_a_caveat_and_leads_to_its_rows(demo, visit):
         cards = report.locator(".findings .card").all()
         assert len(cards) > 4
         for card in cards:
-            expect(card.locator(".caveat")).to_be_visible()
-            card.locator("summary").click()
-            rows = pl.read_csv(linked(demo / INDEX, card.get_by_text("All of them as CSV")))
-            expect(card.locator("summary")).to_contain_text(f" {len(rows):,} row")
-            expect(card.locator("tbody tr").first).to_be_visible()
-            evidence = card.locator("> a").last
+            expect(card.locator(".covers")).to_contain_text(
+                re.compile(r"(20\d\d|all snap).*categor")
+            )
+            for summary in card.locator(".rows summary").all():
+                expect(card.locator(".caveat")).to_contain_text("Caveat")
+                summary.click()
+                rows = pl.read_csv(linked(demo / INDEX, card.get_by_text("All of them as CSV")))
+                expect(summary).to_contain_text(f" {len(rows):,} row")
+                expect(card.locator("tbody tr").first).to_be_visible()
+            evidence = card.locator(".evidence")
             heading = report.locator(f"{evidence.get_attribute('href')} h3")
             expect(heading).to_have_text(evidence.text_content())
         search = report.locator(".findings .card", has_text="Do searches show")
@@ -89,6 +93,10 @@ def test_a_sites_files_hold_that_site_alone(demo, visit):
         for link in links:
             assert set(pl.read_csv(csv := linked(file, link))["site"]) == {site}
             assert site in csv.with_suffix(".tex").read_text().replace(r"\allowbreak{}", "")
+        expect(page.locator("header .answer")).to_have_text(re.compile(r"It had \d+ pages in 2020"))
+    texts = [file.read_text() for file in demo.glob("results/**/*.tex")]
+    labels = [label for text in texts for label in re.findall(r"\\label\{.*?\}", text)]
+    assert len(set(labels)) == len(labels) > 100
 
 
 def test_printing_loses_no_column_and_keeps_a_ratio_beside_its_finding(sites, visit):

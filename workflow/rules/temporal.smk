@@ -72,7 +72,7 @@ rule temporal_model:
 rule temporal_history:
     """What changed each year."""
     input:
-        **by_name(parts, VERSIONS, BLOCKS, STATUSES),
+        **by_name(parts, VERSIONS, BLOCKS, STATUSES, CAPTURES),
     output:
         tables=table_files("temporal"),
     log:

@@ -63,6 +63,7 @@ def _labels(results: Results) -> Contributions:
             *(25, "How often is “reuse” right?", f"{sentence} {done}", caveat, "label_precision"),
             figure=f"{reuse['percent']:.0f}%",
             interval=(reuse["low"], reuse["percent"], reuse["high"]),
+            covers="the labelled sample of all snapshots; the category reuse",
         )
 
 
@@ -75,6 +76,7 @@ def _accuracy(results: Results) -> Contributions:
     yield Finding(
         *(24, "Are the known copies found?", sentence, caveat, "accuracy"),
         figure="" if recall is None else f"{recall:.0f}%",
+        covers="all snapshots; pairs of documents of any category",
     )
     yield Method(
         "We measured recall and precision over pairs of documents, against answers that we knew "
@@ -112,4 +114,12 @@ def _variants(results: Results) -> Contributions:
     if apart := others.filter(pl.col("period") != known["period"][0])["variant"].to_list():
         caveat += f" Other crawls overlap enough under {listing(apart)}, so the periods differ."
     yield Answer("variants", sentence)
-    yield Finding(26, "Do the settings decide it?", sentence, caveat, "sensitivity", figure=span)
+    yield Finding(
+        26,
+        "Do the settings decide it?",
+        sentence,
+        caveat,
+        "sensitivity",
+        figure=span,
+        covers="the headline's periods; the category reuse",
+    )

@@ -21,6 +21,7 @@ graph:
         sccs: SCCs
         largest_scc: Largest SCC
         second_scc: Second SCC
+        between_sites: Links between sites
       paper: han2005
     bowtie_regions:
       title: The regions of the bow-tie

@@ -12,6 +12,7 @@ def contribute(results: Results) -> Contributions:
     )
     if graph["arcs"]:
         sentence += (
+            f" Of these, {graph['between_sites']:,} led from one site to another."
             " The largest group in which links lead from every page to every other held "
             f"{graph['percent_in_largest']:.0f}% of the pages"
         )

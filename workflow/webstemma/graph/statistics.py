@@ -40,13 +40,15 @@ def structure(study: Study, snapshots: list[str]) -> pl.DataFrame:
         if level == "page":
             degrees = study.scan(PAGERANK, snapshot).select(pl.col("in_degree").cast(pl.Int64))
             arcs = degrees.sum().collect().item()
+            crossing = study.scan(SITE_LINKS, snapshot).select(pl.sum("weight")).collect().item()
         else:
-            arcs = row_count(study.scan(SITE_LINKS, snapshot))
+            arcs = crossing = row_count(study.scan(SITE_LINKS, snapshot))
         count = int(sizes.sum())
         rows.append(
             {"level": level, "snapshot": snapshot, "nodes": count, "arcs": arcs, "sccs": len(sizes)}
             | {"largest_scc": largest, "second_scc": second}
             | {"giant_core": is_giant(largest, second, count), **regions.row(0, named=True)}
+            | {"between_sites": crossing}
         )
     return pl.DataFrame(rows).with_columns(percent_in_largest=percent("largest_scc", "nodes"))
 

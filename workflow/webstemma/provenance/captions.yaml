@@ -101,6 +101,12 @@ provenance:
         those of passages that are in no flow for that reason. Sites that were not crawled come first,
         and are what to crawl next.
       headings: {source_site: Source, pages: Pages that credit it, sites: Their sites}
+    largest_copies:
+      title: The largest copies between owners, in any category
+      caption: >-
+        The words that two owners share, over all periods, in each category but boilerplate. Each text counts
+        once for an owner. Where the direction is not known, the two are in alphabetical order.
+      headings: {from_owner: From, to_owner: To, example: The page with the longest passage}
     reuse_lags:
       title: How long after its source a text appeared
       caption: >-
@@ -111,7 +117,7 @@ provenance:
       title: The most widely reused texts
       caption: >-
         Up to 100 families, each a text and its copies, with the owners, sites and pages that gave or
-        took it as reuse. The origin is the earliest capture that has the text. If it was not alone
+        took it as reuse. The explorer shows its owners in any category. The origin is the earliest capture that has the text. If it was not alone
         in that snapshot, any of the pages that had the text may be the true origin.
       headings: {origin_url: First seen at}
     text_spread:
@@ -177,11 +183,12 @@ lineage:
       title: Which sites take text from which
       caption: >-
         Only where the direction is known, and mirrors apart. Children are new pages that took enough
-        from their one parent. Words are of any category, and those of reuse are also given alone.
+        from their one parent. Words are those of any category that stayed unchanged. Reuse words
+        are counted as in the flows between owners.
       headings: {parent_site: From, child_site: To}
     most_copied:
       title: The pages that gave text to the most others
       caption: >-
-        Up to 1,000 pages, where the direction is known. Words are of any category, and those of reuse
-        are also given alone.
+        Up to 1,000 pages, where the direction is known. Words are those of any category that stayed
+        unchanged. Reuse words are counted as in the flows between owners.
       headings: {parent_url: Page, sites: On sites}

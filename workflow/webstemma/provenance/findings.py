@@ -8,6 +8,7 @@ from webstemma.core.output.wording import count, listing, shortened
 from webstemma.corpus.lookup import Lookup
 from webstemma.meaning.dates import PUBLICATION
 from webstemma.provenance.results.cards import Headline, percent
+from webstemma.provenance.results.largest_copies import largest_copy
 from webstemma.provenance.results.outside_sources import most_credited
 from webstemma.provenance.results.spread import MOST_TEXTS
 from webstemma.provenance.schemas import PASSAGES
@@ -22,9 +23,11 @@ def contribute(results: Results) -> Contributions:
     if not headline.table["of"].sum():
         yield Answer("provenance", "The pages have no words outside their menus.")
         return
+    yield Method(headline.method())
     yield headline.taken()
+    yield from largest_copy(results)
     yield (origins := headline.origins_of_all())
-    yield Answer("provenance", origins.sentence)
+    yield Answer("provenance", f"{origins.sentence} {origins.details}".strip())
     yield from filter(None, [headline.typical_page()])
     yield from _most_spread(results, headline.is_collection)
     yield from most_credited(results)
@@ -61,7 +64,7 @@ def _most_spread(results: Results, is_collection: bool) -> Contributions:
     for top in texts.head(1).collect().to_dicts():
         where = f"at {top['origin_url']}" if top["alone_at_first"] else "on several pages at once"
         pages, owners = count(top["pages"], "page"), count(top["owners"], "owner")
-        subject = "The text that spread furthest"
+        subject = "The reused text that spread furthest"
         if (tied := len(texts.filter(owners=top["owners"]).collect())) > 1:
             subject = (
                 f"{'At least ' * (tied == MOST_TEXTS)}{tied} reused texts tie, with {owners} each. "
@@ -70,13 +73,26 @@ def _most_spread(results: Results, is_collection: bool) -> Contributions:
         when = _first_seen(results, top["first_snapshot"], top["origin_url"], is_collection)
         sentence = (
             f"{subject} has {count(top['words'], 'word')} and begins "
-            f"“{shortened(top['text'], 80)}”. It was on {pages} of {owners}, and was {when}, "
-            f"{where}."
+            f"“{shortened(top['text'], 80)}”. It was given or taken by {pages} of {owners}, "
+            f"and was {when}, {where}."
         )
         caveat = "The text may be older than the study, and come from outside it."
+        details = "Notices and other stock wording may stand on more owners' pages."
+        if (everywhere := top["owners_in_any_category"]) > top["owners"]:
+            details += f" With its copies in other categories, this text has {everywhere} owners."
         yield Finding(
-            *(30, "How far did one text spread?", sentence, caveat, "spread_texts", texts, owners),
+            *(
+                30,
+                "How far did one reused text spread?",
+                sentence,
+                caveat,
+                "spread_texts",
+                texts,
+                owners,
+            ),
             filters={"family": top["family"]},
+            covers="all snapshots; the category reuse",
+            details=details,
         )
 
 
@@ -111,8 +127,12 @@ def _method(results: Results, is_collection: bool) -> str:
         "version, a listing, boilerplate or reuse, or else as unclear. A site's owner was its "
         "registered domain by the Public Suffix List, joined with others by redirects, analytics "
         f"ids, contact addresses and company names{listed}. "
-        "Reuse counted as taken if its source had another owner "
-        "and dates or a credit showed the direction, and each text counted once for an owner. A "
+        "A passage had a direction if the later page was dated at least a day after the earlier "
+        "one, if a crawl of its site or an earlier capture lacked the text when the earlier page "
+        "had it, or if it credited the earlier page. It had none if either page credited a source "
+        "outside the pair, or if their dates, links or credits pointed the other way. "
+        "Reuse counted as taken if it had a direction and its source had another owner, "
+        "and each text counted once for an owner. A "
         "Chinese character counted as 0.65 words, and a Japanese syllable as 0.3. We computed each "
         "share again without each site's words."
     )

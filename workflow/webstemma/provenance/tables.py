@@ -13,6 +13,7 @@ from webstemma.genealogy.schemas import CLASSES, CLUSTERS, COUNTED, IS_NEW, RELA
 from webstemma.provenance.families import lineage
 from webstemma.provenance.results import flows, headline, spread
 from webstemma.provenance.results.accounts import Accounts, read_coverage
+from webstemma.provenance.results.largest_copies import largest_copies
 from webstemma.provenance.results.outside_sources import outside_sources
 from webstemma.provenance.results.periods import crawl_periods, pooled
 from webstemma.provenance.results.shares import SHARE_COLUMNS, share
@@ -92,8 +93,11 @@ def write_lineage_tables(
     writer, links = TableWriter(study, "lineage", synthetic), lineage.all_links(study).lazy()
     writer.write("reuse_intervals", reuse_intervals(study, snapshots, settings))
     writer.write("passage_counts", passage_counts(study, links, pairs))
-    writer.write("site_flows", lineage.site_flows(links))
-    writer.write("most_copied", lineage.most_copied(links).head(MOST_COPIED))
+    reused = study.scan(PASSAGES).filter(category="reuse")
+    sites = flows.with_reuse_words(lineage.site_flows(links), reused, "parent_site", "child_site")
+    writer.write("site_flows", sites)
+    pages = lineage.most_copied(links).head(MOST_COPIED)
+    writer.write("most_copied", flows.with_reuse_words(pages, reused, "parent_url"))
 
 
 def write_tables(
@@ -115,6 +119,7 @@ def write_tables(
     writer.write("owner_flows", flows.flows(between, from_owner=parent, to_owner=child))
     writer.write("owner_overlaps", flows.overlaps(between, owner_a=parent, owner_b=child))
     writer.write("outside_sources", outside_sources(study))
+    writer.write("largest_copies", largest_copies(study.scan(PASSAGES)))
     writer.write("reuse_lags", flows.lags(between))
     writer.write("spread_texts", texts := spread.spread_texts(reused, families).collect())
     followed = texts["family"].head(FOLLOWED_TEXTS)

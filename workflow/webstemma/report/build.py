@@ -123,6 +123,5 @@ def write_report(
 
 
 def _summary(finding: Finding) -> str:
-    return (
-        printable(re.sub(r" \[@\w+\]", "", f"{finding.sentence} {finding.caveat}".strip())) + "\n"
-    )
+    text = " ".join(filter(None, [finding.sentence, finding.caveat, finding.details]))
+    return printable(re.sub(r" \[@\w+\]", "", text)) + "\n"

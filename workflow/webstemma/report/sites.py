@@ -1,6 +1,7 @@
 """A site's page shows its own rows, and links to files that hold only those."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from webstemma.core.output.findings import Results, SitePage
@@ -27,6 +28,8 @@ def site_exhibits(
         stem = f"sites/{page.name}/{exhibit.name}"
         read = rows if excerpt.printed is None else excerpt.printed
         write_whole(folder / f"{stem}.csv", csv_for(exhibit, rows, results.synthetic))
-        write_whole(folder / f"{stem}.tex", latex(exhibit, read, results.synthetic))
+        # A paper may include the study's table and several sites', so each needs its own label.
+        labelled = replace(exhibit, name=f"{exhibit.name}-{page.name}")
+        write_whole(folder / f"{stem}.tex", latex(labelled, read, results.synthetic))
         shown.append(show_table(exhibit, printed(exhibit, read, ROWS), f"report/{stem}"))
     return laid_out(shown, Counter())

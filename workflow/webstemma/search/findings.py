@@ -77,6 +77,7 @@ def _interval(row: Row, level: str) -> str:
 def _comparison(results: Results, measure: str, rows: pl.DataFrame, logs: pl.DataFrame) -> Finding:
     """Make a card that quotes one comparison, chosen whatever its result, and tallies the rest."""
     (rank, topic, what), level = _MEASURES[measure], results.level
+    snapshots = rows["snapshot"].unique(maintain_order=True).to_list()
     found = Finding(
         rank,
         topic,
@@ -85,6 +86,7 @@ def _comparison(results: Results, measure: str, rows: pl.DataFrame, logs: pl.Dat
         "reuse_comparisons",
         rows.lazy(),
         figure="Cannot tell",
+        covers=f"{listing(snapshots)}; the category reuse",
     )
     table = rows.drop_nulls("ratio")
     if not (plain := table.filter(baseline=_ALL_OTHERS).to_dicts()):
@@ -99,27 +101,28 @@ def _comparison(results: Results, measure: str, rows: pl.DataFrame, logs: pl.Dat
             f"{count(pages, 'page')} had {few} among them."
         )
         return replace(found, sentence=sentence, caveat="Links from outside the study are unknown.")
+    # Long pages are both copied more and linked more, so the fairer comparison gives the verdict.
+    matched = rows.filter(baseline=_MATCHED)
+    twins = matched.filter(snapshot=row["snapshot"], scope=row["scope"]).drop_nulls("ratio")
+    alike = f"similar {'length' if measure == 'pagerank' else 'length and PageRank'}"
+    details, others = "", "pages that nobody reused"
+    for twin in twins.to_dicts():
+        details = f"Against all {others}, the ratio is {row['ratio']:.2f}{_interval(row, level)}."
+        row, others = twin, f"pages of {alike} that nobody reused"
     sentence = (
         f"In {row['snapshot']}, pages that {_COPIERS[row['scope']]} went on to reuse had "
-        f"{row['ratio']:.2f} times the {what} of pages that nobody reused{_interval(row, level)}."
+        f"{row['ratio']:.2f} times the {what} of {others}{_interval(row, level)}."
     )
-    matched = table.filter(baseline=_MATCHED)
-    for twin in matched.filter(snapshot=row["snapshot"], scope=row["scope"]).to_dicts():
-        alike = "length" if measure == "pagerank" else "length and PageRank"
-        sentence += (
-            f" Against pages of similar {alike}, the ratio is "
-            f"{twin['ratio']:.2f}{_interval(twin, level)}."
-        )
     if row["finding"] == TOO_FEW:
         sentence = f"Too few sites had reused pages to rule out chance. {sentence}"
-    elif len(matched) > 1:
+    if len(matched) > 1:
         tally = [
             f"{_TALLY[found]} in {'each' if n == len(matched) else n}"
             for found, n in Counter(matched["finding"]).most_common()
         ]
         sentence += (
-            f" Of the {len(matched)} comparisons with similar pages (by snapshot, and within or "
-            f"between owners), the reused pages were {listing(tally)}."
+            f" Of the {len(matched)} such comparisons (by snapshot, and within or between owners), "
+            f"the reused pages were {listing(tally)}."
         )
     caveat = (
         f"This rests on {count(row['instances'], 'reused page')} of {count(row['sites'], 'site')}."
@@ -131,8 +134,12 @@ def _comparison(results: Results, measure: str, rows: pl.DataFrame, logs: pl.Dat
         )
     caveat += " The ratio is an association, and does not show why the pages were copied."
     if measure == "pagerank":
-        caveat += " PageRank counts only the links within this study."
-    found = replace(found, sentence=sentence, caveat=caveat)
+        crossing = graph["between_sites"][0]
+        caveat += (
+            f" PageRank counts only the links within this study, and {crossing:,} of its "
+            f"{links:,} cross from one site to another."
+        )
+    found = replace(found, sentence=sentence, caveat=caveat, details=details)
     # Without an interval, a ratio in large type would be taken for the answer.
     if row["finding"] == TOO_FEW:
         return found

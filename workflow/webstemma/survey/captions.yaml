@@ -12,7 +12,7 @@ survey:
       title: The largest changes of a site
       caption: >-
         Each row compares a site with its previous snapshot, on a scale from 0 (no change) to 1: the
-        share of its URLs that are gone, how far its words, HTML tags and links to other sites differ,
+        share of its URLs that moved or are gone, how far its words, HTML tags and links to other sites differ,
         and the mean change of measures such as page size. The score is the root mean square of those
         five, lowered for sites of few pages. It ranks changes, and is not a test of significance.
       headings: {urls: URLs, markup: Tags, moved: What changed}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import polars as pl
 
@@ -9,6 +10,7 @@ from webstemma.core.output.exhibits import Exhibit, exhibits
 from webstemma.core.output.findings import Answer, Contributions, Excerpt, Method, Results, SitePage
 from webstemma.core.output.formatting import cell
 from webstemma.core.output.wording import count
+from webstemma.core.storage.store import row_count
 from webstemma.survey.comparing.featured import file_name
 from webstemma.survey.schemas import FEATURED
 
@@ -22,12 +24,8 @@ def contribute(results: Results) -> Contributions:
     for top in results.scan("survey_redesigns").head(1).collect().to_dicts():
         sentence = "No site changed."
         if top["score"]:
-            what = (
-                "; ".join(top["moved"].split("; ")[:3])
-                or "no measure changed by as much as a quarter"
-            )
             sentence = "The site that changed most was {site}, from {old} to {new}".format_map(top)
-            sentence += f": {what}."
+            sentence += f": {_what_changed(top)}."
     sites = results.scan(_KEY_DATA[0]).select("site").unique(maintain_order=True).collect()["site"]
     pages = list(_pages(results, sites))
     sentence += f" Of {count(len(sites), 'site')}, the {len(pages):,} below have a page." * (
@@ -36,9 +34,11 @@ def contribute(results: Results) -> Contributions:
     yield Answer("survey", sentence)
     yield from pages
     text = (
-        "We measured the size, links and vocabulary of each site in each snapshot, and mapped its "
-        "pages, after Fagrell and Sørensen [@fagrell1999]."
+        "We measured the size, links and vocabulary of each site in each snapshot, after Fagrell "
+        "and Sørensen [@fagrell1999]."
     )
+    if mapped := row_count(results.study.scan(FEATURED)):
+        text += f" We mapped the pages of {count(mapped, 'site')}."
     if results.config["survey"]["sectors"]:
         tests = results.table("survey_sector_tests").drop_nulls("p_holm")
         clear = len(tests.filter(pl.col("p_holm") < 0.05))
@@ -51,6 +51,26 @@ def contribute(results: Results) -> Contributions:
             " We tested the measures against sector and size by chi-square, with Holm's correction."
         )
     yield Method(text)
+
+
+def _what_changed(change: dict[str, Any]) -> str:
+    return (
+        "; ".join(change["moved"].split("; ")[:3]) or "no measure changed by as much as a quarter"
+    )
+
+
+def _summary(sizes: pl.DataFrame | None, changes: pl.DataFrame | None) -> str:
+    """Say how one site changed, from its rows of the key data and of the ranked changes."""
+    if sizes is None or changes is None:
+        return "This site is in only one snapshot, so it cannot be seen to change."
+    # The last two rows are the mean and the deviation.
+    first, *_, last = sizes["snapshot", "pages"][:-2].rows()
+    sentence = (
+        f"It had {count(int(first[1]), 'page')} in {first[0]} and {last[1]:,.0f} in {last[0]}"
+    )
+    if not (top := changes.row(0, named=True))["score"]:
+        return f"{sentence}, and did not change."
+    return f"{sentence}, and changed most from {top['old']} to {top['new']}: {_what_changed(top)}."
 
 
 def _pages(results: Results, sites: pl.Series) -> Iterator[SitePage]:
@@ -75,7 +95,8 @@ def _pages(results: Results, sites: pl.Series) -> Iterator[SitePage]:
             if (rows := table.get((site,))) is not None:
                 exhibit = replace(catalogue[name], title=f"{catalogue[name].title}: {site}")
                 excerpts.append(_excerpt(exhibit, rows.drop("source", strict=False)))
-        yield SitePage("survey", site, file_name(site), excerpts)
+        sizes, changes = (tables[name].get((site,)) for name in (_KEY_DATA[0], _OTHERS[0]))
+        yield SitePage("survey", site, file_name(site), excerpts, _summary(sizes, changes))
 
 
 def _excerpt(exhibit: Exhibit, rows: pl.DataFrame) -> Excerpt:

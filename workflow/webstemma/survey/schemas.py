@@ -143,5 +143,8 @@ DISCS = Table(
     },
 )
 
-SURVEYED = (SURVEY, OUTSIDE, TAGS, WORDS, TERMS, PAGES)
+REDIRECTS = Table("survey_redirects", "snapshot", {**_SAMPLE, "key": pl.String}, public=False)
+"""The URLs that only send their readers on."""
+
+SURVEYED = (SURVEY, OUTSIDE, TAGS, WORDS, TERMS, PAGES, REDIRECTS)
 COMPARED = (FEATURED, CHANGES, TOPICS, TRENDS, EQUALITY, DISCS)

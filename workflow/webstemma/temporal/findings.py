@@ -7,12 +7,16 @@ from webstemma.core.output.wording import count
 
 def contribute(results: Results) -> Contributions:
     years = results.table("history")
-    pages, changes, gone = (int(years[name].sum()) for name in ("first_seen", "changed", "gone"))
+    pages, changes, gone, redirected = (
+        years.select("first_seen", "changed", "gone", "redirected").sum().row(0)
+    )
     yield Answer(
         "temporal",
         f"Followed through time, the archive has {count(pages, 'distinct page')}. Its captures "
         f"show {count(changes, 'change')} to them, and {count(gone, 'deletion')}. A page counts "
-        "as deleted only if its server said so, and not if a crawl merely lacks it.",
+        "as deleted only if its server said so, and not if a crawl merely lacks it."
+        + f" Another {count(redirected, 'page')} became a redirect."
+        * bool(redirected),
     )
     yield Method(
         "We followed each page through all its captures as blocks of text, in the model of "

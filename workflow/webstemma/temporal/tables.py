@@ -10,6 +10,8 @@ from webstemma.core.output.tables import TableWriter, csv_text, write_exact
 from webstemma.core.storage.files import write_whole
 from webstemma.core.storage.store import Study, row_count
 from webstemma.core.urls import page_key
+from webstemma.corpus.intake.outcomes import IS_REDIRECT_PAGE
+from webstemma.corpus.schemas import CAPTURES
 from webstemma.temporal.query.archive import Archive
 from webstemma.temporal.query.language import run_query
 from webstemma.temporal.query.output import with_iso_times
@@ -19,13 +21,19 @@ _BLOCK_BYTES = 60
 
 
 def history(study: Study) -> pl.LazyFrame:
-    """Count, for each year, the pages first seen, changed and gone, and the new blocks."""
+    """Count each year's new, changed, gone and redirected pages, and its new blocks."""
     versions, blocks = study.scan(VERSIONS), study.scan(BLOCKS)
     count = study.partition_count(_BLOCK_BYTES * row_count(blocks))
     shares = (pl.col("page") % count == number for number in range(count))
     counted = pl.concat(_changes(versions.filter(own), blocks.filter(own)) for own in shares)
+    redirects = study.scan(CAPTURES).filter(IS_REDIRECT_PAGE).select("source", "offset").unique()
+    is_redirect = pl.col("is_redirect").is_not_null()
     gone = (
-        versions.drop_nulls("gone_offset").group_by(year=pl.col("valid_to").dt.year()).len("gone")
+        versions.drop_nulls("gone_offset")
+        .select("valid_to", source="gone_source", offset="gone_offset")
+        .join(redirects.with_columns(is_redirect=True), on=["source", "offset"], how="left")
+        .group_by(year=pl.col("valid_to").dt.year())
+        .agg(gone=(~is_redirect).sum(), redirected=is_redirect.sum())
     )
     return (
         counted.lazy()
@@ -38,6 +46,7 @@ def history(study: Study) -> pl.LazyFrame:
             pl.col("year").cast(pl.String),
             pl.col("first_seen", "changed", "gone", "new_blocks").fill_null(0),
             percent_blocks_kept=100 - 100 * pl.col("added") / pl.col("size"),
+            redirected=pl.col("redirected").fill_null(0),
         )
     )
 

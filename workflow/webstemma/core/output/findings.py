@@ -6,14 +6,16 @@ entry of `resources/references.yaml`.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal
 
 import polars as pl
 
 from webstemma.core.output.exhibits import Exhibit
 from webstemma.core.output.tables import ours, scan_table
 from webstemma.core.storage.store import Study
+
+BarKind = Literal["taken", "shared", "own", "other", "unmatched"]
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,16 @@ class Results:
 
 
 @dataclass(frozen=True)
+class Bar:
+    """One part of a whole, in a card's chart."""
+
+    label: str
+    percent: float
+    kind: BarKind
+    """Decides its colour."""
+
+
+@dataclass(frozen=True)
 class Finding:
     """A card at the top of the report."""
 
@@ -59,6 +71,12 @@ class Finding:
     """The interval's lower end, the estimate and the upper end, on a scale from 0 to 100."""
     filters: Mapping[str, str | int | list[str]] | None = None
     """The explorer's filters that list the passages behind the finding."""
+    _: KW_ONLY
+    covers: str
+    """Names the periods and the categories that its numbers are of."""
+    details: str = ""
+    """Further sentences and caveats, which the card keeps a click away."""
+    chart: Sequence[Bar] = ()
 
 
 @dataclass(frozen=True)
@@ -110,6 +128,8 @@ class SitePage:
     name: str
     """The name of the page's file."""
     excerpts: Sequence[Excerpt]
+    summary: str
+    """Opens the page, and says how the site changed."""
 
 
 Contribution = Finding | Limit | Scope | Answer | Method | SitePage | Exhibit

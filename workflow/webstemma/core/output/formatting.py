@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Self, TypeVar
 
 import polars as pl
@@ -15,6 +16,8 @@ Item = TypeVar("Item")
 
 OURS, PAPER = "this study", "paper"
 """The values of the first column, `source`, in a table that has rows from a paper."""
+
+_ESTIMATES, _INTERVAL = ("ratio", "percent"), ("low", "high")
 
 _LONGEST_CELL, _LONGEST_HEADING = 500, 80
 _UNWRAPPED, _MOST_KEYS = 24, 4
@@ -75,6 +78,7 @@ class Printed:
     from_paper: list[bool]
     """Says of each row whether it comes from a paper."""
     left_out: int
+    has_interval: bool = False
 
     @property
     def rows(self) -> list[tuple[str, ...]]:
@@ -132,6 +136,20 @@ def _holds_numbers(column: pl.Series) -> bool:
     return column.name.isdecimal() and column.dtype == pl.String
 
 
+def _interval_first(columns: list[pl.Series]) -> list[pl.Series]:
+    """Put an interval right after its estimate, and both before all other numbers.
+
+    A wide table is cut off at the right, and an estimate must not be seen without its interval.
+    """
+    names = [column.name for column in columns]
+    estimates = [name for name in _ESTIMATES if name in names][:1]
+    if not (estimates and set(_INTERVAL) <= set(names)):
+        return columns
+    first = [*estimates, *_INTERVAL, *(["finding"] if "finding" in names else [])]
+    keys = [own.name for own in takewhile(lambda own: not own.dtype.is_numeric(), columns)]
+    return [columns[names.index(name)] for name in dict.fromkeys([*keys, *first, *names])]
+
+
 def printed(exhibit: Exhibit, table: pl.DataFrame | pl.LazyFrame, most_rows: int) -> Printed:
     """Format the first rows of a table of any length, followed by all its rows from a paper."""
     cites = bool(exhibit.paper) and has_sources(table)
@@ -143,6 +161,7 @@ def printed(exhibit: Exhibit, table: pl.DataFrame | pl.LazyFrame, most_rows: int
     own = Redactor()(collected(table.head(max(1, most_rows - len(theirs)))))
     # Years and ids take no thousands separator.
     shown = [c.cast(pl.String) if c.name in ("year", "family") else c for c in own.vstack(theirs)]
+    shown = _interval_first(shown)
     labels = exhibit.labels | ({"source": {PAPER: citation(exhibit.paper)}} if cites else {})
     columns = [
         Column(
@@ -156,5 +175,8 @@ def printed(exhibit: Exhibit, table: pl.DataFrame | pl.LazyFrame, most_rows: int
         for column in shown
     ]
     return Printed(
-        columns, [False] * len(own) + [True] * len(theirs), total - len(own) - len(theirs)
+        columns,
+        [False] * len(own) + [True] * len(theirs),
+        total - len(own) - len(theirs),
+        has_interval=_INTERVAL[0] in own.columns,
     )

@@ -85,7 +85,6 @@ def _tally(links: pl.LazyFrame, *by: str, **more: pl.Expr) -> pl.LazyFrame:
             **more,
             passages=pl.sum("passages"),
             words=pl.col("words").cast(pl.Int64).sum(),
-            reuse_words=pl.col("words").filter(category="reuse").cast(pl.Int64).sum(),
         )
     )
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from webstemma.core.output.findings import Finding, Results
+from webstemma.core.output.findings import Bar, BarKind, Finding, Results
 from webstemma.core.output.wording import count, listing, some
 from webstemma.provenance.results import headline as names
 from webstemma.provenance.results.flows import BETWEEN_OWNERS
@@ -39,6 +39,22 @@ _OTHER_ORIGINS = {
     "boilerplate": "notices and templates",
     "unclear": "shared text that we cannot class",
 }
+_CHART: dict[str, tuple[str, BarKind]] = {
+    TAKEN: ("Taken from another owner", "taken"),
+    names.TOGETHER: ("Issued together with another owner", "shared"),
+    names.OUTSIDE: ("Shared, from an outside source", "shared"),
+    names.UNKNOWN: ("Shared, direction unknown", "shared"),
+    names.REPEATED: ("Further copies of those", "shared"),
+    names.WITHIN: ("Reused from the owner's other works", "own"),
+    "version": ("Other versions of a page", "own"),
+    "moved": ("Pages that only moved", "own"),
+    "listing": ("Index pages", "own"),
+    "site_copy": ("Sites or folders published again", "other"),
+    "boilerplate": ("Notices and templates", "other"),
+    "unclear": ("Shared text that we cannot class", "other"),
+    "original": ("Not found elsewhere", "unmatched"),
+}
+"""The shares that together make up all the added words."""
 _INTERVALS = {
     "sites": "from resampling sites",
     "labels": "for this corpus, given the labels",
@@ -112,6 +128,17 @@ class Headline:
         when = listing(periods) if len(ends) < 4 else f"in {len(ends)} periods"
         return f"the {words} that pages added {when}"
 
+    @property
+    def periods(self) -> str:
+        """Names the periods that the headline covers."""
+        if self.is_collection:
+            return "the whole collection"
+        return f"the words {'in' if self.is_first_crawl else 'added by'} {some(self.ends)}"
+
+    def method(self) -> str:
+        """Say which periods the headline pools, so that a reader can reproduce it."""
+        return _sentences(f"The main shares are of {self.scope}.", self._left_out())
+
     def taken(self) -> Finding:
         taken, between = self.shares[TAKEN], self.shares[names.BETWEEN]
         rows = (
@@ -130,11 +157,15 @@ class Headline:
             "rests on one site": taken["settles"],
         }
         filters: Row = {"category": "reuse", "period": self.ends, "between": "owners"}
+        # They are in the order of how much they limit the finding. The first is always shown.
+        caveats = [self._firmness() * bool(taken["settles"]), self._left_out(), self._how_classed()]
+        caveat, *others = filter(None, [*caveats, self._what_is_unseen()])
+        firmness = self._firmness() * (not taken["settles"])
         return Finding(
             10,
             "How much new text did owners take from each other?",
-            _sentences(self._how_much(), self._not_taken(), self._firmness(), self._by_period()),
-            _sentences(self._left_out(), self._how_classed(), self._what_is_unseen()),
+            self._how_much(),
+            caveat,
             "origin_shares",
             rows,
             figure=percent(taken["percent"]),
@@ -143,6 +174,13 @@ class Headline:
             if taken["low"] is None
             else (taken["low"], taken["percent"], taken["high"]),
             filters=filters if between["count"] else None,
+            covers=f"{self.periods}; the category reuse",
+            details=_sentences(self._not_taken(), firmness, self._by_period(), *others),
+            chart=[
+                Bar(label, self.shares[name]["percent"], kind)
+                for name, (label, kind) in _CHART.items()
+                if self.shares[name]["count"] or name == TAKEN
+            ],
         )
 
     def _how_much(self) -> str:
@@ -252,7 +290,6 @@ class Headline:
             f"Of {self.scope}, {percent(original['percent'])} were not found elsewhere in the "
             f"{where}.",
             f"Another {_words(reuse)} were reuse: {kinds}." * bool(kinds),
-            f"The rest were {rest}." * bool(rest),
         )
         caveat = f"Text that was not found may still come from outside the {where}."
         if self.is_collection or self.is_first_crawl:
@@ -271,6 +308,8 @@ class Headline:
             figure=percent(original["percent"]),
             verdict=f"not found elsewhere in the {where}",
             filters={"category": "reuse", "period": self.ends} if reuse["count"] else None,
+            covers=f"{self.periods}; all categories",
+            details=f"The rest were {rest}." * bool(rest),
         )
 
     def typical_page(self) -> Finding | None:
@@ -298,4 +337,5 @@ class Headline:
             evidence="typical_pages",
             figure=percent(row["percent_with_any"]),
             verdict=f"of the {noun}s {'took' if name == TAKEN else 'share'} any",
+            covers=f"{self.periods}; the category reuse",
         )

@@ -35,6 +35,14 @@ def flows(reuse: pl.LazyFrame, **sides: str) -> pl.LazyFrame:
     )
 
 
+def with_reuse_words(table: pl.LazyFrame, reuse: pl.LazyFrame, *keys: str) -> pl.LazyFrame:
+    """Add to a table by site or page the words that the flows between owners count for each row."""
+    counted = flows(reuse.filter(SHARING != "repeat"), **{key: key for key in keys})
+    counted = counted.select(*keys, reuse_words="words")
+    joined = table.join(counted, on=keys, how="left", maintain_order="left")
+    return joined.with_columns(pl.col("reuse_words").fill_null(0))
+
+
 def overlaps(reuse: pl.LazyFrame, **sides: str) -> pl.LazyFrame:
     """Do the same for the others. The sides are in alphabetical order, to suggest no direction."""
     first, second = sides

@@ -65,4 +65,5 @@ def most_credited(results: Results) -> Contributions:
         *(35, "Which sources are missing?", sentence, caveat, "outside_sources", sources.lazy()),
         figure=count(len(sources), "site"),
         filters={"credit": "outside"} if words else None,
+        covers="all snapshots; all categories",
     )

@@ -37,6 +37,7 @@ def spread_texts(reuse: pl.LazyFrame, families: pl.LazyFrame) -> pl.LazyFrame:
         text.str.head(OPENING_CHARACTERS) + cut,
         *("words", "first_snapshot", "origin_url"),
         alone_at_first=pl.col("first_pages") == 1,
+        owners_in_any_category="owners",
     )
     return (
         texts.join(counts, on="family")
@@ -52,6 +53,7 @@ def spread_texts(reuse: pl.LazyFrame, families: pl.LazyFrame) -> pl.LazyFrame:
             "first_snapshot",
             "origin_url",
             "alone_at_first",
+            "owners_in_any_category",
         )
     )
 

@@ -11,7 +11,7 @@ from webstemma.corpus.identity.page_keys import common_key
 from webstemma.survey.comparing.topics import with_forms
 from webstemma.survey.measuring.formulas import keyness
 from webstemma.survey.regrouping import Best, regrouped
-from webstemma.survey.schemas import OUTSIDE, PAGES, SIGNALS, TAGS, WORDS
+from webstemma.survey.schemas import OUTSIDE, PAGES, REDIRECTS, SIGNALS, TAGS, WORDS
 from webstemma.survey.settings import Topics
 
 REDESIGN_MEASURES = (
@@ -25,7 +25,8 @@ SMALL_SITE = 10
 """A site of this many pages has its score halved, since small sites differ easily."""
 
 _SIGNAL_PHRASES = {
-    "urls": "of URLs gone",
+    "urls_moved": "of pages moved to new URLs",
+    "urls_gone": "of URLs gone",
     "words": "of words differ",
     "markup": "of tags differ",
     "outside_links": "of outside links differ",
@@ -98,6 +99,26 @@ def _difference(
     return steps.join(difference, on="step", how="left", maintain_order="left")["difference"]
 
 
+def _moved_share(pages: pl.LazyFrame, redirects: pl.LazyFrame, steps: pl.DataFrame) -> pl.Series:
+    """Return the share of each step's old pages that redirect, or whose text has a new URL."""
+
+    def side(name: str, rows: pl.LazyFrame) -> pl.LazyFrame:
+        return rows.join(steps.lazy(), left_on=["site", "snapshot"], right_on=["site", name])
+
+    old, new = (
+        side(name, pages).select("step", "page", "key", "version") for name in ("old", "new")
+    )
+    left = old.join(new, on=["step", "page"], how="anti")
+    arrived = new.join(old, on=["step", "page"], how="anti")
+    moved = pl.concat(
+        left.join(rows, on=["step", key], how="semi")
+        for rows, key in ((side("new", redirects), "key"), (arrived, "version"))
+    )
+    counts = old.group_by("step").len("of").join(moved.unique().group_by("step").len(), on="step")
+    shares = counts.select("step", share=pl.col("len") / pl.col("of")).collect()
+    return steps.join(shares, on="step", how="left", maintain_order="left")["share"].fill_null(0)
+
+
 def score_changes(
     study: Study, survey: pl.DataFrame, tables: dict[str, pl.LazyFrame]
 ) -> pl.DataFrame:
@@ -109,10 +130,11 @@ def score_changes(
     pages = pages.with_columns(page=common_key(pages), count=1)
     changes = steps.with_columns(
         urls=_difference(study, pages, "page", steps, of_old=True),
+        urls_moved=_moved_share(pages, tables[REDIRECTS.name], steps),
         words=_difference(study, tables[WORDS.name], "word", steps),
         markup=_difference(study, tables[TAGS.name], "tag", steps),
         outside_links=_difference(study, tables[OUTSIDE.name], "target_site", steps),
-    )
+    ).with_columns(urls_gone=pl.col("urls") - pl.col("urls_moved"))
     for side in ("old", "new"):
         measures = pl.col(REDESIGN_MEASURES).name.prefix(f"{side}_")
         changes = changes.join(

@@ -10,6 +10,7 @@ class PageCounts(Outputs):
     documents = Rows()
     homes = Rows()
     """Each site's home page."""
+    redirects = Rows()
     links = Rows()
     """The numbers of a site's links of each kind."""
     edges = Rows()

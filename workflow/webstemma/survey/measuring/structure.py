@@ -18,7 +18,7 @@ from webstemma.corpus.settings import Identity
 from webstemma.meaning.owned_pages import identified
 from webstemma.survey.measuring.outputs import PageCounts, SiteMeasures
 from webstemma.survey.regrouping import regrouped
-from webstemma.survey.schemas import OUTSIDE, PAGES
+from webstemma.survey.schemas import OUTSIDE, PAGES, REDIRECTS
 
 EDGE_BYTES = 80
 
@@ -37,6 +37,8 @@ def count_links(shard: Shard, counts: PageCounts, snapshot: str, identity: Ident
     versions = study.scan(DOCUMENTS, snapshot).filter(is_own).select("url", version="content_hash")
     counts.documents.keep(own.join(versions.collect(), on="url", maintain_order="left"))
     counts.homes.keep(_homes(captures.filter(is_own), own, resolver))
+    redirects = captures.filter(is_own, pl.col("redirect").is_not_null())
+    counts.redirects.keep(redirects.select("site", key=identified(identity)["key"]).collect())
     _send_links(shard, counts, snapshot, documents, resolver)
 
 
@@ -47,6 +49,8 @@ def measure_structure(
     documents, homes = counts.documents.of(shard).collect(), counts.homes.of(shard).collect()
     if documents.is_empty():
         return documents
+    redirects = counts.redirects.of(shard).collect()
+    measured.writer(REDIRECTS).add(redirects.with_columns(snapshot=pl.lit(snapshot)))
     links, edges, outside = (
         rows.of(shard) for rows in (counts.links, counts.edges, counts.outside)
     )

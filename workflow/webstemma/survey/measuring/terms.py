@@ -2,6 +2,7 @@
 
 import functools
 
+import babel.localedata
 import numpy as np
 import polars as pl
 
@@ -83,13 +84,26 @@ def unspaced_terms(pages: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def _months(language: str | None) -> set[str]:
+    """Return the full and short names of the months, in a language and in English."""
+    known = [code for code in ("en", language) if code and babel.localedata.exists(code)]
+    return {
+        name.lower().rstrip(".")
+        for code in known
+        for widths in babel.Locale.parse(code).months.values()
+        for width in ("wide", "abbreviated")
+        for name in widths[width].values()
+    }
+
+
 @functools.cache
 def no_topics(language: str | None) -> frozenset[str]:
     """Return the words that cannot be topics.
 
-    They include English stop words, which any page may quote.
+    They include English stop words, which any page may quote, and the names of months, which rise
+    and fall with the way that a site prints its dates.
     """
-    return stop_words(language).union(stop_words("en"), _EVERYWHERE.split())
+    return stop_words(language).union(stop_words("en"), _EVERYWHERE.split(), _months(language))
 
 
 def stems(words: pl.DataFrame) -> pl.DataFrame:
