@@ -33,17 +33,25 @@ def test_every_number_of_a_finding_is_in_its_table(study, visit):
     # These findings also quote a second table.
     also = {"typical_pages": ["origin_shares", "owner_flows"], "word_origins": ["origin_shares"]}
     also["reuse_comparisons"] = ["link_graph"]
+    pooled = exact(study, "word_origins").filter("comparable").group_by("origin")
+    sums = {
+        "origin_shares": pooled.agg(pl.sum("between_owners")),
+        "outside_sources": exact(study, "outside_sources")
+        .remove("crawled")[["shared_words"]]
+        .sum(),
+    }
     with visit(study / INDEX) as report:
         for card in report.locator(".findings .card").all():
             name = card.locator(".evidence").get_attribute("href")[1:]
             known = {n for own in [name, *also.get(name, [])] for n in spellings(exact(study, own))}
+            known.update(spellings(sums.get(name, pl.DataFrame())))
             text = " ".join(card.locator(".sentence, .more p, .chart b").all_text_contents())
             # Quotations, the level of intervals, and tallies of a table's rows are no quantities.
             text = re.sub(
                 r"“.*?”|95%|under 0\.1|<0\.1|Of the \d+ such.*?\.|\d+ reused texts", "", text
             )
             unknown = {number.rstrip(",") for number in NUMBER.findall(text)} - known
-            assert not unknown or name == "outside_sources", (name, unknown)
+            assert not unknown, (name, unknown)
 
 
 def test_the_tables_agree_on_the_flows(study):
@@ -82,6 +90,6 @@ def test_the_real_sites_are_described_by_what_happened_to_them(sites):
     assert history["gone"].sum() <= len(captures.filter(outcome="soft_404"))
     assert history["redirected"].sum() > 200
     moved = exact(sites, "survey_redesigns").filter(site="flink.apache.org", new="2025")["moved"][0]
-    assert "moved to new URLs" in moved and "gone" not in moved
+    assert re.match(r"[7-9]\d% of pages moved to new URLs", moved)
     assert not {"jan", "march", "dec"} & set(exact(sites, "survey_trends")["topic"])
     assert exact(sites, "largest_copies")["words"][0] > 200_000

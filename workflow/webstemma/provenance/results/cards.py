@@ -44,7 +44,7 @@ _CHART: dict[str, tuple[str, BarKind]] = {
     names.TOGETHER: ("Issued together with another owner", "shared"),
     names.OUTSIDE: ("Shared, from an outside source", "shared"),
     names.UNKNOWN: ("Shared, direction unknown", "shared"),
-    names.REPEATED: ("Further copies of those", "shared"),
+    names.REPEATED: ("Further copies of such text", "shared"),
     names.WITHIN: ("Reused from the owner's other works", "own"),
     "version": ("Other versions of a page", "own"),
     "moved": ("Pages that only moved", "own"),
