@@ -51,7 +51,8 @@ def with_answers(labels: pl.DataFrame, study: Study) -> pl.DataFrame:
     passages = without_spaces(study, near.collect())
     ways = pl.concat(
         passages.select(
-            *("category", "reason", "same_owner"),
+            *("category", "reason", "same_owner", "direction"),
+            source=pl.lit("parent" if one == "parent" else "child"),  # In the label's roles.
             parent_url=f"{one}_url",
             child_url=f"{other}_url",
             new=_SIDES[other],

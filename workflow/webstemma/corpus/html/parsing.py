@@ -108,7 +108,9 @@ def read_page(body: bytes, charset: str | None = None) -> Page:
     if (head := document.find("head")) and (link := head.select_one("link[rel~=canonical i]")):
         page.canonical = link.attr("href")
     open_boxes(document, fallbacks)
-    if (refresh := document.meta_refresh()) and refresh[0] <= LONGEST_REFRESH:
+    # Most pages have no such <meta>, and are spared another walk through their tree.
+    may_refresh = any("refresh" in (meta.attr("http-equiv") or "").lower() for meta in metas)
+    if may_refresh and (refresh := document.meta_refresh()) and refresh[0] <= LONGEST_REFRESH:
         page.refresh = refresh[1] or None
     # Forms nest only in broken markup, and there each one's source repeats all those inside it.
     for form in document.select("form form form") if forms > MANY_FORMS else ():
