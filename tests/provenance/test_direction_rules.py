@@ -87,6 +87,7 @@ CASES = {
     "credited": late("parent", "credited", child="{text}<p>Quelle: {host}"),
     "a link in a menu": late("none", "unknown", child='<nav><a href="{parent}">x</a></nav>{text}'),
     "a link to the home page": late("none", "unknown", child=line("We like", "{home}")),
+    "a hint at another page": late("none", "unknown", child=line("It is based on", "{home}talk")),
     "a credit for a photo": Case("none", "dated", line("Photo taken from", WIRE)),
     "both in quotation marks": Case("outside", "unknown", QUOTE, QUOTE),
     "only the child quotes": Case("none", "dated", QUOTE),

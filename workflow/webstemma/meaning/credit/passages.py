@@ -67,7 +67,10 @@ def _aliases(credits: pl.LazyFrame) -> pl.DataFrame:
 
 
 def _said(study: Study, sides: pl.DataFrame) -> pl.DataFrame:
-    """Return the credits of each pair's page, and whether they lead `to_other` or `to_self`."""
+    """Return the credits of each pair's page, and whether they lead `to_other` or `to_self`.
+
+    `to_page` is false for an address that is neither the other page's nor a folder above it.
+    """
     stored, page = study.scan(CREDITS, *sides["snapshot"].unique()), ["snapshot", "url"]
     pairs = sides.drop("passage", "first", "last").unique("pair")
     across = pairs.filter(pl.col("site") != pl.col("other_site"))
@@ -77,7 +80,7 @@ def _said(study: Study, sides: pl.DataFrame) -> pl.DataFrame:
         credits.filter(is_link)
         .with_columns(key=urls.page_key(_SOURCE))
         .join(across.with_columns(key=urls.page_key(pl.col("other_url"))), on=[*page, "key"])
-        .with_columns(to_other=True, to_self=False)
+        .with_columns(to_other=True, to_self=False, to_page=True)
     )
     # The pages of one site credit each other whichever was first, so only quotations count there.
     rows = pl.concat(
@@ -100,7 +103,20 @@ def _said(study: Study, sides: pl.DataFrame) -> pl.DataFrame:
     is_alias = pl.col("len").is_not_null() | is_own_domain.fill_null(False)
     rows = rows.with_columns(to_self=is_alias | means(""))
     rows = rows.with_columns(to_other=is_other | (~pl.col("to_self") & means("other_")))
-    columns = ["pair", "kind", "start", "end", "source_url", "source_name", "to_other", "to_self"]
+    rows = rows.with_columns(
+        to_page=_path(pl.col("other_url")).str.starts_with(_path(_SOURCE)).fill_null(True)
+    )
+    columns = [
+        "pair",
+        "kind",
+        "start",
+        "end",
+        "source_url",
+        "source_name",
+        "to_other",
+        "to_self",
+        "to_page",
+    ]
     return pl.concat([links[columns], rows[columns]])
 
 
@@ -111,10 +127,14 @@ def _about(sides: pl.DataFrame, said: pl.DataFrame) -> pl.DataFrame:
     is_near = pl.any_horizontal(
         edge.is_between(start - _NEAR, end + _NEAR) for edge in (first, last)
     )
+    # A passing credit to some other page of the parent's site is not about this text.
+    leads_there = _TO_OTHER & pl.col("to_page")
     applies = (
         pl.when(_KIND == "quotation")
         .then(covered > 0)
-        .otherwise((_KIND != "nearby") | _TO_OTHER | is_near)
+        .when(_KIND == "nearby")
+        .then(leads_there | is_near)
+        .otherwise((_KIND != "hint") | leads_there)
     )
     # "Also posted at" links to the other page, and yet does not credit it.
     is_listed = ((_KIND == "crossposted") & _TO_OTHER).any().over("pair")
