@@ -2,15 +2,18 @@
 
 import polars as pl
 import pytest
+import yaml
 
 from tests.provenance.build import results_of, sentences, with_passages, words
 from tests.support import page, table
 from webstemma import Archive
+from webstemma.cli import main
 from webstemma.config.model import Config
 from webstemma.core.errors import UserError
 from webstemma.provenance.results import breakdown
 from webstemma.provenance.results.headline import TOGETHER, UNKNOWN
 from webstemma.provenance.schemas import TAKEN, WHOLE_COLLECTION
+from webstemma.report.explorer.timeline import on_timeline
 from webstemma.wiring.plan import Plan
 
 STORY, RELEASE, CLAUSE = words("story", 100), words("release", 200), words("clause", 60)
@@ -161,6 +164,26 @@ def test_the_shares_and_flows_are_broken_down_by_a_column(results):
     ]
     with pytest.raises(UserError, match=r"no document has a column 'party'\. Use one of: state"):
         breakdown.write_tables(results.study, ["all"], ["party"], False)
+
+
+def test_the_explorer_orders_documents_by_their_dates(results):
+    documents = table(results.study.results.parent, "documents").with_columns(date=pl.lit("x"))
+    placed, stops = on_timeline(documents, ["all"])
+    assert stops == ["1850-03", "1852-05", "1855", "1855-06", "1858-03"]
+    assert placed.sort("time")["when", "stop"].rows() == [
+        *(("1850-03-01", 0), ("1852-05-05", 1), ("1852-05-05", 1)),
+        *(("1855", 2), ("1855-06-01", 3), ("1858-03-01", 4)),
+    ]
+
+
+def test_init_starts_a_study_of_dated_documents(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("bills.csv", "models.csv"):
+        (tmp_path / name).write_text("url,date,text\n")
+    main(["init", "s", "--documents=bills.csv", "--by=State, Party", "--reference=m=models.csv"])
+    config = Config(**yaml.safe_load((tmp_path / "s/config/config.yaml").read_text()))
+    assert config.snapshots["collection"].files == ("../bills.csv",)
+    assert (config.breakdown, config.references) == (("state", "party"), {"m": ("../models.csv",)})
 
 
 def test_queries_and_traces_show_the_dates_and_columns(results):

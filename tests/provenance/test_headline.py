@@ -79,7 +79,7 @@ def test_the_findings_give_the_count_and_name_the_site_that_settles_it(results):
         "owner: 0 with credit and 100 without. Owners also share words that do not count as taken: "
         "100 (12.5%) of which nothing shows who had them first."
     )
-    assert "without b.example it is 0.0%" in lead
+    assert "without the words on b.example it is 0.0%" in lead
     assert "75.0% were not found elsewhere in the crawl" in origins
     assert "in 3 pages. Of these, 1 (33.3%) took" in typical and "and 33.3% among those" in typical
     assert "from a.example to b.example: 100 words" in typical

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 from urllib.parse import quote
 
 import polars as pl
@@ -27,6 +28,7 @@ from webstemma.archive.headers import read_response
 from webstemma.archive.row_dates import DATE_NAMES, set_dates
 from webstemma.archive.text import as_html, is_text, paragraphs_of, title_element
 from webstemma.core.errors import UserError
+from webstemma.core.output.wording import shortened
 from webstemma.core.settings import field_name
 from webstemma.core.storage import tabular
 from webstemma.core.storage.json_records import is_json, is_json_lines
@@ -175,7 +177,9 @@ def _fields(row: dict[str, str]) -> str | None:
     for name, cell in row.items():
         heading = name if name in _ALSO_FIELDS else field_name(name.partition(":")[2])
         if heading and not (name == "status" and _HTTP_STATUS.fullmatch(cell)):
-            fields[heading] = cell if len(cell) <= LONGEST_FIELD else cell[:LONGEST_FIELD] + "…"
+            # Values that look the same must fall into one group.
+            value = normalize("NFC", shortened(cell, LONGEST_FIELD))
+            fields[heading] = " ".join(value.split())
     return json.dumps(fields, ensure_ascii=False, sort_keys=True) if fields else None
 
 

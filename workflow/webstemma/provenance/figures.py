@@ -82,12 +82,9 @@ def _shares_over_time(canvas: Canvas) -> Figure:
 
     # Reuse is at the bottom, where bars can be compared.
     kinds = [names.BETWEEN, names.REPEATED, names.WITHIN, *reversed(ORIGINS_OF_WORDS[1:-1])]
-    palette = [
-        "0.2",
-        "0.5",
-        *(c for n, c in enumerate(canvas.colors(10)) if n in (3, 4, 5, 6, 8, 9, 2)),
-    ]
-    colors = {**dict(zip(kinds, palette, strict=False)), "original": "0.88"}
+    hues = canvas.colors(10)
+    palette: list[ColorType] = ["0.15", "0.4", "0.6", *hues[3:7], *hues[8:]]
+    colors = {**dict(zip(kinds, palette, strict=True)), "original": "0.88"}
     _stacked(whole, shares, colors)
     apart = Patch(facecolor="0.5", hatch=_APART, label="first crawl, or too\nlittle overlap")
     _legend(whole, colors, *[apart] * (count > 1 and not is_collection))

@@ -151,9 +151,9 @@ class Headline:
                 shared_with="parent_url",
             )
         )
+        figure, shared = percent(taken["percent"]), percent(between["percent"])
         verdicts = {
-            f"taken; {percent(between['percent'])} shared in all": between["count"]
-            > taken["count"],
+            f"taken, of {shared} shared": shared != figure,
             "rests on one site": taken["settles"],
         }
         filters: Row = {"category": "reuse", "period": self.ends, "between": "owners"}
@@ -168,7 +168,7 @@ class Headline:
             caveat,
             "origin_shares",
             rows,
-            figure=percent(taken["percent"]),
+            figure=figure,
             verdict="; ".join(words for words, holds in verdicts.items() if holds),
             interval=None
             if taken["low"] is None
@@ -206,8 +206,8 @@ class Headline:
             parts.append("All these words are on one site.")
         elif row["settles"]:
             parts.append(
-                f"One site largely decides the share taken: without {row['weightiest_site']} it "
-                f"is {percent(row['percent_without_it'])}."
+                f"One site largely decides the share taken: without the words on "
+                f"{row['weightiest_site']} it is {percent(row['percent_without_it'])}."
             )
         elif row["count"]:
             span = " to ".join(dict.fromkeys(percent(row[end]) for end in ("lowest", "highest")))

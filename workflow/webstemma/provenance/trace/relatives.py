@@ -30,6 +30,7 @@ _SIDES = {"parent": "old", "child": "new"}
 _OF_PASSAGE = [
     *("parent_start", "parent_end", "child_start", "child_end"),
     *("words", "similarity", "kind", "category", "reason", "family", "credit", "credited_url"),
+    "days",
 ]
 
 

@@ -47,11 +47,14 @@ def _credit(passage: Row) -> str:
 
 def _summary(link: Row) -> str:
     old, new = link["old"], link["new"]
+    when = old if old == new else f"{old} {'→' if link['role'] else 'and'} {new}"
+    if (days := next((passage.get("days") for passage in link["passages"]), None)) is not None:
+        lag = f"published {count(abs(days), 'day')} apart" if days else "published the same day"
+        when = lag if old == new else f"{when}, {lag}"
     if link["role"]:
-        when = old if old == new else f"{old} → {new}"
         when = f"{_ROLES[link['role']]}, {when} ({link['direction']})"
     else:
-        when = f"{old if old == new else f'{old} and {new}'}, direction unknown"
+        when = f"{when}, direction unknown"
     kind = _KINDS.get(link["kind"])
     if link["kind"] == "partial":
         kind = f"{kind} ({link['share']:.0%} of the later one)"
