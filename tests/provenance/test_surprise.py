@@ -41,6 +41,34 @@ def test_independent_tables_and_logs_share_nothing_but_a_copy_of_one_is_found(na
     assert align(text, f"{prose(1)} {text}")["kind"].to_list() == ["verbatim"]
 
 
+@pytest.mark.parametrize("name", ROWS)
+def test_an_excerpt_of_a_table_or_log_is_traced_to_its_own_lines(name):
+    parent = lines(name, 0, 400)
+    excerpt = "\n".join(parent.split("\n")[210:250])
+    found = quotes(parent, f"{prose(1)} {excerpt} {prose(2)}")
+    assert [(old.split(), similarity) for old, _, similarity in found] == [(excerpt.split(), 1)]
+
+
+@pytest.mark.parametrize("repeats", [10, 40, 300])
+def test_a_verbatim_copy_of_a_litany_is_found_whole(repeats):
+    litany = " ".join([prose("litany", 1)] * repeats)[:-1]
+    assert quotes(f"{prose(1)} {litany}", f"{prose(2)} {litany}") == [(litany, litany, 1)]
+
+
+def test_tables_that_are_nearly_all_one_value_share_nothing():
+    one, other = (
+        " ".join(random.Random(seed).choices(["No", "Yes"], [200, 1], k=2000)) for seed in (1, 2)
+    )
+    assert quotes(one, other) == []
+
+
+def test_a_lightly_edited_refrain_is_found_each_time():
+    refrain = prose("refrain", 3)[:-1].split()
+    edited = " ".join([*refrain[:12], "new", *refrain[13:24], "other", *refrain[25:]])
+    child = " ".join(f"{prose(n, 3)} {edited}" for n in range(12))
+    assert [new for _, new, _ in quotes(" ".join(refrain), child)] == [edited] * 12
+
+
 @pytest.mark.parametrize("numbers", [range(1, 41), range(5, 900, 5), range(2020, 1900, -1)])
 def test_numbers_that_only_count_are_no_passage(numbers):
     column = " ".join(map(str, numbers))

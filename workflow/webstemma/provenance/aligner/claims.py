@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import LCSseq
 
 from webstemma.core.arrays.kernels import kernel
-from webstemma.provenance.aligner.boxes import SIDES, Boxes, similarity
+from webstemma.provenance.aligner.boxes import SIDES, Boxes, boxes, length, similarity
 from webstemma.provenance.aligner.close import LONGEST_EDIT, close_copies
 from webstemma.provenance.aligner.information import word_information
 from webstemma.provenance.aligner.rewritten import rewritten_passages
 from webstemma.provenance.aligner.surprise import surprising_parts
+from webstemma.provenance.aligner.verbatim import LONG_COPY, is_varied, long_runs
 from webstemma.provenance.aligner.words import BLANK, WordRows
 from webstemma.provenance.settings import PassageSettings
 
@@ -56,13 +57,21 @@ def align_windows(
     least = settings.min_similarity
     edit_cost = max(1.0, least / max(1 - least, 1e-9))
 
+    def tested(found: Boxes) -> Boxes:
+        return surprising_parts(child, information, parent, found, settings.min_words)
+
     def proposals(windows: Boxes, limits: Boxes) -> Boxes:
         copies = close_copies(child, parent, windows, limits, settings.min_words, edit_cost)
         loose = rewritten_passages(
             child, parent, windows, limits, copies, settings.min_words, summaries
         )
-        found = np.concatenate((copies, loose))
-        found = surprising_parts(child, information, parent, found, settings.min_words)
+        kept = tested(copies)
+        doubted = _doubted(copies, kept, windows, limits)
+        runs = long_runs(child, parent, doubted, max(settings.min_words, LONG_COPY))
+        is_sure = np.array(
+            [is_varied(child[run["child_start"] : run["child_end"]]) for run in runs], np.bool_
+        )
+        found = np.concatenate((kept, runs[is_sure], tested(runs[~is_sure]), tested(loose)))
         _count_shared_words(child, parent, found)
         return found[similarity(found) >= least]
 
@@ -78,6 +87,20 @@ def align_windows(
         limits = windows
     found = np.concatenate(passages)
     return found[np.argsort(found["child_start"])]
+
+
+def _doubted(copies: Boxes, kept: Boxes, windows: Boxes, limits: Boxes) -> Boxes:
+    """Return the limits of the windows whose close copies were not `kept` whole, each once.
+
+    Such a copy may have been matched to the wrong place, and so may hide a long run.
+    """
+    proposed, passed = (
+        np.bincount(some["window"], length(some, "child"), len(limits)) for some in (copies, kept)
+    )
+    rows = np.flatnonzero((proposed > passed) & (proposed >= LONG_COPY))
+    rows = rows[np.unique(limits[SIDES][rows], return_index=True)[1]]
+    sides = {side: limits[side][rows] for side in SIDES}
+    return boxes(len(rows), pair=windows["pair"][rows], window=rows, **sides)
 
 
 def _count_shared_words(child: WordRows, parent: WordRows, passages: Boxes) -> None:

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from webstemma.core.arrays.hash_table import Keys, empty_table, slot_of
 from webstemma.core.arrays.kernels import inlined, kernel
 from webstemma.provenance.aligner.boxes import Boxes
-from webstemma.provenance.aligner.words import BLANK, WordRows
+from webstemma.provenance.aligner.words import BLANK, COUNTING, WordRows
 
 INFORMATION = np.dtype(
     [
         ("single", np.float32),  # The bits if a passage has the word once after these two.
         ("repeated", np.float32),  # The bits if the passage has these three words several times.
+        ("refrain", np.float32),  # The bits when a near-verbatim copy first has the three words.
         ("behind", np.int32),  # How far back the page has the three words too, or 0.
         ("ahead", np.int32),  # How far ahead it has them, or 0.
     ]
@@ -33,6 +34,12 @@ _FORMAT_IN_PASSAGE, _FORMAT_ON_PAGE = 4, 32
 """A page must repeat a sequence about this often to make it a format, whose words are expected.
 Few repeats suffice within one passage, as with the lines of a log. Many are needed otherwise,
 since a page may well quote one copied paragraph several times."""
+
+_NEAR_VERBATIM = 0.85
+"""The least similarity of a near-verbatim copy."""
+
+_FORMAT_BITS = 0.4
+"""What a word of a refrain has left, once its page repeats it as often as a format."""
 
 _MULTIPLIER = np.uint64(0xD1342543DE82EF95)
 
@@ -79,9 +86,13 @@ def word_information(words: WordRows, pages: Boxes) -> Information:
             alone = singles[at] / len(places) + 1 / (1 << min(_NEW_WORD_BITS + letters, 62))
             counts = singles[before], pairs[at], pairs[before], triples[at]
             most = _MOST_BITS[word["predictability"]]
-            rated["single"] = min(_bits(alone, counts, _FORMAT_ON_PAGE), most)
+            bits = _bits(alone, counts, _FORMAT_ON_PAGE)
+            rated["single"] = min(bits, most)
             if triples[at]:
                 rated["repeated"] = min(_bits(alone, counts, _FORMAT_IN_PASSAGE), most)
+                # Well below the repeats of a format, a word keeps nearly all of its bits.
+                bits = _bits(alone, counts, _FORMAT_ON_PAGE**2 / triples[at])
+            rated["refrain"] = min(bits, _MOST_BITS[0]) * (word["predictability"] != COUNTING)
             if previous[at] >= 0:
                 earlier = places[previous[at]]
                 rated["behind"] = found[earlier]["ahead"] = places[at] - earlier
@@ -89,7 +100,7 @@ def word_information(words: WordRows, pages: Boxes) -> Information:
 
 
 @inlined
-def _bits(alone: float, counts: tuple[int, int, int, int], smoothing: int) -> float:
+def _bits(alone: float, counts: tuple[int, int, int, int], smoothing: float) -> float:
     """Refine a word's chance `alone` by the word before it, and then by the two before it."""
     one_before, pair, two_before, triple = counts
     after_one = (pair + smoothing * alone) / (one_before + smoothing)
@@ -98,11 +109,23 @@ def _bits(alone: float, counts: tuple[int, int, int, int], smoothing: int) -> fl
 
 
 @inlined
-def passage_bits(words: Information) -> NDArray[np.float32]:
-    """Return the bits of each word, given that these words are all of one passage."""
+def passage_bits(words: Information, similarity: float) -> NDArray[np.float32]:
+    """Return the bits of each word, given that these words are all of one passage.
+
+    Refrains and stock phrases explain a loose likeness, but not a near-verbatim copy. That gets the
+    bits of each the first time that it has it, unless it spans several lines of a format.
+    """
+    is_near_verbatim = similarity >= _NEAR_VERBATIM
+    for at in range(len(words) * is_near_verbatim):
+        if 0 < words[at]["behind"] <= at and words[at]["refrain"] < _FORMAT_BITS:
+            is_near_verbatim = False
     bits = np.empty(len(words), np.float32)
     for at in range(len(words)):
         word = words[at]
-        is_repeated = 0 < word["behind"] <= at or 0 < word["ahead"] < len(words) - at
-        bits[at] = word["repeated"] if is_repeated else word["single"]
+        if 0 < word["behind"] <= at:
+            bits[at] = word["repeated"]
+        elif is_near_verbatim:
+            bits[at] = word["refrain"]
+        else:
+            bits[at] = word["repeated"] if 0 < word["ahead"] < len(words) - at else word["single"]
     return bits

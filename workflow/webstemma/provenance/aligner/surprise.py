@@ -1,4 +1,4 @@
-"""The one test against chance, which every passage must pass however it was found.
+"""The one test against chance, which every passage but a long verbatim copy must pass.
 
 A passage's surprise is the number of bits saved by writing the child's side as runs of words
 copied from the parent's side, instead of guessing each word as `information` does. A run saves
@@ -134,7 +134,9 @@ def surprising_parts(
     for box in passages:
         first, last, source = box["child_start"], box["child_end"], box["parent_start"]
         ours, theirs = child["hash"][first:last], parent["hash"][source : box["parent_end"]]
-        for piece in _pieces(ours, passage_bits(information[first:last]), theirs):
+        similarity = 2 * box["shared_words"] / (len(ours) + len(theirs))
+        bits = passage_bits(information[first:last], similarity)
+        for piece in _pieces(ours, bits, theirs):
             is_whole = piece.child_end - piece.child_start == last - first
             size = last - first if is_whole and box["shared_words"] else piece.known_words
             if piece.surprise < LEAST_SURPRISE or size < min_words:
