@@ -1,5 +1,6 @@
 """What the explorer is given: which passages, and their text."""
 
+import re
 from functools import partial
 
 import polars as pl
@@ -7,7 +8,11 @@ import pytest
 
 from tests.support import build_corpus, page
 from webstemma.core.jobs.shards import Shard
+from webstemma.core.paths import PACKAGE
 from webstemma.core.storage.store import Study
+from webstemma.corpus.settings import Categories
+from webstemma.meaning.categories import relation_rules, wording_rules
+from webstemma.meaning.schemas import PAIR_EVIDENCE
 from webstemma.provenance.schemas import FAMILIES, PASSAGES
 from webstemma.report.explorer.choice import choose
 from webstemma.report.explorer.histories import Histories
@@ -68,3 +73,10 @@ def test_a_text_keeps_its_paragraphs_and_a_table_its_rows(tmp_path):
     (text,) = passage_texts([0], [quotes_at(sides, page_texts(chunk), histories)])
     assert "".join(run if isinstance(run, str) else run[2] for run in text["runs"]) == wanted
     assert (text["before"], text["after"]) == ([wanted[:8], ""], [wanted[14:], ""])
+
+
+def test_the_evidence_panel_has_words_for_every_rule_and_sign():
+    script = (PACKAGE / "report/scripts/passages/evidence.js").read_text(encoding="utf-8")
+    rules = [*relation_rules(Categories()), *wording_rules(Categories())]
+    signs = [name for name, dtype in PAIR_EVIDENCE.items() if dtype == pl.Boolean]
+    assert {*(rule.reason for rule in rules), *signs} <= {*re.findall(r"(?m)^  (\w+):", script)}

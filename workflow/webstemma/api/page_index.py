@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 class PageIndex:
     def __init__(self, study: Study, lookup: Lookup) -> None:
         self.lookup = lookup
-        self.documents = lookup.pages.hstack(lookup.documents.select("key").collect())
+        self.documents = lookup.names
         self.views: Views | None = None
         self.unindexed = self.documents
         """The documents that can be searched only by reading them."""

@@ -81,8 +81,8 @@ def _doubts(tracer: Tracer, chosen: pl.DataFrame, similar: pl.DataFrame) -> list
         doubts.append(
             f"{count(tied, 'other page')} had it in {first} too, and nothing shows which was first."
         )
-    crawled = tracer.lookup.documents.filter(snapshot=first).select(pl.col("site").unique())
-    unseen = chosen.filter(~pl.col("took")).join(crawled.collect(), on="site", how="anti")
+    crawled = tracer.lookup.names.filter(snapshot=first).select(pl.col("site").unique())
+    unseen = chosen.filter(~pl.col("took")).join(crawled, on="site", how="anti")
     if len(unseen) and not by_date:
         doubts.append(
             f"The crawl of {first} lacks {count(unseen['site'].n_unique(), 'site')} that had it "

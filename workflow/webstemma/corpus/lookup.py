@@ -34,6 +34,11 @@ class Lookup:
     def pages(self) -> pl.DataFrame:
         return self.documents.select(*PAGE, "instance", "captured_at", "file", "row").collect()
 
+    @cached_property
+    def names(self) -> pl.DataFrame:
+        """`pages`, each with its `key` and its `site`."""
+        return self.pages.hstack(self.documents.select("key", "site").collect())
+
     def read(self, pages: pl.DataFrame, *columns: str) -> Iterator[pl.DataFrame]:
         """Yield `pages`, given by `snapshot` and `url`, with their `columns`, in at least one
         chunk."""

@@ -39,7 +39,8 @@ def create_app(served: ServedStudy, sheet: LabelSheet, token: str) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = _LARGEST_REQUEST
     guard(app, token)
     template = template_environment().get_template("served.html")
-    page = template.render(name=served.study.results.parent.resolve().name, synthetic=False)
+    synthetic = served.synthetic
+    page = template.render(name=served.study.results.parent.resolve().name, synthetic=synthetic)
 
     @app.errorhandler(UserError)
     @app.errorhandler(OSError)
@@ -78,7 +79,7 @@ def create_app(served: ServedStudy, sheet: LabelSheet, token: str) -> Flask:
 
     @app.get("/api/query")
     def query() -> dict[str, Any]:
-        return queries.answer(archive, request.args["text"])
+        return queries.answer(archive, request.args["text"], synthetic)
 
     @app.get("/api/query.csv")
     def query_csv() -> Response:
@@ -102,6 +103,6 @@ def create_app(served: ServedStudy, sheet: LabelSheet, token: str) -> Flask:
 
     @app.get("/api/estimates")
     def corrected_estimates() -> dict[str, Any]:
-        return estimates(served.study, served.snapshots, sheet)
+        return estimates(served, sheet)
 
     return app

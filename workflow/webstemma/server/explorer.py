@@ -6,6 +6,8 @@ from typing import Any
 
 import polars as pl
 
+from webstemma.config.load import CONFIG_FILE, load_config
+from webstemma.config.model import Config
 from webstemma.core.errors import UserError
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.output.sharing import Redactor
@@ -66,6 +68,18 @@ class ServedStudy:
         rows = placed.join(families, on="family").sort("row")
         self._shown = self._redact(rows).with_columns(**listing.DERIVED)
         """The passages as the script knows them, with their secrets masked."""
+
+    @functools.cached_property
+    def config(self) -> Config:
+        return load_config([self.study.results.parent / CONFIG_FILE])
+
+    @property
+    def synthetic(self) -> bool:
+        """Whether this is the demo. Results that were copied without their config still open."""
+        try:
+            return bool(self.config.synthetic)
+        except UserError:
+            return False
 
     def warm_up(self) -> None:
         """Load what the first requests would otherwise wait for."""

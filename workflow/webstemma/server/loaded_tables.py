@@ -26,6 +26,8 @@ class LoadedTables:
     def __call__(
         self, table: Table, keys: pl.DataFrame, /, *columns: str | pl.Expr
     ) -> pl.DataFrame:
-        near = (pl.col(key.name).is_in(key.unique().implode()) for key in keys)
-        rows = self.whole(table, *keys.columns, *columns).filter(near)  # quicker than a join
+        rows = self.whole(table, *keys.columns, *columns)
+        # This is quicker than a join. The last key is the narrowest, as a URL after its snapshot.
+        narrowest = keys[:, -1]
+        rows = rows.filter(pl.col(narrowest.name).is_in(narrowest.unique().implode()))
         return rows.join(keys, on=keys.columns, how="semi")

@@ -23,17 +23,17 @@ _DRAWING = threading.Lock()
 """Matplotlib's fonts and settings are shared by all threads."""
 
 
-def _chart(archive: Archive, query: str, rows: pl.DataFrame) -> str | None:
+def _chart(archive: Archive, query: str, rows: pl.DataFrame, synthetic: bool) -> str | None:
     """Draw the chart that the report would have for this query, as the address of an image."""
     if not (chart := chart_of(query)):
         return None
     with _DRAWING:
-        figure = chart_figure(Canvas(archive.study, FigureStyle(), False), rows, chart, "")
+        figure = chart_figure(Canvas(archive.study, FigureStyle(), synthetic), rows, chart, "")
         figure.savefig(image := io.BytesIO(), format="png", dpi=300)
     return f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}"
 
 
-def answer(archive: Archive, query: str) -> dict[str, Any]:
+def answer(archive: Archive, query: str, synthetic: bool) -> dict[str, Any]:
     with explained():
         result = archive.query(query)
         most = CHARTED_ROWS if chart_of(query) else SHOWN_ROWS
@@ -47,7 +47,7 @@ def answer(archive: Archive, query: str) -> dict[str, Any]:
         ],
         "total": total,
         "note": result.note,
-        "chart": _chart(archive, query, rows) if len(rows) == total else None,
+        "chart": _chart(archive, query, rows, synthetic) if len(rows) == total else None,
     }
 
 

@@ -106,10 +106,9 @@ class Tracer:
         url = pl.col("url")
         found = self.pages.filter(is_shown_as(url, typed) if MASK in typed else url == typed)
         same = (
-            self.lookup.documents.select("snapshot", "url", "key")
+            self.lookup.names.select("snapshot", "url", "key")
             .filter(pl.col("key").str.contains(urls.site_of(address), literal=True))
             .filter(urls.key_of_spelling(pl.col("key")) == key)
-            .collect()
         )
         # A snapshot has two pages under this key, so prefer the spelling that was typed.
         if same.n_unique(["snapshot", "key"]) > same["snapshot"].n_unique():

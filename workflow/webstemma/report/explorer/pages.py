@@ -70,7 +70,7 @@ class Pages:
         taken = taken.sort("child_start")
         shown = redacted(taken).to_dicts()
         passages = _grouped(taken.with_row_index("row"), *_AS_CHILD)
-        own_matches = self._where(_AS_CHILD).with_columns(own_page=True)
+        own_matches = self._where(_AS_CHILD).select(pl.lit(True).alias("own_page"), *_AS_CHILD)
         restored = find(MATCHES, own_matches, *places, "parent_start", "parent_end")
         restored = restored.drop("own_page").rows_by_key(_AS_CHILD)
         given, templates = self._given(), self._templates()

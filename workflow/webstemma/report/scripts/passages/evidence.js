@@ -76,7 +76,7 @@ function datesOf({ child, since, directed }) {
 
 function pairFacts({ signs, parent_share: parent, child_share: child }) {
   const named = signs.split(" ").map((sign) => SIGNS[sign] ?? sign);
-  const shares = `They share ${shareOf(parent, 1)} of the first and ${shareOf(child, 1)} of the second.`;
+  const shares = `They share about ${shareOf(parent, 1)} of the first and ${shareOf(child, 1)} of the second.`;
   return signs ? `${shares} Signs: ${named.join("; ")}.` : shares;
 }
 

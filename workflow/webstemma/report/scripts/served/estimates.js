@@ -14,7 +14,9 @@ function drawShare(share) {
     make(
       "p",
       { class: "note" },
-      asClassed == null ? "As the rules have it" : `${percentage(asClassed)} before the estimate`,
+      asClassed == null
+        ? "As the rules have it"
+        : `${percentage(asClassed)} as the passages are classed`,
       share.interval_covers && `. The interval covers ${share.interval_covers}`,
       ".",
     ),
