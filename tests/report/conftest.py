@@ -16,7 +16,7 @@ OFFLINE = (
 @pytest.fixture(scope="module")
 def visit():
     """Opens a report's file or a server's address, and fails on any error, dialog or request to
-    elsewhere that it causes. Set WEBSTEMMA_TEST_BROWSER=firefox to use that."""
+    elsewhere that it causes. WEBSTEMMA_TEST_BROWSER may name `firefox`."""
     name = os.environ.get("WEBSTEMMA_TEST_BROWSER", "chromium")
     need(program := shutil.which(name), f"{name} is not on PATH")
 

@@ -21,6 +21,7 @@ SPELLINGS = (
 )
 
 _OPENING, _ENDING = f"{prose('opening', 4)} {SPELLINGS} {MARKUP} {prose('middle', 3)}", prose(9, 6)
+_OWN = prose("own", 8)
 _VERSE = prose("verse", 12).split()
 
 
@@ -34,14 +35,14 @@ _ALWAYS = {f"http://{site}.example/": page(prose(site)) for site in "abcd"} | {
     POEM: page(*_verse(3)),
 }
 _EDITED = _ALWAYS | {ORIGIN: page(_OPENING, LATE, _ENDING, title="Story")}
-_COPIED = _EDITED | {COPY: page(prose("own", 8), _OPENING, LATE, _ENDING, prose("more", 30))}
+_COPIED = _EDITED | {COPY: page(_OWN, _OPENING, LATE, _ENDING, prose("more", 30))}
 SNAPSHOTS = {
     "2020": _ALWAYS | {ORIGIN: page(_OPENING, _ENDING, DROPPED, title="Story")},
     "2021": _EDITED,
     "2022": _EDITED,
     "2023": _COPIED | {POEM_COPY: page(*_verse(8))},
     "2024": _COPIED,
-    "2025": _COPIED | {RECOPY: page(prose("last", 9), prose("own", 8), _OPENING, LATE, _ENDING)},
+    "2025": _COPIED | {RECOPY: page(prose("last", 9), _OWN[-200:], _OPENING)},
 }
 
 _PAGE = """{% extends "base.html" %}

@@ -99,9 +99,9 @@ def test_a_sentence_leads_to_the_first_capture_that_has_it(explorer):
 
 
 def test_the_tree_dates_a_page_by_its_first_capture_with_the_text(offline):
-    copied = "the second from 2025"
-    go(offline, url=RECOPY).locator("#evidence", has_text=copied).wait_for()
-    assert texts_of(offline, ".copy:has([title$='/copy']) time") == ["2023"]
+    between = go(offline, url=RECOPY).locator(".copy", has_text="within another passage")
+    expect(between).to_contain_text("2023b.example/copy")
+    expect(offline.locator("#captures .parent")).to_contain_text("2024 · had the text by 2023")
 
 
 def test_search_ignores_what_trace_ignores(explorer):
@@ -143,7 +143,7 @@ def test_verse_with_other_line_breaks_stays_level(offline):
     assert len(rows) > 8 and max(abs(left - right) for left, right in rows) < 60
 
 
-def test_a_query_gives_its_rows_and_chart_or_says_what_is_wrong(served):
+def test_a_query_gives_its_rows_and_chart(served):
     served.get_by_role("link", name="Query").click()
     box = served.get_by_role("textbox", name="Query")
     box.fill("passages | count by year(at)")

@@ -11,7 +11,14 @@ from webstemma.provenance.schemas import DIRECTED, MATCHES, PASSAGES, PROVENANCE
 from webstemma.report.explorer.histories import Capture, Histories
 from webstemma.report.explorer.page_text import PageText
 from webstemma.report.explorer.records import Records
-from webstemma.report.explorer.word_origins import Layers, Piece, Version, pieces_of, version_of
+from webstemma.report.explorer.word_origins import (
+    Layers,
+    Piece,
+    Restored,
+    Version,
+    pieces_of,
+    version_of,
+)
 
 _AS_CHILD, _AS_PARENT = ["new", "child_url"], ["old", "parent_url"]
 _NAME = ["new", "child_start", "child_url"]
@@ -42,16 +49,23 @@ class Pages:
         for (snapshot,), own in studied.partition_by("snapshot", as_dict=True).items():
             spans = self._records.study.scan(TEMPLATE_SPANS, snapshot)
             spans = spans.filter(pl.col("number").is_in(own["number"].implode()))
-            for url, start, end in own.join(spans.collect(), on="number")[
-                "url", "start", "end"
-            ].rows():
+            spans = own.lazy().join(spans, on="number").select("url", "start", "end")
+            for url, start, end in spans.collect().rows():
                 found[snapshot, url].append((start, end))
+        return found
+
+    def _restored(self) -> defaultdict[Capture, list[Restored]]:
+        keys = self._where(_AS_CHILD).select(pl.lit(True).alias("own_page"), *_AS_CHILD)
+        places = ("child_start", "child_end", *_AS_PARENT, "parent_start", "parent_end")
+        matches, found = self._records.find(MATCHES, keys, *places), defaultdict(list)
+        for _, new, url, start, end, old, old_url, old_start, old_end in matches.iter_rows():
+            found[new, url].append((start, end, (old, old_url), old_start, old_end))
         return found
 
     def _given(self) -> pl.DataFrame:
         """Sum up the passages of which a page is the parent, for each other page and category."""
-        columns = (*_NAME, "category", "direction", pl.col("counted_words").alias("words"))
-        passages = self._records.find(PASSAGES, self._where(_AS_PARENT), *columns)
+        columns, words = (*_NAME, "category", "direction"), pl.col("counted_words").alias("words")
+        passages = self._records.find(PASSAGES, self._where(_AS_PARENT), *columns, words)
         return (
             passages.join(self.captures, left_on=_AS_PARENT, right_on=PAGE)
             .sort(-pl.col("words").cast(pl.Int64), "child_start")
@@ -70,9 +84,7 @@ class Pages:
         taken = taken.sort("child_start")
         shown = redacted(taken).to_dicts()
         passages = _grouped(taken.with_row_index("row"), *_AS_CHILD)
-        own_matches = self._where(_AS_CHILD).select(pl.lit(True).alias("own_page"), *_AS_CHILD)
-        restored = find(MATCHES, own_matches, *places, "parent_start", "parent_end")
-        restored = restored.drop("own_page").rows_by_key(_AS_CHILD)
+        restored = self._restored()
         given, templates = self._given(), self._templates()
         takers = _grouped(given.select("page").hstack(redacted(given.drop("page"))), "page")
 
@@ -95,12 +107,8 @@ class Pages:
                 if old and entry.identical:
                     versions[capture] = old
                 else:
-                    matches = [
-                        (start, end, (snapshot, url), *there)
-                        for start, end, snapshot, url, *there in restored.get(capture, [])
-                    ]
                     kept = self._histories.runs(capture, "words")
-                    layers = Layers(templates[capture], kept, matches, numbered)
+                    layers = Layers(templates[capture], kept, restored[capture], numbered)
                     versions[capture] = version_of(texts[capture], entry, layers, versions)
                     pieces.append(pieces_of(versions[capture], old))
                 captures.append(descriptions[capture] | {"version": len(pieces) - 1})

@@ -22,13 +22,15 @@ _NAMES = {_ORIGINAL: "original", _TEMPLATE: "template", _MENU: "menu"}
 Piece = tuple[str | int, str, float, str]
 """An origin or a passage's number; `kept`, `added` or `removed`; a count of words; and a text."""
 
+Restored = tuple[int, int, Capture, int, int]
+"""A match with an earlier capture of the page itself: its place here, and its place there."""
+
 
 class Layers(NamedTuple):
     templates: list[tuple[int, int]]
     kept: list[Run]
     """These two count words, and the next two count characters."""
-    restored: list[tuple[int, int, Capture, int, int]]
-    """Each match with an earlier capture of the page itself: its place here, and there."""
+    restored: list[Restored]
     passages: list[tuple[int, int, int]]
     """Each passage's start, end and number."""
 
@@ -69,8 +71,7 @@ def version_of(
             own = _words_between(text, start, end)
             theirs = _words_between(old.text, old_start, old_end)
             inherit(own, old.origins[theirs[np.arange(len(own)) * len(theirs) // len(own)]])
-    if entry.earlier in versions:
-        old = versions[entry.earlier]
+    if entry.earlier and (old := versions.get(entry.earlier)):
         for first, last, shift in layers.kept:
             earlier_words[first:last] = np.arange(first, last) + shift
         old_content = np.flatnonzero(old.origins != _MENU)

@@ -1,5 +1,9 @@
 // A family as a tree: its origin, and under each page the passages that match it.
 
+/** The order does not depend on that in which a source of data lists the passages. */
+const byTime = ({ capture: a, passage: p }, { capture: b, passage: q }) =>
+  a.time - b.time || (a.url > b.url) - (a.url < b.url) || p?.child_start - q?.child_start || 0;
+
 function descendsFrom(node, ancestor) {
   while (node && node !== ancestor) node = node.above;
   return Boolean(node);
@@ -10,9 +14,7 @@ function familyTree(family) {
   const node = (capture, passage) => ({ capture, passage, below: [] });
   const hang = (low, high) => (low.above = high).below.push(low);
   const root = node(family.origin);
-  const copies = family.held
-    .map((passage) => node(passage.child, passage))
-    .sort((a, b) => a.capture.time - b.capture.time);
+  const copies = family.held.map((passage) => node(passage.child, passage)).sort(byTime);
   const byPage = groupBy([root, ...copies], ({ capture }) => capture.page);
   for (const copy of copies) {
     const { parent, since } = copy.passage;
@@ -39,7 +41,7 @@ function treeRows(root, deepest) {
   while (waiting.length) {
     const [node, lines] = waiting.pop();
     rows.push({ ...node, lines, place: rows.length });
-    const latestFirst = [...node.below].sort((a, b) => a.capture.time - b.capture.time).reverse();
+    const latestFirst = [...node.below].sort(byTime).reverse();
     latestFirst.forEach((low, i) => waiting.push([low, [...lines, i > 0].slice(-deepest)]));
   }
   return rows;
