@@ -97,3 +97,13 @@ def test_documents_are_found_by_any_spelling_or_by_id(tmp_path):
 def test_a_faulty_table_gets_a_plain_error(tmp_path, read, text, message):
     with pytest.raises(UserError, match=message):
         read(saved(tmp_path, text), DOCUMENTS)
+
+
+@pytest.mark.parametrize(
+    ("label", "is_true"),
+    [(label, False) for label in ("ND", "Not derived", "non-derived", "no_match", "negative", "F")]
+    + [(label, True) for label in ("WD", "partly derived", "notice", "nonstop copy", "")],
+)
+def test_a_pair_whose_label_denies_it_is_no_true_pair(tmp_path, label, is_true):
+    (file := tmp_path / "pairs.csv").write_text(f"child,parent,label\n{URLS[0]},{URLS[1]},{label}")
+    assert true_pairs(str(file), DOCUMENTS).rows["parent"].is_not_null().to_list() == [is_true]

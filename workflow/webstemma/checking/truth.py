@@ -20,7 +20,8 @@ _GROUP_HEADINGS = {
     "url": ["uri", "link", "address", "id", "document", "document_id"],
     "group": ["group_id", "cluster", "cluster_id", "family"],
 }
-_DENIALS = ("no", "n", "false", "0", "0.0", "unrelated")
+_DENIAL = r"(?i)^(?:no|n|false|f|0|0[.,]0|unrelated|negative|nd|no[nt]?[ _-].+)$"
+"""A label that says the pair is no copy. Corpora of news reuse write ND for "not derived"."""
 _MISSING = r"^(?:NA|N/A|NaN|nan|NULL|null|None|#N/A|#[A-Z/0]+[!?])$"
 """How R, pandas and spreadsheets write a missing value."""
 _ID = r"^http://[^/]+\.invalid/(.+)"
@@ -39,7 +40,7 @@ def read_pairs(file: str) -> pl.DataFrame:
     rows = _read(file, _PAIR_HEADINGS, ["child", "parent"])
     if len(lacking := rows.filter(pl.col("child").is_null())):
         raise UserError(f"{file}, line {lacking['line'][0]}: the child is empty. Fill it in")
-    is_denied = pl.col("label").str.to_lowercase().is_in(_DENIALS).fill_null(False)
+    is_denied = pl.col("label").str.contains(_DENIAL).fill_null(False)
     return rows.select("line", "child", parent=pl.when(~is_denied).then("parent"))
 
 
