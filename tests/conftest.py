@@ -10,15 +10,23 @@ from tests.support import need, webstemma
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+SLOW = {"demo", "sites", "copied", "shared_data", "visit", "webstemma", "snakemake"}
+"""`make quick` leaves out a test that uses one of these fixtures or functions."""
+
 
 def pytest_make_parametrize_id(val, argname):
     """Workers must agree on the names of tests, and packed bytes hold the time of packing."""
     return argname if isinstance(val, bytes) else None
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """The tests of the workflow are the longest, so they must not start last."""
     items.sort(key=lambda item: item.path.parent.name != "workflow")
+    for item in items:
+        names = {*item.fixturenames, *item.function.__code__.co_names}
+        if item.path.parent.name == "workflow" or names & SLOW:
+            item.add_marker("slow")
 
 
 @pytest.fixture(scope="session")

@@ -239,10 +239,17 @@ def test_the_yearly_summary(tmp_path):
     pages = (boxes("a", "b"), boxes("a", "c", "d", "e"), boxes("a"), 404, "a", boxes("a", "f"))
     views = build(tmp_path, yearly(*pages)).views
     assert history(views.study).fill_nan(None).collect().rows() == [
-        ("2001", 1, 0, 0, 2, None),
-        ("2002", 0, 1, 0, 3, 25.0),
-        ("2003", 0, 1, 0, 0, 100.0),
-        ("2004", 0, 0, 1, 0, None),
-        ("2005", 0, 0, 0, 1, None),
-        ("2006", 0, 1, 0, 1, 50.0),
+        ("2001", 1, 0, 0, 2, None, 0),
+        ("2002", 0, 1, 0, 3, 25.0, 0),
+        ("2003", 0, 1, 0, 0, 100.0, 0),
+        ("2004", 0, 0, 1, 0, None, 0),
+        ("2005", 0, 0, 0, 1, None, 0),
+        ("2006", 0, 1, 0, 1, 50.0, 0),
     ]
+
+
+def test_a_page_that_becomes_a_redirect_is_not_counted_as_gone(tmp_path):
+    onward = '<meta http-equiv="refresh" content="0; url=http://b.example/">'
+    study = build(tmp_path, yearly(boxes("a"), onward, boxes("a"), 404)).views.study
+    counts = history(study).select("year", "gone", "redirected").collect().rows()
+    assert [row for row in counts if any(row[1:])] == [("2002", 0, 1), ("2004", 1, 0)]
