@@ -40,9 +40,11 @@ def test_case_accents_and_punctuation_do_not_count(copied, typed):
 
 def test_without_the_index_the_answer_is_the_same(copied, tmp_path, caplog):
     shutil.copytree(copied.results, tmp_path / "results")
+    texts = (SENTENCE, SENTENCE.replace("é", "e"), "reached the cafe", "orty ships")
+    indexed = [Archive(tmp_path).trace(text=text) for text in texts]
+    assert indexed[0]["pages"] and "Reading every page" not in caplog.text
     shutil.rmtree(tmp_path / "results" / INDEX)
-    for text in (SENTENCE, SENTENCE.replace("é", "e"), "reached the cafe", "orty ships"):
-        assert Archive(tmp_path).trace(text=text) == traced(copied, text)
+    assert [Archive(tmp_path).trace(text=text) for text in texts] == indexed
     assert "Reading every page" in caplog.text
 
 

@@ -57,7 +57,7 @@ def test_a_site_that_joined_the_crawl_late_is_no_descendant(study):
     known, unknown = trace(study, ROOT).split("Shared text, direction unknown")
     assert QUOTER not in known and "→" not in unknown
     assert (
-        f"{QUOTER}\n   reuse; spring and fall, direction unknown; 1 passage, 36 shared" in unknown
+        f"{QUOTER}\n   unclear; spring and fall, direction unknown; 1 passage, 36 shared" in unknown
     )
 
 

@@ -21,20 +21,22 @@ _KINDS = {
 def largest_copies(passages: pl.LazyFrame) -> pl.LazyFrame:
     """Sum the words by pair of owners and category. Without a direction, a pair is in a-z order."""
     words, owners = pl.col("counted_words").cast(pl.Int64), ("parent_owner", "child_owner")
-    pair = {
-        "from_owner": pl.when(DIRECTED).then(owners[0]).otherwise(pl.min_horizontal(owners)),
-        "to_owner": pl.when(DIRECTED).then(owners[1]).otherwise(pl.max_horizontal(owners)),
-    }
+    keys = ("from_owner", "to_owner", "category", "direction_known")
     return (
         passages.filter(~pl.col("same_owner"), ~pl.col("repeat"))
         .filter(pl.col("category") != "boilerplate")
-        .group_by(**pair, category="category", direction_known=DIRECTED)
+        .with_columns(
+            from_owner=pl.when(DIRECTED).then(owners[0]).otherwise(pl.min_horizontal(owners)),
+            to_owner=pl.when(DIRECTED).then(owners[1]).otherwise(pl.max_horizontal(owners)),
+            direction_known=DIRECTED,
+        )
+        .group_by(keys)
         .agg(
             words=words.sum(),
             pages=pl.n_unique("child_url"),
             example=pl.col("child_url").sort_by(-words, "child_url").first(),
         )
-        .sort(-pl.col("words"), *pair, "category", "direction_known")
+        .sort(-pl.col("words"), *keys)
         .head(MOST_COPIES)
     )
 
