@@ -44,12 +44,13 @@ def test_each_finding_has_a_caveat_and_leads_to_its_rows(demo, visit):
 
 
 def test_a_findings_rows_are_those_that_it_counted(demo):
-    rows = pl.read_csv(demo / "results/report/rows/how-much-was-reused-between-owners.csv")
+    rows = pl.read_csv(next(demo.glob("results/report/rows/how-much-new-text-*.csv")))
     reuse = table(demo, "passages").filter(
-        pl.col("new") != "2020", category="reuse", same_owner=False
+        pl.col("new") != "2020", category="reuse", same_owner=False, repeat=False
     )
     assert sorted(rows["page"]) == sorted(reuse["child_url"])
-    assert f" {rows['words'].sum():,} (" in (demo / "results/report/findings.txt").read_text()
+    shares = pl.read_csv(demo / "results/tables/origin_shares.csv")
+    assert rows["words"].sum() == shares.filter(share="reuse between owners")["count"][0]
 
 
 def test_sections_open_with_an_answer_and_exhibits_are_numbered_in_plain_words(demo, visit):
