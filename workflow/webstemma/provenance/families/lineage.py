@@ -52,6 +52,10 @@ def links(study: Study, where: pl.Expr | None = None) -> pl.LazyFrame:
     mirrored = mirrors.group_by(urls.site("//" + pl.col(sites)).name.keep()).agg(
         mirrored="snapshot"
     )
+    # Only passages have a credit, and without it the order of two sites' pages shows no source.
+    # The passages of release 0.1 have no direction, so they take their relation's.
+    may_be_dated = (pl.col("parent_site") == pl.col("child_site")) | (pl.col("passages") > 0)
+    relation_direction = pl.when(may_be_dated).then("relation_direction")
     in_mirror = (pl.col("mirrored").list.contains(pl.col(side)) for side in ("old", "new"))
     return (
         relations.join(passages, on=[*LINK, *sites], how="full", coalesce=True)
@@ -60,7 +64,7 @@ def links(study: Study, where: pl.Expr | None = None) -> pl.LazyFrame:
             pl.col("passages", "words").fill_null(0),
             pl.col("kind").fill_null("passage"),
             category=pl.coalesce("category", "relation_category"),
-            direction=pl.coalesce("direction", "relation_direction", pl.lit("unknown")),
+            direction=pl.coalesce("direction", relation_direction, pl.lit("unknown")),
             child_is_new=pl.col("child_is_new").fill_null(True),
             mirror=pl.coalesce("mirror", pl.any_horizontal(in_mirror), False),
         )
