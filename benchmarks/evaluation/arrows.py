@@ -31,7 +31,7 @@ def rows(answers: pl.DataFrame) -> Iterator[Row]:
             measure=f"Arrows between owners, {name}: agree / reversed / outside / label unknown",
             ours=_tally(arrows.filter(chosen)),
             baseline=_tally(between.filter(chosen)),
-            tuned=False,
+            tuned=True,
         )
 
 

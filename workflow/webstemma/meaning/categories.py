@@ -1,7 +1,7 @@
 """The rules that say what it means that two pages share text. The first rule that holds decides.
 
 They ask two questions. How are the two pages related? And if they are separate works, is the
-shared text stock wording or distinctive? docs/provenance.md describes each rule by its name.
+shared text stock wording or distinctive? docs/categories.md describes each rule by its name.
 """
 
 from typing import NamedTuple

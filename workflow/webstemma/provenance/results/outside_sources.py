@@ -20,7 +20,12 @@ def outside_sources(study: Study) -> pl.LazyFrame:
     """
     url = pl.col("credited_url")
     passages = study.scan(PASSAGES).select(
-        "credit", "credited_url", "words", snapshot="new", url="child_url", site="child_site"
+        "credit",
+        "credited_url",
+        words="counted_words",
+        snapshot="new",
+        url="child_url",
+        site="child_site",
     )
     shared = passages.filter(credit="outside").drop_nulls("credited_url")
     stated = (
