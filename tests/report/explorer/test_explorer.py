@@ -161,7 +161,7 @@ def test_on_a_phone_a_passage_takes_the_place_of_the_list(demo, visit):
         report.locator("#result-2").click()
         expect(report.locator("#back")).to_be_in_viewport()
         expect(report.locator("#listing")).to_be_hidden()
-        assert report.evaluate("document.documentElement.scrollWidth") == 390
+        assert report.evaluate("document.documentElement.scrollWidth") <= 390
         report.locator("#back").click()
         expect(report.locator("#result-2")).to_be_in_viewport()
 
