@@ -36,5 +36,5 @@ pins: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
-	$(INSTALL) --editable '.[test,lint,benchmark]'
+	$(INSTALL) --editable '.[test,lint,benchmark,translations]'
 	touch $@

@@ -8,6 +8,15 @@ baezayates2008:
   publisher: ACM
   pages: 367–376
   year: 2008
+feng2022:
+  short: Feng et al. 2022
+  type: inproceedings
+  author: [Fangxiaoyu Feng, Yinfei Yang, Daniel Cer, Naveen Arivazhagan, Wei Wang]
+  title: Language-agnostic BERT Sentence Embedding
+  booktitle: Proceedings of the 60th Annual Meeting of the Association for Computational Linguistics
+  pages: 878–891
+  year: 2022
+  doi: 10.18653/v1/2022.acl-long.62
 han2005:
   short: Han et al. 2005
   type: inproceedings

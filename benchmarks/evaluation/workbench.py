@@ -38,10 +38,10 @@ class Workbench:
         return file
 
     def study(
-        self, name: str, snapshots: Mapping[str, Path], *targets: str, **config: object
+        self, name: str, snapshots: Mapping[str, Path | list[Path]], *targets: str, **config: object
     ) -> Study:
         """Bring the targets of a study up to date. Sets that give the same name share the study."""
-        folder, sources = self.cache / name, {key: str(path) for key, path in snapshots.items()}
+        folder, sources = self.cache / name, json.loads(json.dumps(snapshots, default=str))
         config = {"snapshots": sources, **config}
         wanted = {(name + json.dumps(config), target) for target in targets}
         if not wanted <= self._made:

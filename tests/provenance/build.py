@@ -1,6 +1,7 @@
 """Passages and lineages of small corpora, made in this process."""
 
 import itertools
+from dataclasses import replace
 
 from tests.genealogy.run import run_genealogy
 from tests.support import build_corpus, build_owners, prose
@@ -30,6 +31,14 @@ def _prepare(study, name, earlier, method):
     write_history(study, name, earlier, method)
 
 
+def _translate(study, name, earlier, model, settings):
+    from webstemma.provenance.translations.search import write_translations
+    from webstemma.provenance.translations.unclaimed import write_sentences
+
+    write_sentences(study, name, earlier, str(model))
+    write_translations(study, name, earlier, str(model), settings)
+
+
 def with_passages(
     folder,
     snapshots,
@@ -38,6 +47,8 @@ def with_passages(
     owners=None,
     shortest=30,
     references=None,
+    model=None,
+    shards=1,
     **settings,
 ):
     if relations:
@@ -56,7 +67,10 @@ def with_passages(
     for place, name in enumerate(names):
         later = [other for other in names[place + 1 :] if isinstance(snapshots[other], list)]
         others = {"references": list(references), "later": later}
-        write_matches(study, name, names[:place], PassageSettings(min_words=shortest), **others)
+        passages = PassageSettings(min_words=shortest)
+        write_matches(study, name, names[:place], passages, translations=bool(model), **others)
+        if model:
+            _translate(replace(study, shard_count=shards), name, names[:place], model, passages)
         write_categorized(study, name, names[:place], method, Categories(), **others)
     write_passages(study, names, Categories(), references=list(references))
     write_families(study)
@@ -77,6 +91,7 @@ def results_of(folder, snapshots, **settings):
     write_tables(study, names, Bootstrap(), False)
     write_lineage_tables(study, names, pairs, Bootstrap(), False)
     config = {"owners": None, "labels": [], "breakdown": [], "passages": {"min_words": 30}}
+    config["translations"] = None
     return Results(study, names, config | {"search": {"confidence": 0.95}}, False)
 
 

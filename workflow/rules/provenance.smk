@@ -8,6 +8,11 @@ include: "provenance_matching.smk"
 include: "provenance_similarity.smk"
 
 
+if STUDY.translations:
+
+    include: "provenance_translations.smk"
+
+
 rule passages:
     input:
         [parts(DOCUMENT_PAIRS), parts(DOCUMENT_GROUPS), DOCUMENT_NETWORK],
@@ -21,6 +26,7 @@ rule provenance:
         figure_files("provenance"),
         table_files("lineage"),
         table_files("breakdown") + figure_files("breakdown") if STUDY.breakdown else [],
+        table_files("languages") + figure_files("languages") if STUDY.translations else [],
 
 
 rule categories:

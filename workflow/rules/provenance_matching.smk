@@ -1,9 +1,10 @@
 from webstemma.corpus.settings import TemplateRule
 from webstemma.meaning.credit.schemas import CREDITS
 from webstemma.provenance.schemas import HISTORY, KEPT, LOST_SEEDS, MATCHES, PAGE_WORDS
-from webstemma.provenance.schemas import TEMPLATE_SPANS
+from webstemma.provenance.schemas import TEMPLATE_SPANS, matches_of_wording
 
 FOLLOWING = dict(zip(STUDY.names, STUDY.names[1:]))
+FOUND_BY_WORDING = matches_of_wording(bool(STUDY.translations))
 
 
 def so_far(table):
@@ -113,12 +114,12 @@ rule matches:
     input:
         **by_name(so_far, CREDITS, DOCUMENTS, HISTORY, LINKS, TEMPLATE_SPANS),
         others=of_other_sources(CREDITS, DOCUMENTS, HISTORY, LINKS, TEMPLATE_SPANS),
-        earlier_matches=implied(lambda w: parts(MATCHES, earlier(w)), last=1),
+        earlier_matches=implied(lambda w: parts(FOUND_BY_WORDING, earlier(w)), last=1),
         lost_seeds=implied(lambda w: parts(LOST_SEEDS, earlier(w)[:-1]), last=1),
         kept=KEPT.path(),
         steps=steps_of("matches", weight=3),
     output:
-        matches=part(MATCHES),
+        matches=part(FOUND_BY_WORDING),
     log:
         "results/logs/matches/{snapshot}.log",
     priority: early(6)  # each snapshot waits for the one before
@@ -131,6 +132,7 @@ rule matches:
             references=REFERENCES,
             later=later,
             settings=STUDY.passages,
+            translations=bool(STUDY.translations),
         ),
     shell:
         JOB

@@ -1,7 +1,7 @@
 # Whole documents compared: each one's closest relatives, and the groups of versions.
 
 from webstemma.provenance.schemas import COMPARED_TEXTS, COMPARISONS
-from webstemma.provenance.schemas import DOCUMENT_GROUPS, DOCUMENT_PAIRS
+from webstemma.provenance.schemas import DOCUMENT_GROUPS, DOCUMENT_PAIRS, TRANSLATED_PAIRS
 
 DOCUMENT_NETWORK = [f"results/graphs/document_pairs.{suffix}" for suffix in ("gexf", "graphml")]
 
@@ -34,6 +34,7 @@ rule document_pairs:
     """List each document's closest possible sources, and export them as a network."""
     input:
         **by_name(parts, COMPARED_TEXTS, COMPARISONS, PASSAGES),
+        translated=parts(TRANSLATED_PAIRS) if STUDY.translations else [],
     output:
         document_pairs=part(DOCUMENT_PAIRS),
         network=DOCUMENT_NETWORK,
@@ -43,7 +44,9 @@ rule document_pairs:
         **RESOURCES,
     params:
         call=call(
-            "provenance.document_similarity.pairs:write_pairs", settings=STUDY.document_similarity
+            "provenance.document_similarity.pairs:write_pairs",
+            settings=STUDY.document_similarity,
+            translations=bool(STUDY.translations),
         ),
     shell:
         JOB

@@ -70,7 +70,7 @@ def test_a_text_keeps_its_paragraphs_and_a_table_its_rows(tmp_path):
     sides = places_of(pl.DataFrame([row | places]))
     (chunk,) = read_pages(Shard(study, 0, 1, tmp_path), sides)
     histories = Histories(partial(rows_of, study), sides)
-    (text,) = passage_texts([0], [quotes_at(sides, page_texts(chunk), histories)])
+    (text,) = passage_texts([(0, "edited")], [quotes_at(sides, page_texts(chunk), histories)])
     assert "".join(run if isinstance(run, str) else run[2] for run in text["runs"]) == wanted
     assert (text["before"], text["after"]) == ([wanted[:8], ""], [wanted[14:], ""])
 

@@ -15,6 +15,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("child", metavar="B", type=Path, help="the file that may have copied it")
     parser.add_argument("--html", metavar="FILE", type=Path, help="also write them side by side")
+    parser.add_argument(
+        "--translations", action="store_true", help="also find translations; fetches a model once"
+    )
+    parser.add_argument(
+        "--model", metavar="NAME", help="do so with this model on the Hugging Face hub, or folder"
+    )
     for option, kind, meaning in (
         ("--min-words", int, "the length of the shortest passage; 30 unless given"),
         ("--min-similarity", float, "0.8 for close copies only, 1 for verbatim ones"),
@@ -46,7 +52,11 @@ def execute(options: argparse.Namespace) -> None:
         Document(bytes(name).decode(errors="replace"), masked(read_content(file), keep_length=True))
         for name, file in zip(names, files, strict=True)
     )
-    comparison = compare(parent, child, settings)
+    comparison = compare(
+        parent, child, settings, translations := options.model or options.translations
+    )
     if page:
         write_whole(page, comparison.html())
     print(*comparison.lines(min(100, shutil.get_terminal_size().columns)), sep="\n")
+    if not translations and comparison.differ_in_language:
+        print("A and B are in different languages. To look for translations, add --translations.")

@@ -8,6 +8,8 @@ from webstemma.core.text.stems import stop_words
 
 _SAMPLE_CHARACTERS = 1000
 """This many characters are sampled from the middle of a text, since its ends are mostly menus."""
+_PARAGRAPH_BYTES = 150
+"""A shorter paragraph is too short for the detector to overrule its page."""
 _ENGLISH_WORD = r" (?:the|and|with|that|this|you|from|which|can|when|it|not|if|your) "
 # Frequent words of the languages that can go for pages without a letter beyond ASCII.
 _OTHER_WORD = (
@@ -27,6 +29,15 @@ _DETECTED = dict(
     urd:ur uzb:uz vie:vi yid:yi zul:zu
     """.split()  # noqa: SIM905
 )
+_FAMILY: dict[str | None, str] = {
+    code: family
+    for family in (
+        *("be bg mk ru sr uk", "da no sv", "ca es it pt ro", "cs sk", "hr sl", "id jv", "af nl"),
+        *("hi mr ne", "ar fa ur", "ja zh"),
+    )
+    for code in family.split()
+}
+"""Languages that the detector mistakes for each other in a single paragraph."""
 _SPELLINGS = _DETECTED | {"nb": "no", "nn": "no", "iw": "he", "in": "id", "zho": "zh", "fas": "fa"}
 # These country codes are often declared by mistake.
 _SPELLINGS |= {"jp": "ja", "cn": "zh", "cz": "cs", "dk": "da", "ua": "uk"}
@@ -106,3 +117,24 @@ def _has_grammar(sample: str, language: str | None) -> bool:
     words, stop = sample.lower().split(), stop_words(language)
     found = [word for word in words if len(word) > 1 and word in stop]
     return len(set(found)) >= 8 and len(found) >= len(words) / 5
+
+
+def paragraph_languages(of_page: pl.Series, paragraphs: pl.Series) -> pl.Series:
+    """Return each paragraph's language, which is its page's unless it is clearly in another.
+
+    The detector would take a language that it does not know for a related one, so such a page
+    keeps its language throughout.
+    """
+    page, text = pl.col("page"), pl.col("text")
+    rows = pl.DataFrame({"page": of_page.cast(pl.String), "text": paragraphs}).with_columns(
+        on_one_line(text.str.head(_SAMPLE_CHARACTERS))
+    )
+    is_known = page.is_in(list(_DETECTED.values())).fill_null(True)
+    is_settled = page.eq_missing("en") & _is_plainly_english(text)
+    is_long = text.str.len_bytes() >= _PARAGRAPH_BYTES
+    doubtful = rows.select(is_known & is_long & ~is_settled).to_series().arg_true()
+    found = [
+        own if _FAMILY.get(own) == _FAMILY.get(other := _language(own, sample), "") else other
+        for own, sample in rows[doubtful].iter_rows()
+    ]
+    return rows["page"].rename("language").scatter(doubtful, pl.Series(found, dtype=pl.String))

@@ -111,6 +111,15 @@ def relation(settings: Categories) -> dict[str, pl.Expr]:
     }
 
 
+def own_translation() -> dict[str, pl.Expr]:
+    """The `relation` and `reason` of passages, where an owner's own translation is a version."""
+    is_own = pl.when(pl.col("same_owner") & (pl.col("kind") == "translation"))
+    return {
+        "relation": is_own.then(pl.lit("version")).otherwise("relation"),
+        "reason": is_own.then(pl.lit("own_translation")).otherwise("reason"),
+    }
+
+
 def category(settings: Categories) -> dict[str, pl.Expr]:
     """The `category` and `reason` of shared text, given its pair's `relation` and all evidence."""
     rules, is_separate = wording_rules(settings), pl.when(pl.col("relation") == SEPARATE)

@@ -192,3 +192,22 @@ lineage:
         Up to 1,000 pages, where the direction is known. Words are those of any category that stayed
         unchanged. Reuse words are counted as in the flows between owners.
       headings: {parent_url: Page, sites: On sites}
+
+languages:
+  title: What was translated
+  needs: "`translations: true` in the config"
+  figures:
+    flows_between_languages:
+      title: Flows between languages
+      caption: >-
+        Over all snapshots: the ten largest flows whose direction is known, and the ten pairs of
+        languages that share the most text where nothing shows which page had it first.
+  tables:
+    language_flows:
+      title: Translated words by their two languages
+      caption: >-
+        Languages are given by their ISO 639 codes, and und is one that could not be told. Dates and
+        credits give the direction. Where it is unknown, the two languages are in alphabetical order
+        and the row is no flow: both pages may translate an original outside the study. A later page
+        is no flow either if its match is itself a translation, unless it credits that page.
+      headings: {from_language: From, to_language: To, words_between_owners: Between owners}

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import jinja2
+import polars as pl
 
 from webstemma.archive.layout.running_text import RunningText
 from webstemma.core.output.wording import count, printable, wrapped_quote
 from webstemma.core.paths import RESOURCES
 from webstemma.core.text.words import word_spans
-from webstemma.provenance.edits import Run, word_alignment
+from webstemma.corpus.language import languages
+from webstemma.provenance.edits import Run, passage_runs
 from webstemma.provenance.pairwise import align_as_written
 from webstemma.provenance.settings import PassageSettings
 
@@ -36,13 +38,16 @@ class Passage(NamedTuple):
     kind: str
     words: int
     runs: list[Run]
+    languages: tuple[str, ...] = ()
+    """Those of A and B, if it is a translation. Each run is then a sentence or a few."""
 
     @property
     def summary(self) -> str:
         # Rounding must not make an edited passage look verbatim.
         alike = f", similarity {min(self.similarity, 0.99):.2f}" if self.similarity < 1 else ""
+        kind = self.kind + f" ({' and '.join(self.languages)})" * bool(self.languages)
         return (
-            f"{count(self.words, 'word')}, {self.kind}{alike}; "
+            f"{count(self.words, 'word')}, {kind}{alike}; "
             f"characters {self.parent_start}–{self.parent_end} of A, "
             f"{self.child_start}–{self.child_end} of B"
         )
@@ -60,11 +65,24 @@ def _marked(run: Run) -> str:
     return f"[-{old}-] " * bool(old) + f"{{+{new}+}} " * bool(new) + "\n" * run.child.endswith("\n")
 
 
+def _by_sentence(runs: list[Run], width: int) -> Iterator[str]:
+    for run in runs:
+        yield ""
+        for letter, text in zip("AB", (run.parent, run.child), strict=True):
+            for number, line in enumerate(wrapped_quote(text, width, " " * 6)):
+                yield line if number else f"   {letter}: {line[6:]}"
+
+
 @dataclass(frozen=True)
 class Comparison:
     parent: Document
     child: Document
     passages: list[Passage]
+
+    @property
+    def differ_in_language(self) -> bool:
+        texts = pl.Series([self.parent.text, self.child.text])
+        return languages(pl.Series([None, None]), texts).drop_nulls().n_unique() > 1
 
     @property
     def summary(self) -> str:
@@ -80,11 +98,14 @@ class Comparison:
         for letter, document in zip("AB", (self.parent, self.child), strict=True):
             yield printable(f"{letter}: {document.name}, {count(document.words, 'word')}")
         yield self.summary
-        if any(passage.similarity < 1 for passage in self.passages):
+        if any(passage.similarity < 1 and not passage.languages for passage in self.passages):
             yield "Edits are marked [-only in A-] {+only in B+}."
         for number, passage in enumerate(self.passages, 1):
             yield f"\n{number}. {passage.summary}"
-            yield from wrapped_quote("".join(map(_marked, passage.runs)), width, "   ")
+            if passage.languages:
+                yield from _by_sentence(passage.runs, width)
+            else:
+                yield from wrapped_quote("".join(map(_marked, passage.runs)), width, "   ")
 
     def html(self) -> str:
         """Return a page that shows all of the child, with the parent's side beside each passage."""
@@ -100,12 +121,17 @@ class Comparison:
         )
 
 
-def compare(parent: Document, child: Document, settings: PassageSettings) -> Comparison:
+def compare(
+    parent: Document, child: Document, settings: PassageSettings, translations: bool | str = False
+) -> Comparison:
     """Quotes lack line numbers and running heads, but offsets are those of the whole documents."""
     passages, source, copy = [], RunningText(parent.text), RunningText(child.text)
-    for a, b, c, d, similarity, kind in align_as_written(source.text, copy.text, settings).rows():
+    found = align_as_written(source.text, copy.text, settings, translations)
+    for a, b, c, d, similarity, kind, *codes in found.rows():
         old, new = source.text[a:b], copy.text[c:d]
-        runs = word_alignment(old, new)
+        runs = passage_runs(old, new, kind)
         spans = *source.original_span(a, b), *copy.original_span(c, d)
-        passages.append(Passage(*spans, similarity, kind, _words(new), runs))
+        passages.append(
+            Passage(*spans, similarity, kind, _words(new), runs, tuple(filter(None, codes)))
+        )
     return Comparison(parent, child, passages)

@@ -14,6 +14,15 @@ class Run(NamedTuple):
     child: str
 
 
+def passage_runs(parent: str, child: str, kind: str | None) -> list[Run]:
+    """Align a passage by its words or, if it is a translation, by its sentences."""
+    if kind != "translation":
+        return word_alignment(parent, child)
+    from webstemma.provenance.translations.side_by_side import side_by_side
+
+    return [Run(True, *row) for row in side_by_side(parent, child)]
+
+
 def word_alignment(parent: str, child: str) -> list[Run]:
     """Runs that keep as many words as can be kept in order, whatever their case and punctuation.
 

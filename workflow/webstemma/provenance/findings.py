@@ -8,6 +8,7 @@ from webstemma.core.output.wording import count, listing, shortened
 from webstemma.corpus.lookup import Lookup
 from webstemma.meaning.dates import PUBLICATION
 from webstemma.provenance.results.cards import Headline, percent
+from webstemma.provenance.results.languages import unsought_translations
 from webstemma.provenance.results.largest_copies import largest_copy
 from webstemma.provenance.results.outside_sources import most_credited
 from webstemma.provenance.results.spread import MOST_TEXTS
@@ -17,6 +18,12 @@ from webstemma.provenance.schemas import PASSAGES
 def contribute(results: Results) -> Contributions:
     headline = Headline(results)
     yield Method(_method(results, headline.is_collection))
+    if results.config["translations"]:
+        from webstemma.provenance.translations import findings
+
+        yield from findings.contribute(results)
+    else:
+        yield from unsought_translations(results)
     grouped = ", unless the study groups it otherwise" * bool(results.config["owners"])
     yield Scope(f"A site's owner is inferred from its domain and its own pages{grouped}.")
     yield Answer("lineage", _page_by_page(results))

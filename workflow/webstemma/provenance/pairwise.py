@@ -8,7 +8,7 @@ from webstemma.core.text.tokens import split_words
 from webstemma.provenance.aligner.boxes import SIDES, boxes, in_characters
 from webstemma.provenance.aligner.claims import align_windows
 from webstemma.provenance.aligner.words import word_rows
-from webstemma.provenance.settings import PassageSettings
+from webstemma.provenance.settings import PassageSettings, TranslationSettings
 
 _DEFAULT = PassageSettings()
 
@@ -19,6 +19,7 @@ def align(
     *,
     min_words: int = _DEFAULT.min_words,
     min_similarity: float = _DEFAULT.min_similarity,
+    translations: bool | str = False,
 ) -> pl.DataFrame:
     """Return the passages of the child that are copied or rewritten from the parent, in its order.
 
@@ -26,6 +27,9 @@ def align(
     `child_text[child_start:child_end]`; its `similarity`, which is 1 for a verbatim copy; and its
     `kind`, which is `verbatim`, `edited`, `rewritten` or `summary`. Line numbers, running heads and
     words that are broken at a line's end do not count as differences.
+
+    With `translations`, which is True or names a model, the `kind` may also be `translation`, and
+    rows have a `parent_language` and a `child_language`. The first such call fetches the model.
 
     A text that is no string raises TypeError, and a setting out of its range ValueError.
     """
@@ -39,7 +43,7 @@ def align(
         fault = error.errors()[0]
         raise ValueError(f"{fault['loc'][0]}={fault['input']!r}: {fault['msg']}") from None
     parent, child = RunningText(parent_text), RunningText(child_text)
-    found = align_as_written(parent.text, child.text, settings)
+    found = align_as_written(parent.text, child.text, settings, translations)
     rows = [
         (*parent.original_span(a, b), *child.original_span(c, d), *rest)
         for a, b, c, d, *rest in found.rows()
@@ -47,7 +51,9 @@ def align(
     return pl.DataFrame(rows, found.schema, orient="row")
 
 
-def align_as_written(parent_text: str, child_text: str, settings: PassageSettings) -> pl.DataFrame:
+def align_as_written(
+    parent_text: str, child_text: str, settings: PassageSettings, translations: bool | str = False
+) -> pl.DataFrame:
     """Align texts whose line numbers, running heads and broken words are already dealt with."""
     # A lone surrogate cannot be encoded. One "?" takes its place, so that no offset moves.
     parent, child = (
@@ -58,4 +64,13 @@ def align_as_written(parent_text: str, child_text: str, settings: PassageSetting
     found = in_characters(
         child, parent, align_windows(child, parent, whole, whole, settings, summaries=True)
     )
-    return found.select(*SIDES, "similarity", "kind")
+    found = found.select(*SIDES, "similarity", "kind")
+    if not translations:
+        return found
+    from webstemma.provenance.translations.model import prepared
+
+    # This says what to install, so it comes before any import that needs the extra.
+    model = prepared(TranslationSettings().model if translations is True else str(translations))
+    from webstemma.provenance.translations.two_texts import with_translations
+
+    return with_translations(found, parent_text, child_text, model, settings.min_words)

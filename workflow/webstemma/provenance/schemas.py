@@ -40,7 +40,7 @@ WHOLE_COLLECTION = "whole collection"
 
 ORIGINS_OF_WORDS = ("original", *CATEGORIES)
 
-KINDS = ("verbatim", "edited", "rewritten", "summary")
+KINDS = ("verbatim", "edited", "rewritten", "summary", "translation")
 
 _EDITED_SIMILARITY, SUMMARY_RATIO = 0.7, 2
 _PARENT_WORDS = (2 * pl.col("shared_words") / pl.col("similarity")).round() - pl.col("words")
@@ -68,6 +68,9 @@ _STRETCHES: Columns = {
     "words": pl.UInt32,  # in the child
 }
 
+LANGUAGES = ("parent_language", "child_language")
+"""Only a translation has them."""
+
 _MATCH: Columns = {
     **_STRETCHES,
     "shared_words": pl.UInt32,  # those that are unchanged
@@ -76,6 +79,7 @@ _MATCH: Columns = {
     "similarity": pl.Float64,
     "kind": pl.String,
     "child_is_new": pl.Boolean,
+    **dict.fromkeys(LANGUAGES, pl.String),
 }
 
 _MEANING: Columns = {
@@ -97,7 +101,7 @@ PASSAGES = Table(
     {**_MATCH, **_MEANING, "family": pl.UInt32, "repeat": pl.Boolean},
     derived={
         "kind": KIND,
-        **dict.fromkeys(["credit", "credited_url", "reason"], pl.lit(None, pl.String)),
+        **dict.fromkeys(["credit", "credited_url", "reason", *LANGUAGES], pl.lit(None, pl.String)),
         "days": pl.lit(None, pl.Int32),
         "counted_words": pl.col("words"),
         "repeat": pl.lit(False),
@@ -176,6 +180,17 @@ KEPT = Table(
 MATCHES = Table("matches", "snapshot", {**_MATCH, "own_page": pl.Boolean}, public=False)
 """A match with an earlier capture of the child's `own_page` is kept text, and no passage."""
 
+WORDING_MATCHES = Table("wording_matches", "snapshot", MATCHES.columns, public=False)
+"""In a study that looks for translations, the matches before those are added."""
+
+TRANSLATED_PAIRS = Table(
+    "translated_pairs",
+    "snapshot",
+    {**dict.fromkeys(LINK, pl.String), "child_share": pl.Float64, "parent_share": pl.Float64},
+    public=False,
+)
+"""The share of each page's words that lies in the translated passages between the two."""
+
 CATEGORIZED = Table(
     "categorized",
     "snapshot",
@@ -252,6 +267,11 @@ LABEL_MATCHES = Table(
     },
     public=False,
 )
+
+
+def matches_of_wording(translations: bool) -> Table:
+    """Return the table that the search for shared words fills."""
+    return WORDING_MATCHES if translations else MATCHES
 
 
 def headline_period(shares: pl.DataFrame) -> str:

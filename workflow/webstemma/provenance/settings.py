@@ -1,8 +1,8 @@
 """The settings of the provenance stage."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError
 
 from webstemma.core.settings import Section, field_name, listed
 
@@ -31,6 +31,21 @@ class SimilaritySettings(Section):
     """A group of more different texts than this may be a genre, and needs a kinship of 0.2."""
 
 
+class TranslationSettings(Section):
+    model: str = Field("sentence-transformers/LaBSE", min_length=1)
+    """A multilingual BERT encoder: its name on the Hugging Face hub, or a folder."""
+
+
+def _switched(given: Any) -> Any:
+    """Read `true` as the section's defaults, and `false` as no section."""
+    if given is None or isinstance(given, dict | TranslationSettings):
+        return given
+    try:
+        return {} if TypeAdapter(bool).validate_python(given) else None
+    except ValidationError:
+        raise ValueError("give true or false, or a model as in {model: models/LaBSE}") from None
+
+
 class ProvenanceKeys(Section):
     passages: PassageSettings = PassageSettings()
     """How copied passages are found."""
@@ -42,3 +57,5 @@ class ProvenanceKeys(Section):
     publication_period: PeriodUnit | None = None
     """The periods by which the shares of dated documents are given. By default, those of the `pile`
     or else the shortest that suits the dates."""
+    translations: Annotated[TranslationSettings | None, BeforeValidator(_switched)] = None
+    """`true` also finds translated copies, and downloads a model. See docs/translations.md."""

@@ -163,7 +163,7 @@ class ServedStudy:
         others = self._stored[self._shown.filter(~is_pair, family=named["family"][0])["row"]]
         places = places_of(pair.rename({"row": "number"}))
         pages, histories = self._texts(places).items(), Histories(self._records.find, places)
-        texts = passage_texts(pair["row"], [quotes_at(places, pages, histories)])
+        texts = passage_texts(pair["row", "kind"].rows(), [quotes_at(places, pages, histories)])
         return self._records.passages(pl.concat([pair, others])) | {"texts": list(texts)}
 
     def page(self, url: str) -> Answer:

@@ -14,7 +14,7 @@ from webstemma.core.storage.partitions import partitions, sorted_partitions
 from webstemma.core.storage.store import Study, row_count
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.corpus.settings import Categories, Identity
-from webstemma.meaning.categories import relation
+from webstemma.meaning.categories import own_translation, relation
 from webstemma.meaning.owners.lookup import Owners
 from webstemma.meaning.pair_evidence import pair_evidence
 from webstemma.provenance.categories.directions import with_directions
@@ -118,6 +118,7 @@ def judge_page_pairs(
         numbers = pages.select("number", child_url="url")
         judged.pairs.keep(pairs.select(*PAGE_PAIRS.columns).join(numbers, on="child_url"))
         passages = passages.join(pairs, on=LINK, maintain_order="left")
+        passages = passages.with_columns(**own_translation())
         passages = with_directions(study, passages, [*earlier, snapshot], references, later)
         judged.passages.send(passages, pl.col("home"))
     return judged

@@ -16,6 +16,7 @@ from webstemma.provenance.schemas import (
     DOCUMENT_GROUPS,
     DOCUMENT_PAIRS,
     PASSAGES,
+    TRANSLATED_PAIRS,
 )
 from webstemma.provenance.settings import SimilaritySettings
 
@@ -31,6 +32,16 @@ def _both_ways(comparisons: pl.LazyFrame) -> pl.LazyFrame:
     swapped = {"child": "parent", "child_share": "parent_share"}
     backwards = comparisons.rename(swapped | {new: old for old, new in swapped.items()})
     return pl.concat([comparisons, backwards], how="diagonal")
+
+
+def _with_translations(study: Study, comparisons: pl.LazyFrame) -> pl.LazyFrame:
+    """Add the pairs that share translated passages, whose words have little in common."""
+    pairs = study.scan(TRANSLATED_PAIRS)
+    for role, snapshot in (("child", "new"), ("parent", "old")):
+        texts = study.scan(COMPARED_TEXTS).select("snapshot", "url").with_row_index(role)
+        pairs = pairs.join(texts, left_on=[snapshot, f"{role}_url"], right_on=["snapshot", "url"])
+    pairs = pairs.with_columns(kinship=pl.max_horizontal("^.*_share$")).select(*COMPARISONS.columns)
+    return pl.concat([comparisons, _both_ways(pairs)]).group_by(_ROLES).max()
 
 
 def _with_directions(pairs: pl.DataFrame, passages: pl.LazyFrame) -> pl.DataFrame:
@@ -92,10 +103,12 @@ def closest_relatives(
     return first_of_each_page(ranked, texts["page"].to_numpy(), settings.pairs_per_document)
 
 
-def write_pairs(study: Study, settings: SimilaritySettings) -> None:
+def write_pairs(study: Study, settings: SimilaritySettings, translations: bool = False) -> None:
     in_main_site = 2 * pl.len().over("site") > pl.len()
     texts = study.scan(COMPARED_TEXTS).with_columns(in_main_site=in_main_site).collect()
     comparisons, is_node = _both_ways(study.scan(COMPARISONS)), np.zeros(len(texts), np.bool_)
+    if translations:
+        comparisons = _with_translations(study, comparisons)
     count = study.partition_count(row_count(comparisons) * _BYTES_PER_PAIR)
     with study.writer(DOCUMENT_PAIRS) as writer, study.spilled([]) as arcs:
         for own in sorted_partitions(study, comparisons, "child", len(texts), count):

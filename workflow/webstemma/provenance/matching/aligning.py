@@ -16,7 +16,7 @@ from webstemma.provenance.history.versions import settled_spans
 from webstemma.provenance.matching.outputs import CandidatePages, Matches, Windows, WindowWords
 from webstemma.provenance.matching.source_choice import Rivals, promoted
 from webstemma.provenance.matching.word_files import WORD_BYTES, WordFiles
-from webstemma.provenance.schemas import MATCHES
+from webstemma.provenance.schemas import LANGUAGES, matches_of_wording
 from webstemma.provenance.settings import PassageSettings
 
 _BYTES_PER_WINDOW = 1000
@@ -100,6 +100,7 @@ def align_passages(
     candidates: CandidatePages,
     snapshot: str,
     settings: PassageSettings,
+    translations: bool,
 ) -> Matches:
     """Align the windows word by word, and give each word of a child to its best source."""
     study, aligned = shard.study, Matches(shard)
@@ -118,7 +119,7 @@ def align_passages(
     pieces = (partitions(study, rows, "child", count) for rows in (windows, stock, settled.lazy()))
     for own, phrases, kept in zip(*pieces, strict=True):
         if len(own):
-            aligned.writer(MATCHES).add(
-                _matches(own, phrases, kept, pages, files, rivals, settings)
-            )
+            matches = _matches(own, phrases, kept, pages, files, rivals, settings)
+            matches = matches.with_columns(**dict.fromkeys(LANGUAGES))
+            aligned.writer(matches_of_wording(translations)).add(matches)
     return aligned

@@ -46,7 +46,7 @@ from webstemma.provenance.matching.sources import (
     source_seeds,
 )
 from webstemma.provenance.matching.word_files import write_words
-from webstemma.provenance.schemas import HISTORY, MATCHES
+from webstemma.provenance.schemas import HISTORY, matches_of_wording
 from webstemma.provenance.settings import PassageSettings
 
 _BYTES_PER_HIT, _WINDOWS_AT_ONCE = 200, 200_000
@@ -119,6 +119,7 @@ def order_pages(
     earlier: list[str],
     references: Sequence[str],
     later: Sequence[str],
+    translations: bool,
 ) -> CandidatePages:
     """Put all pages in one order, so that a page can take text only from those before it."""
     candidates = CandidatePages(shard)
@@ -128,7 +129,7 @@ def order_pages(
             pairs.scan().unique().collect(),
             Credits(sources.citations.all().collect()),
         )
-        candidates.borrowed.keep(borrowed := borrowings(shard.study, earlier))
+        candidates.borrowed.keep(borrowed := borrowings(shard.study, earlier, translations))
         others = first_duplicates(other_pages(shard.study, snapshot, references, later))
         pages = candidate_pages(shard.study, earlier, children, others, borrowed)
         pages = in_order_of_dates(pages, snapshot, references, [*earlier, snapshot, *later])
@@ -218,6 +219,7 @@ def write_matches(
     settings: PassageSettings,
     references: Sequence[str] = (),
     later: Sequence[str] = (),
+    translations: bool = False,
     *,
     aligned: Matches,
 ) -> None:
@@ -226,4 +228,4 @@ def write_matches(
     The `references` are sources too, and so are the documents of the `later` snapshots that a table
     dates before those of this one.
     """
-    aligned.publish(MATCHES, snapshot)
+    aligned.publish(matches_of_wording(translations), snapshot)

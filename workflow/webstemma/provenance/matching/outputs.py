@@ -1,7 +1,7 @@
 """What the steps of the search for passages pass to each other, in the order of the steps."""
 
 from webstemma.core.jobs.outputs import Files, Outputs, Rows
-from webstemma.provenance.schemas import MATCHES
+from webstemma.provenance.schemas import MATCHES, WORDING_MATCHES
 
 
 class AddedSeeds(Outputs):
@@ -58,4 +58,4 @@ class WindowWords(Outputs):
 
 
 class Matches(Outputs):
-    tables = (MATCHES,)
+    tables = (MATCHES, WORDING_MATCHES)

@@ -16,7 +16,7 @@ from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study, gathered
 from webstemma.meaning.dates import DATED_BY_TABLE, PUBLICATION
 from webstemma.provenance.matching.seeds import SeedFilters, page_seeds
-from webstemma.provenance.schemas import HISTORY, KEPT, LOST_SEEDS, MATCHES, SEED
+from webstemma.provenance.schemas import HISTORY, KEPT, LOST_SEEDS, SEED, matches_of_wording
 
 _CANDIDATE = ("snapshot", "number", "url", "site", "page", "is_new", *PUBLICATION, "dated_by")
 IS_ORIGINAL = pl.col("instance").is_null() | pl.struct("site", "instance").is_first_distinct()
@@ -60,9 +60,10 @@ def write_lost_seeds(study: Study, snapshot: str, following: str, *, lost: LostS
     lost.publish(LOST_SEEDS, snapshot)
 
 
-def borrowings(study: Study, earlier: list[str]) -> pl.DataFrame:
+def borrowings(study: Study, earlier: list[str], translations: bool) -> pl.DataFrame:
     """Sum the `words` that each `url` has taken from each `other_site`."""
-    matches = study.scan(MATCHES, *earlier) if earlier else MATCHES.empty().lazy()
+    table = matches_of_wording(translations)
+    matches = study.scan(table, *earlier) if earlier else table.empty().lazy()
     return (
         matches.filter(pl.col("parent_site") != pl.col("child_site"))
         .group_by(url="child_url", other_site="parent_site")

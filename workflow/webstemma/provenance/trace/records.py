@@ -65,9 +65,8 @@ def _passages(link: Row, documents: dict[Page, Row], everything: bool) -> list[R
             ]
             for side, when in (("parent", "old"), ("child", "new"))
         )
-        records.append(
-            row | {"parent_text": parent, "child_text": child, "edits": edits(parent, child)}
-        )
+        changes = [] if row.get("kind") == "translation" else edits(parent, child)
+        records.append(row | {"parent_text": parent, "child_text": child, "edits": changes})
     return records
 
 

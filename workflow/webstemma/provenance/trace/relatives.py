@@ -17,7 +17,7 @@ from webstemma.corpus.lookup import PAGE, Lookup
 from webstemma.genealogy.schemas import RELATIONS
 from webstemma.meaning.dates import PUBLICATION
 from webstemma.provenance.families.lineage import links
-from webstemma.provenance.schemas import LINK, PASSAGES
+from webstemma.provenance.schemas import LANGUAGES, LINK, PASSAGES
 
 Row = dict[str, Any]
 Page = tuple[str, str]
@@ -30,7 +30,7 @@ _SIDES = {"parent": "old", "child": "new"}
 _OF_PASSAGE = [
     *("parent_start", "parent_end", "child_start", "child_end"),
     *("words", "similarity", "kind", "category", "reason", "family", "credit", "credited_url"),
-    "days",
+    *("days", *LANGUAGES),
 ]
 
 

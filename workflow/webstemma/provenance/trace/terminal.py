@@ -36,6 +36,8 @@ def _whereabouts(capture: Row) -> str:
 def _likeness(passage: Row) -> str:
     if passage["kind"] == "verbatim":
         return "verbatim"
+    if passage.get("child_language"):
+        return f"translation, {passage['parent_language']} and {passage['child_language']}"
     return f"{passage['kind']}, {min(passage['similarity'], 0.99):.0%} similar"
 
 
@@ -127,6 +129,9 @@ class Printer:
             yield inner + _whereabouts(link)
             for passage in link["passages"]:
                 yield f"{inner}• {self._heading(passage, link)}{_credit(passage)}"
+                if passage["kind"] == "translation":
+                    yield from self._quote(passage["parent_text"], [], inner + "  ")
+                    yield inner + "  ="
                 yield from self._quote(passage["child_text"], passage["edits"], inner + "  ")
             if shorter := link["more_passages"]:
                 yield f"{inner}• {count(shorter, 'shorter passage')}; --all shows them"

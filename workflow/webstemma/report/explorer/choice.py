@@ -90,7 +90,8 @@ def choose(study: Study, most_links: int, text_mb: float, cited: list[int]) -> p
     )
     # Text that both sides share is stored once, and the origin only if it differs from the parent.
     own_origin = pl.col("family").is_first_distinct() & (first != parent)
-    cost = child + parent * (1 - pl.col("similarity")) + first * own_origin + 4 * CONTEXT
+    shared = pl.col("similarity") * pl.col("kind").ne_missing("translation")
+    cost = child + parent * (1 - shared) + first * own_origin + 4 * CONTEXT
     return held.with_columns(has_text=_fitting(held.select(cost).to_series(), text_mb * 1e6))
 
 

@@ -144,7 +144,7 @@ def build_explorer(
 ) -> Explorer:
     records = Records(study, partial(rows_of, study), snapshots, replay_prefix)
     held, totals = chosen.passages.all().collect(), _totals(study)
-    readable = held.filter("has_text")["number"]
+    readable = held.filter("has_text")["number", "kind"].rows()
     texts = dict(page for chunk in quotes.pages.all() for page in page_texts(chunk))
     pages = list(Pages(records, chosen.pages.all().collect()).records(texts, MOST_TAKERS))
 

@@ -25,7 +25,7 @@ _FIRST_HELD = ["since_snapshot", "since_url"]
 _OF_PASSAGE = (
     *("family", "category", "direction", "words", "similarity", "kind"),
     *("days", "credit", "credited_url", "reason", "signs", "parent_share", "child_share"),
-    "^(parent|child)_(owner|start|end)$",
+    "^(parent|child)_(owner|start|end|language)$",
 )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from webstemma.core.output.masking import masked
-from webstemma.provenance.edits import word_alignment
+from webstemma.provenance.edits import passage_runs
 from webstemma.report.explorer.histories import Capture, Histories
 from webstemma.report.explorer.page_text import PageText
 
@@ -81,7 +81,7 @@ def quotes_at(
     return pl.DataFrame(rows, _QUOTED, orient="row")
 
 
-def _aligned(parent: Quote, child: Quote) -> dict[str, Any]:
+def _aligned(parent: Quote, child: Quote, kind: str) -> dict[str, Any]:
     """Align the two sides.
 
     A run is one string if both have it exactly, or else `[same, parent, child]`.
@@ -90,7 +90,7 @@ def _aligned(parent: Quote, child: Quote) -> dict[str, Any]:
     if parent.text != child.text:
         runs = [
             run.child if run.parent == run.child else run
-            for run in word_alignment(parent.text, child.text)
+            for run in passage_runs(parent.text, child.text, kind)
         ]
     return {
         "before": [parent.before, child.before],
@@ -100,17 +100,18 @@ def _aligned(parent: Quote, child: Quote) -> dict[str, Any]:
 
 
 def passage_texts(
-    numbers: Iterable[int], quoted: Iterable[pl.DataFrame]
+    kinds: Iterable[tuple[int, str]], quoted: Iterable[pl.DataFrame]
 ) -> Iterator[dict[str, Any]]:
     """Yield each passage's aligned texts, with the parts of each side that are `older`.
 
+    `kinds` has the number and the kind of each passage.
     A passage whose family's origin was quoted also has the `origin`'s wording, or None if that
     equals its parent's.
     """
     quotes = {row[:2]: Quote(*row[2:]) for own in quoted for row in own.iter_rows()}
-    for number in numbers:
+    for number, kind in kinds:
         sides = {side: quotes.pop((number, side)) for side in SIDES}
-        text = _aligned(**sides)
+        text = _aligned(**sides, kind=kind)
         if origin := quotes.pop((number, "origin"), None):
             text["origin"] = None if origin.text == sides["parent"].text else origin.text
             sides["origin"] = origin

@@ -28,6 +28,7 @@ const KINDS = {
   edited: { label: "Edited", meaning: "At least 70% of the words are unchanged." },
   rewritten: { label: "Rewritten", meaning: "Many words are changed or in another order." },
   summary: { label: "Summary", meaning: "At most half as long as the text that it retells." },
+  translation: { label: "Translation", meaning: "The same sentences in another language." },
 };
 
 const CONTROLS = /[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;

@@ -35,7 +35,7 @@ function drawCapture(state, passage, side, role) {
   );
 }
 
-function drawRow({ pieces, goesOn }, before, after) {
+function drawRow({ pieces, goesOn, isTranslation }, before, after) {
   const context = (text) => text && make("span", { class: "context" }, text);
   const cell = (side, i) => {
     const words = pieces.map(([isEdited, ...sides]) =>
@@ -50,6 +50,7 @@ function drawRow({ pieces, goesOn }, before, after) {
     );
   };
   const differs =
+    isTranslation ||
     pieces.some(([isEdited]) => isEdited) ||
     [before, after].some((sides) => sides && sides[0] !== sides[1]);
   const classes = ["row", goesOn && "goes-on", !differs && "same"];
@@ -62,7 +63,11 @@ function drawText(passage) {
     return make("p", { class: "note" }, advice, serveCommand());
   }
   const { before, runs, after } = passage.text;
-  const rows = alignedRows(runs);
+  const bySentence = (run) => ({
+    pieces: [[false, ...(Array.isArray(run) ? run.slice(1) : [run, run])]],
+    isTranslation: true,
+  });
+  const rows = passage.kind === "translation" ? runs.map(bySentence) : alignedRows(runs);
   // Earlier paragraphs get a row of their own, so that the passage starts level.
   const [above, beside] = [/^.*\n/s, /[^\n]*$/].map((part) =>
     before.map((text) => text.match(part)?.[0] ?? ""),
@@ -94,6 +99,7 @@ function drawPassage(state, passage, place, open) {
     make("a", link, `Passage ${place + 1}`),
     `${count(words, "word")} · ${percentOf(similarity)}% similar · `,
     make("span", { title: KINDS[kind].meaning }, kind),
+    passage.child_language && ` (${passage.parent_language} and ${passage.child_language})`,
     " · ",
     make(
       "span",

@@ -11,6 +11,7 @@ const REASONS = {
   same_name: "One owner has both pages, under the same name or title.",
   same_text: "Two pages of one site are nearly equal.",
   own_terms: "One owner adapted its own legal page.",
+  own_translation: "One owner has the text in two languages.",
   text_moved: "The site moved this text from one page to the other.",
   standard_page: "The page is a licence or a generated reference.",
   licence: "The text has the words of a licence.",
