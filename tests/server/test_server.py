@@ -15,7 +15,7 @@ from webstemma.provenance.families.passages import write_passages
 from webstemma.provenance.schemas import TAKEN
 from webstemma.provenance.tables import write_tables
 from webstemma.server.app import create_app
-from webstemma.server.explorer import ServedStudy
+from webstemma.server.explorer import MOST_TERM_WORDS, ServedStudy
 from webstemma.server.label_sheet import LabelSheet
 
 TOKEN = "a-token"
@@ -79,6 +79,26 @@ def test_a_search_that_cannot_read_all_captures_says_so_and_still_finds_the_firs
     assert found["holders"]["rows"][0]["snapshot"] == "2021"
     assert "later ones may have the words" in found["notes"][0] and found["unfiltered"] > 0
     assert "known only that their pages" in served.results({"term": ["keeper"]})["notes"][0]
+
+
+@pytest.mark.parametrize("length", [MOST_TERM_WORDS, 400])
+def test_a_chinese_paragraph_that_no_page_has_finds_nothing(served, length):
+    text = "发国" * (length // 2)
+    found = served.results({"q": [text], "phrase": [text], "term": [text]})
+    assert found["holders"]["count"] == found["unfiltered"] == 0
+
+
+def test_terms_without_a_word_do_not_count(served):
+    found = served.results({"term": [*"!" * 10, "lone"]})
+    assert found == served.results({"term": ["lone"]}) and found["holders"]["count"]
+
+
+def test_a_mistyped_address_names_no_passage(client, edited_folder):
+    passages = pl.read_parquet(edited_folder / "results/data/passages/*/*.parquet")
+    name = passages["new", "child_start", "child_url"].row(0, named=True)
+    assert client.get("/api/passage", query_string=name).json["texts"]
+    answer = client.get("/api/passage", query_string=name | {"child_start": 10**45})
+    assert (answer.status_code, answer.json) == (200, None)
 
 
 def test_no_answer_has_a_secret_and_nothing_in_the_study_is_written(client, edited_folder):

@@ -37,6 +37,9 @@ from webstemma.temporal.query.replay import configured_prefix
 Answer = dict[str, Any]
 
 MOST_TERMS = 10
+MOST_TERM_WORDS = 100
+"""A longer term, such as a paragraph of Chinese, is too large for a regular expression."""
+
 _DOWNLOADED_CHARACTERS = 1001
 """One more than a downloaded cell holds, so that the script can tell that a text goes on."""
 
@@ -93,8 +96,11 @@ class ServedStudy:
     def _find(self, phrase: str, typed: tuple[str, ...]) -> Found | None:
         """Look for the phrase, and if no page has it, for the terms."""
         found = self._search.phrase(phrase) if terms(phrase) else None
-        if (not found or not found.holders["count"]) and any(map(terms, typed)):
-            return self._search.terms(list(typed[:MOST_TERMS]))
+        wanted = [term for term in typed if terms(term)][:MOST_TERMS]
+        if not wanted or (found and found.holders["count"]):
+            return found
+        if all(len(terms(term)) <= MOST_TERM_WORDS for term in wanted):
+            return self._search.terms(wanted)
         return found
 
     def _matching(self, state: State) -> tuple[pl.DataFrame, Found | None]:
@@ -155,9 +161,10 @@ class ServedStudy:
 
     def passage(self, new: str, child_start: int, child_url: str) -> Answer | None:
         """Return the passages of a passage's two pages, with their `texts`, and then its family."""
-        named = self._shown.filter(new=new, child_start=child_start, child_url=child_url)
-        if named.is_empty():
+        of_page = self._shown.filter(new=new, child_url=child_url)
+        if child_start not in of_page["child_start"].to_list():
             return None
+        named = of_page.filter(child_start=child_start)
         is_pair = pl.col("pair") == named["pair"][0]
         pair = self._stored[self._shown.filter(is_pair)["row"]]
         others = self._stored[self._shown.filter(~is_pair, family=named["family"][0])["row"]]

@@ -174,8 +174,7 @@ class Search:
         return sides.join(read, on=["row", "capture"], how="left")
 
     def terms(self, typed: list[str]) -> Found:
-        """Find what has every term in its text, its URL or its title."""
-        typed = [term for term in typed if terms(term)]
+        """Find what has every term in its text, its URL or its title. Each must have a word."""
         patterns, capture = [*map(_pattern, typed)], pl.col("capture")
         every = self._documents["capture"]
         named = [
