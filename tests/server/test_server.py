@@ -154,7 +154,7 @@ def test_a_sheet_from_a_spreadsheet_keeps_its_labels_and_columns(client, tmp_pat
     client.post("/api/sample", json={"size": 3})
     rows = pl.read_csv(file := tmp_path / "sheet.csv", infer_schema=False)
     rows = rows.with_columns(pl.all().replace("", None))
-    saved = rows.with_columns(label=pl.Series(["Site copy", None, None]), mine=pl.lit("é; x"))
+    saved = rows.with_columns(label=pl.Series(["Site copy", None, None]), mine=pl.lit("-1; é"))
     saved.rename({"label": "Label"}).write_csv(file, separator=";")
     client.post("/api/label", json={"id": rows["id"][1], "label": "moved"})
     wanted = saved.with_columns(label=pl.Series(["Site copy", "moved", None]))

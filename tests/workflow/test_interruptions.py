@@ -20,9 +20,9 @@ SABOTAGE = """
 import json, pathlib, resource, signal, sys
 
 if "webstemma.core.jobs.workers" in sys.orig_argv:
-    from webstemma.core.jobs import execute
+    from webstemma.core.jobs import execute as module
 
-    def execute(memory, log, call, execute=execute.execute):
+    def execute(memory, log, call, execute=module.execute):
         name, limit = json.loads(call)["function"], resource.RLIM_INFINITY
         for fate, action in (("full", signal.SIG_IGN), ("killed", signal.SIG_DFL)):
             if not (met := pathlib.Path("fates", f"{name} {fate}")).exists():
@@ -34,7 +34,7 @@ if "webstemma.core.jobs.workers" in sys.orig_argv:
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))
         return execute(memory, log, call)
 
-    execute.execute = execute
+    module.execute = execute
 """
 
 

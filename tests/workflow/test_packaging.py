@@ -5,7 +5,7 @@ import sys
 import duckdb
 import pytest
 
-from tests.support import CHECKOUT, table, webstemma
+from tests.support import CHECKOUT, table, webstemma, write_warc
 
 
 def test_the_wheel_holds_the_whole_workflow(tmp_path, wheel):
@@ -17,7 +17,7 @@ def test_the_wheel_holds_the_whole_workflow(tmp_path, wheel):
 
 
 def test_plain_snakemake_takes_a_config_file_without_the_demo(tmp_path):
-    (archive := tmp_path / "a.warc").touch()
+    archive = write_warc(tmp_path / "a.warc.gz", {"https://a.example/": "A page"})
     (config := tmp_path / "mine.yaml").write_text(f"snapshots:\n  1999: {archive}")
     command = [sys.executable, "-m", "snakemake", "--dry-run", "corpus", "--configfile", config]
     planned = subprocess.check_output(command, cwd=CHECKOUT, text=True, stderr=subprocess.STDOUT)

@@ -44,9 +44,9 @@ class LabelSheet:
         first = [name for name in ("id", "label", "covers", "note") if name in rows.columns]
         return rows.select(*first, pl.exclude(first))
 
-    def _write(self, rows: pl.DataFrame) -> None:
+    def _write(self, content: bytes) -> None:
         try:
-            write_whole(self.file, sheet_bytes(rows))
+            write_whole(self.file.resolve(), content)
         except OSError as error:
             raise UserError(
                 f"cannot write {self.file.name} ({error.strerror}). To keep the sheet in another "
@@ -59,7 +59,7 @@ class LabelSheet:
         with self._writing:
             if self.file.exists():
                 raise UserError(f"{self.file.name} has a sample already. Reload the page")
-            self._write(sheet(self._study, size, seed=1))
+            self._write(sheet_bytes(sheet(self._study, size, seed=1)))
 
     def label(self, passage: str, label: str | None) -> None:
         """Give the row with this id a label, or with None take its label away."""
@@ -70,7 +70,8 @@ class LabelSheet:
             if passage not in rows["id"]:
                 raise UserError(f"{self.file.name} no longer has this passage. Reload the page")
             labels = pl.when(is_named).then(pl.lit(label, pl.String)).otherwise("label")
-            self._write(rows.with_columns(label=labels))
+            # Archived text was made safe when it was drawn. The researcher's cells stay as typed.
+            self._write(rows.with_columns(label=labels).write_csv().encode("utf-8-sig"))
 
     def has_labels(self) -> bool:
         return self.file.exists() and self._read()["label"].is_not_null().any()
