@@ -153,7 +153,7 @@ def _one_side(
             linked += matched
             adjacent += weights[token] * (abs(match - previous) <= _ADJACENT)
             previous = match
-    shares = np.array([linked, adjacent, identical, 0.0]) / weights.sum()
+    shares: Reals = np.array([linked, adjacent, identical, 0.0]) / weights.sum()
     shares[-1] = displaced / covered if covered else _RANDOM_DISPLACEMENT
     return shares
 

@@ -9,7 +9,7 @@ over a sample of tokens, so that only the token's own position has to be compute
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import onnx
@@ -75,7 +75,7 @@ class Encoder:
     def __init__(self, folder: Path) -> None:
         config = json.loads((folder / "config.json").read_bytes())
         self._heads, self._epsilon = config["num_attention_heads"], config["layer_norm_eps"]
-        self._file: Any = safe_open(folder / "model.safetensors", "np")
+        self._file = cast(Any, safe_open(folder / "model.safetensors", "np"))
         self._prefix = "bert." * ("bert.embeddings.LayerNorm.bias" in self._file.keys())  # noqa: SIM118
         self._tokens = self._tensor("embeddings.word_embeddings.weight")
         self._positions = self._tensor("embeddings.position_embeddings.weight")[:3]
