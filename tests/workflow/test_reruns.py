@@ -46,6 +46,7 @@ def test_a_new_snapshot_extends_the_model_unless_that_was_tampered_with(tmp_path
     add(2022)
     assert kept_and_pages() == (3, 5)
 
+    shutil.rmtree(tmp_path / "results/.outdated")  # It holds an intact model.
     shutil.copy2(backup, tmp_path / "results/data" / blocks)
     add(2023)
     assert kept_and_pages() == (0, 7)
