@@ -95,8 +95,12 @@ def results_of(folder, snapshots, **settings):
     return Results(study, names, config | {"search": {"confidence": 0.95}}, False)
 
 
-def sentences(results, part="sentence"):
-    return [getattr(found, part) for found in contribute(results) if isinstance(found, Finding)]
+def sentences(results):
+    """All that each card says, in the order of the cards."""
+    cards = sorted(
+        (own for own in contribute(results) if isinstance(own, Finding)), key=lambda own: own.rank
+    )
+    return [" ".join(filter(None, [own.sentence, own.details, own.caveat])) for own in cards]
 
 
 def words(seed, count):

@@ -145,7 +145,7 @@ def test_the_shares_are_of_the_whole_collection_and_by_publication(results, tmp_
     assert results.table("reuse_lags")["lag", "words"].rows() == [
         *(("same day", 200), ("over a year", 100), ("the dates do not tell", 60))
     ]
-    told = " ".join(sentences(results) + sentences(results, "caveat"))
+    told = " ".join(sentences(results))
     assert "200 (10.4%) that were issued on the same day" in told and "crawl" not in told
 
 

@@ -40,7 +40,7 @@ def test_crawls_that_overlap_too_little_are_not_pooled(results):
     ]
     children = results.table("reuse_intervals").filter(share="children, of new instances")
     assert children["period", "count", "of"].rows() == [(POOLED, 2, 3), ("2 to 3", 0, 2)]
-    assert "leave out the words added from 2 to 3 (0.0% taken)" in sentences(results, "caveat")[0]
+    assert "leave out the words added from 2 to 3 (0.0% taken)" in sentences(results)[0]
 
 
 def test_the_added_words_are_split_by_owner_direction_and_site(results):
@@ -73,7 +73,7 @@ def test_a_texts_spread_is_counted_up_to_each_snapshot(results):
 
 
 def test_the_findings_give_the_count_and_name_the_site_that_settles_it(results):
-    lead, origins, typical, spread = sentences(results)
+    lead, origins, typical, largest, spread = sentences(results)
     assert lead.startswith(
         "Of the 800 words that pages added from 1 to 2, 100 (12.5%) were taken from another "
         "owner: 0 with credit and 100 without. Owners also share words that do not count as taken: "
@@ -83,8 +83,9 @@ def test_the_findings_give_the_count_and_name_the_site_that_settles_it(results):
     assert "75.0% were not found elsewhere in the crawl" in origins
     assert "in 3 pages. Of these, 1 (33.3%) took" in typical and "and 33.3% among those" in typical
     assert "from a.example to b.example: 100 words" in typical
+    assert "100 words on 1 page, from a.example to b.example. It is reuse" in largest
     assert "first seen in 1, at http://a.example/story" in spread
-    assert "no sample of this study has been checked" in sentences(results, "caveat")[0]
+    assert "no sample of this study has been checked" in sentences(results)[0]
 
 
 def test_an_essay_in_five_releases_of_a_guide_was_taken_once(tmp_path):
@@ -143,7 +144,7 @@ def test_texts_that_spread_equally_far_are_said_to_tie(tmp_path):
 
 
 def test_one_crawl_has_an_answer_too(tmp_path):
-    lead, origins, typical, _ = sentences(results_of(tmp_path, {"only": SECOND}))
+    lead, origins, typical, *_ = sentences(results_of(tmp_path, {"only": SECOND}))
     assert lead.startswith("Of the 1,900 words in the crawl of only, none can be shown to have")
     assert "200 (10.5%) of which nothing shows" in lead and "89.5% were not found" in origins
     assert "went from" not in typical
