@@ -9,7 +9,7 @@ import sys
 import psutil
 import pytest
 
-from tests.support import webstemma
+from tests.support import webstemma, write_warc
 from webstemma.cli.progress import Progress, cause
 
 
@@ -60,8 +60,8 @@ def test_the_cause_is_taken_from_the_log(tmp_path, log, expected):
 
 
 def test_a_failure_is_its_cause_and_the_path_of_its_log(tmp_path):
-    (tmp_path / "empty.warc").touch()
-    webstemma("init", "study", "--snapshot", "2019=empty.warc", cwd=tmp_path)
+    write_warc(tmp_path / "errors.warc.gz", {"https://a.example/": 500})
+    webstemma("init", "study", "--snapshot", "2019=errors.warc.gz", cwd=tmp_path)
     done = webstemma("run", "study", "corpus", cwd=tmp_path, check=False)
     *_, error, log = done.stderr.splitlines()
     assert done.returncode == 1

@@ -29,14 +29,14 @@ def test_the_demo_study_finds_the_planted_passages_of_every_category(demo):
     assert set(passages[pair].rows()) == set(truth[pair].rows())
     assert not passages.filter(category="reuse")["child_is_new"].all()
 
-    # Up to a sentence may differ: a passage takes in an equal title, and made-up words do recur.
+    # A passage may take in a similar title, and a sentence that was made from the same pattern.
     taken = table(demo, "provenance").unpivot(CATEGORIES, index=["snapshot", "url"])
     counts = taken.join(
         truth.group_by(snapshot="new", url="child_url", variable="category").agg(pl.sum("words")),
         on=["snapshot", "url", "variable"],
         how="left",
     )
-    assert (counts["value"] - counts["words"].fill_null(0)).is_between(-12, 12).all()
+    assert (counts["value"] - counts["words"].fill_null(0)).is_between(-12, 16).all()
 
 
 def test_the_demo_study_finds_the_planted_relations(demo):

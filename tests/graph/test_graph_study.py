@@ -152,12 +152,12 @@ def test_a_study_splits_into_jobs_with_the_same_result(tmp_path):
     web = {url: linking(*random.choice(urls, random.choice([0, 60]))) for url in urls}
     solved(tmp_path / "whole", web)
     webstemma("init", split := tmp_path / "split", f"--snapshot=now={tmp_path}/whole/crawls")
-    budgets = (f"graph_{rule}:mem_mb=1" for rule in ("split", "merge", "merge_shard"))
+    budgets = (f"graph_{rule}:mem_mb=1" for rule in ("split", "merge", "merge_solve_parts"))
     half = sum(file.stat().st_size for file in tmp_path.glob("whole/crawls/*")) // 2
     options = ["--config", f"job_size={half}", "--set-resources", *budgets]
     webstemma("run", split, "results/data/bowtie/now", *options)
     assert len(list(split.glob("results/work/*/now/*.arcs"))) > 1
-    assert len(list(split.glob("results/logs/graph_merge/now.shards/*.log"))) == 2
+    assert len(list(split.glob("results/logs/graph_merge/now.steps/*.log"))) == 2
     for name in ("pagerank", "bowtie", "site_links"):
         one, other = (table(f, name).sort(pl.all()) for f in (split, tmp_path / "whole"))
         assert one.equals(other)

@@ -62,7 +62,7 @@ def test_a_cluster_gives_the_same_tables(tmp_path, cluster, wheel):
     submitted = (cluster / "jobs.txt").read_text().count("JobState=COMPLETED")
     assert submitted == len(list(remote.glob("results/logs/**/*.log")))
     assert results(remote) == results(local)
-    assert len(list(remote.glob("results/logs/documents/2020.shards/*.log"))) == 2
+    assert len(list(remote.glob("results/logs/documents/2020.steps/*.log"))) == 2
     # A job uses the processors that it reserves, and a small one reserves few.
     for snapshot, threads in (("2020", "2 threads"), ("2021", "1 thread")):
         assert f"on {threads}." in (remote / f"results/logs/clusters/{snapshot}.log").read_text()

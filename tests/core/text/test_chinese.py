@@ -2,6 +2,7 @@ import polars as pl
 import pytest
 
 from tests.temporal.archives import ask, boxes, build, capture
+from webstemma.api.page_index import PageIndex
 from webstemma.api.quotation import Quotation
 from webstemma.core.text.chinese import forms_in
 from webstemma.core.text.tokens import split_words
@@ -43,7 +44,7 @@ def test_either_script_finds_both(tmp_path, indexed):
             assert sorted(ask(archive, f'pages | contains "{word}"', "url")) == URLS[:3]
     write_documents(study, "all", Comparison())
     for text in (SIMPLIFIED, TAIWAN):
-        found = Quotation(text).documents(study, Lookup(study))
+        found = Quotation(text).documents(PageIndex(study, Lookup(study)))
         assert sorted(found.filter(similarity=1)["url"]) == URLS[:3]
 
 
