@@ -8,6 +8,7 @@ from webstemma.core.paths import CHECKOUT
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.corpus.settings import Identity
 from webstemma.graph.schemas import PAGERANK
+from webstemma.search.comparisons import REUSE_BASELINES
 from webstemma.search.exposure import write_exposure
 from webstemma.search.schemas import EXPOSURE, LOG_SUMMARY, TOP_QUERIES
 from webstemma.search.settings import Replay
@@ -120,7 +121,7 @@ def test_the_demo_finds_its_planted_effect(demo):
     assert found.filter(scope="inter")["finding"].to_list() == ["higher", "higher"]
     assert found.filter(scope="intra", measure="clicks")["finding"].item() != "higher"
     reused = pl.read_csv(demo / "results/tables/reuse_comparisons.csv").filter(
-        scope="between owners", measure="clicks", baseline="not reused"
+        scope="between owners", measure="clicks", baseline=REUSE_BASELINES[1]
     )
     assert reused["finding"].item() == "higher"
     assert f"{reused['ratio'].item():.2f} times" in (demo / "results/report/index.html").read_text()

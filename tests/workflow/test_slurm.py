@@ -14,12 +14,13 @@ import pytest
 
 from tests.collect.servers import pages, serve
 from tests.support import CHECKOUT, need, webstemma
-from tests.workflow.small import HEADLINE, configure, results
+from tests.workflow.small import configure, results
 
 LOCAL_SLURM = CHECKOUT / ".ci" / "local-slurm"
 # It keeps no accounts, and its jobs are short.
 OPTIONS = "--slurm-status-command squeue --slurm-init-seconds-before-status-checks 2"
 OPTIONS += " --seconds-between-status-checks 2"
+TARGETS = ["results/data/clusters/2020", "results/data/clusters/2021"]
 FILLER_BYTES = 51 * 10**6
 FILLER = b"WARC/1.1\r\nWARC-Type: metadata\r\nContent-Length: %d\r\n\r\n" % FILLER_BYTES
 
@@ -44,7 +45,7 @@ def test_a_cluster_gives_the_same_tables(tmp_path, cluster, wheel):
             stream.write(
                 gzip.compress(FILLER + random.Random(0).randbytes(FILLER_BYTES) + b"\r\n\r\n", 0)
             )
-    webstemma("run", local, HEADLINE)
+    webstemma("run", local, *TARGETS)
     # Snakemake itself does not quote the path of Python in a job's script.
     (spaced := tmp_path / "my environment").symlink_to(sys.prefix)
     environment = (
@@ -55,7 +56,8 @@ def test_a_cluster_gives_the_same_tables(tmp_path, cluster, wheel):
             "PATH": f"{cluster}/bin:{os.environ['PATH']}",
         }
     )
-    arguments = [remote, HEADLINE, "--profile", "slurm", *OPTIONS.split()]
+    on_slurm = ["--profile", "slurm", *OPTIONS.split()]
+    arguments = [remote, *TARGETS, *on_slurm]
     python, in_two = spaced / "bin/python", ["--config", f"job_size={FILLER_BYTES // 2}"]
     done = webstemma("run", *arguments, *in_two, python=python, env=environment, cwd=tmp_path)
     assert f"Using profile {wheel['PYTHONPATH']}" in done.stderr
@@ -70,7 +72,7 @@ def test_a_cluster_gives_the_same_tables(tmp_path, cluster, wheel):
 
     with serve(pages({"/": "A page."})) as server:
         webstemma("init", crawled := tmp_path / "crawled", "--site", server.url)
-        webstemma("run", crawled, "collect", *arguments[2:], env=environment, cwd=tmp_path)
+        webstemma("run", crawled, "collect", *on_slurm, env=environment, cwd=tmp_path)
     assert server.log
     # Only the table's job was submitted, and not the one that needs the network.
     assert (cluster / "jobs.txt").read_text().count("JobState=COMPLETED") == submitted + 1

@@ -141,7 +141,7 @@ def test_a_redesign_outranks_growth_and_says_what_moved(tmp_path):
         ("grew.test", 0),
         ("same.test", 0),
     ]
-    assert changes["moved"][0].startswith("100% of URLs gone; ")
+    assert changes["moved"][0].startswith("100% of pages moved to new URLs; ")
     assert "forms 0 to 20" in changes["moved"][0]
     assert changes.select("score", "moved", "outside_links").row(2) == (0, "", None)
 

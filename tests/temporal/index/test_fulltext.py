@@ -135,6 +135,8 @@ def test_the_real_sites_agree_with_their_documents(sites):
         expected.select("captured_at", "source", "offset").rows()
     )
     pages = archive.pages().text().collect()
+    # A query's text is on one line.
+    documents = documents.with_columns(pl.col("text").str.replace_all("\n", " "))
     originals = pages.join(documents, on=["source", "offset"])
     assert len(originals) == len(pages) and (originals["text"] == originals["text_right"]).all()
 

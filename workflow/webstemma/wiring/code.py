@@ -33,6 +33,7 @@ _RANDOM_NUMBERS = "numpy.random"
 _DISTRIBUTIONS = {
     "Stemmer": "pystemmer",
     "PIL": "pillow",
+    "faiss": "faiss-cpu",
     "mpl_toolkits": "matplotlib",
     _RANDOM_NUMBERS: "numpy",
 }
