@@ -12,6 +12,11 @@ settings.load_profile("seeded")
 
 SLOW = {"demo", "sites", "copied", "shared_data", "visit", "webstemma", "snakemake"}
 """`make quick` leaves out a test that uses one of these fixtures or functions."""
+STAGE_RUNNERS = {
+    *("ingest", "ingest_records", "run_genealogy", "with_passages", "results_of", "surveyed"),
+    *("build", "edited", "serve"),
+}
+"""It also leaves out a file that imports one of these, since they run whole stages or servers."""
 
 
 def pytest_make_parametrize_id(val, argname):
@@ -25,7 +30,8 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.parent.name != "workflow")
     for item in items:
         names = {*item.fixturenames, *item.function.__code__.co_names}
-        if item.path.parent.name == "workflow" or names & SLOW:
+        runs_stages = STAGE_RUNNERS.intersection(vars(item.module))
+        if item.path.parent.name == "workflow" or names & SLOW or runs_stages:
             item.add_marker("slow")
 
 

@@ -6,6 +6,8 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
+pytestmark = pytest.mark.slow
+
 INDEX = "results/report/index.html"
 NUMBER = re.compile(r"(?<![\w./:-])\d[\d,]*(?:\.\d+)?(?![\w/-])")
 
