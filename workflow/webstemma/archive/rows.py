@@ -97,7 +97,10 @@ def open_table(file: Path, named: bool = False) -> Table | None:
 
 
 def date_columns(file: Path) -> set[str]:
-    """Return which of the `DATE_NAMES` a file has if it is a table of documents, by its start."""
+    """Return the `DATE_NAMES` that are columns of a table of documents, reading only its start.
+
+    Any other file has none.
+    """
     try:
         has = tabular.columns_in(file, NAMES)
     except UserError:

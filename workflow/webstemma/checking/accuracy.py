@@ -26,7 +26,7 @@ class Score:
 
     true: int
     found: int
-    """Only those that the truth can judge."""
+    """The pairs that the study found, among those that the known answers can judge."""
     right: int
     wrong_way: int | None = None
     """The right ones that were given a direction, and the opposite of the true one."""

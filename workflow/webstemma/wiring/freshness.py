@@ -13,12 +13,12 @@ from webstemma.core.jobs.fingerprints import (
     Checksums,
     Fingerprint,
     Source,
-    files_of,
     is_intact,
     read_fingerprint,
     state,
 )
 from webstemma.core.schemas import PART_FILES
+from webstemma.core.storage.files import files_of
 
 DIRECTORY_TIME = ".snakemake_timestamp"
 """Snakemake goes by this file's time, in place of its folder's."""

@@ -23,7 +23,10 @@ def _wording(line: str) -> str:
 
 
 def _advance(line: str, later: str) -> int | None:
-    """By how much the one number grew in which two lines of the same wording differ, if any."""
+    """Return how far the page number rose between two lines that differ only in their digits.
+
+    This is 0 if all their numbers are equal, and None if more than one of them differs.
+    """
     pairs = zip(_DIGITS.findall(line), _DIGITS.findall(later), strict=True)
     changes = [int(new) - int(old) for old, new in pairs if old != new] or [0]
     return changes[0] if len(changes) == 1 else None

@@ -11,7 +11,7 @@ from typing import Any, TypedDict
 
 import xxhash
 
-from webstemma.core.storage.files import write_whole
+from webstemma.core.storage.files import files_of, write_whole
 
 Source = tuple[str, int, int | None]
 """A file from outside the workflow, and the range of its bytes that a job reads."""
@@ -62,13 +62,6 @@ def read_fingerprint(file: Path) -> Fingerprint | None:
         found: Fingerprint = json.loads(file.read_bytes())
         return found
     return None
-
-
-def files_of(path: str) -> list[str]:
-    """Return the path if it is a file, or all files under it if it is a folder."""
-    if not Path(path).is_dir():
-        return [path] if os.path.lexists(path) else []
-    return sorted(f"{folder}/{name}" for folder, _, names in os.walk(path) for name in names)
 
 
 def state(path: str, links: bool = True) -> str:

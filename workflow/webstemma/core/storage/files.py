@@ -46,10 +46,16 @@ def explaining_failed_writes(folder: Path) -> Iterator[None]:
         raise
 
 
+def files_of(path: str) -> list[str]:
+    """Return the path if it is a file, or all files under it if it is a folder."""
+    if not Path(path).is_dir():
+        return [path] if os.path.lexists(path) else []
+    return sorted(f"{folder}/{name}" for folder, _, names in os.walk(path) for name in names)
+
+
 def disk_usage(folder: Path) -> int:
     """Return the bytes of all files under a folder, which need not exist."""
-    files = (f"{parent}/{name}" for parent, _, names in os.walk(folder) for name in names)
-    return sum(os.lstat(file).st_size for file in files)
+    return sum(os.lstat(file).st_size for file in files_of(str(folder)))
 
 
 def link_or_copy(source: str | Path, target: str | Path) -> None:
