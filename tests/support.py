@@ -109,3 +109,29 @@ def longest_common_length(one, other):
         for i, candidate in enumerate(other):
             row.append(above[i] + 1 if word == candidate else max(row[i], above[i + 1]))
     return row[-1]
+
+
+def random_series(seed, length=4, pages=40):
+    """{snapshot: pages} in which a few pages change, go, come, return or move each time."""
+    rng, serial = random.Random(seed), itertools.count(1000 * seed)
+    sites = [f"https://site{number}.example" for number in range(4)]
+
+    def made(site):
+        other = rng.choice(sites)
+        links = f'<p>Source: <a href="{other}/{rng.randrange(pages)}">Other</a> <a href="0">0</a>'
+        return page(prose(next(serial), 4), prose(site, 3), title=str(next(serial)), extra=links)
+
+    live = {f"{sites[n % 4]}/{n}": made(sites[n % 4]) for n in range(pages)}
+    series, gone = {"s0": dict(live)}, {}
+    for number in range(1, length):
+        # The first site never changes.
+        changing = sorted(url for url in live if not url.startswith(sites[0]))
+        edited, restyled, removed, moved = rng.sample(changing, 4)
+        live[edited] = live[edited].replace("</p>", f"</p><p>{prose(next(serial), 3)}</p>", 1)
+        live[restyled] += '<img src="new.png">'
+        live[f"{moved}-moved"] = live.pop(moved)
+        live |= gone
+        gone = {removed: live.pop(removed)}
+        live[f"{sites[1]}/new{number}"] = made(sites[1])
+        series[f"s{number}"] = dict(live)
+    return series

@@ -6,6 +6,7 @@ from pathlib import Path
 from webstemma.config.load import load_study_config
 from webstemma.core.output.exhibits import catalogue, exhibits
 from webstemma.core.schemas import WHOLE, pair_name
+from webstemma.corpus.schemas import DOCUMENT_KEYS
 from webstemma.wiring.calls import Caller, Implied, command, only, plain_errors
 from webstemma.wiring.named_files import NamedFile
 from webstemma.wiring.plan import Plan
@@ -75,6 +76,23 @@ def parts(table, names=None):
 
 def earlier(wildcards):
     return [] if wildcards.snapshot in STUDY.references else STUDY.up_to(wildcards.snapshot)[:-1]
+
+
+def base_of(wildcards):
+    """The snapshot from whose results a job may start; see `corpus.difference`."""
+    return [None, *earlier(wildcards)][-1]
+
+
+def from_base(*tables):
+    """The base's parts of these tables, and what a job needs to tell the difference."""
+
+    def paths(wildcards):
+        if (base := base_of(wildcards)) is None:
+            return []
+        both = parts(DOCUMENT_KEYS, [base, wildcards.snapshot])
+        return both + [table.path(base) for table in tables]
+
+    return paths
 
 
 def of_references(*tables):

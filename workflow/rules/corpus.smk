@@ -53,6 +53,12 @@ def own_payloads(wildcards):
     return payloads([wildcards.snapshot], wildcards.get("results", "results"))
 
 
+@implied
+def payloads_with_base(wildcards):
+    """For a rule that has `from_base`, and reads the payloads of removed pages too."""
+    return payloads([*earlier(wildcards)[-1:], wildcards.snapshot])
+
+
 rule intake:
     input:
         parts(CAPTURES),
@@ -181,6 +187,7 @@ rule documents:
         steps=steps_of("documents"),
     output:
         documents=part(DOCUMENTS, "{results}"),
+        document_keys=part(DOCUMENT_KEYS, "{results}"),
     log:
         "{results}/logs/documents/{snapshot}.log",
     priority: early(5)
@@ -200,6 +207,7 @@ rule links:
     input:
         captures=CAPTURES.path(results="{results}"),
         payloads=own_payloads,
+        base=from_base(CAPTURES, LINKS),
         steps=steps_of("links"),
     output:
         links=part(LINKS, "{results}"),
@@ -209,7 +217,7 @@ rule links:
     resources:
         **RESOURCES,
     params:
-        call=call("corpus.links:write_links"),
+        call=call("corpus.links:write_links", base=base_of),
     shell:
         JOB
 
@@ -236,7 +244,7 @@ rule owners:
     params:
         call=call(
             "meaning.owners.inference:write_owners",
-            previous=lambda w: [None, *earlier(w)][-1],
+            previous=base_of,
             settings=only(OwnerInference, STUDY.categories),
             file=STUDY.owners,
             others=lambda w: [*REFERENCES, *later(w)],

@@ -26,6 +26,7 @@ rule credits:
     input:
         captures=CAPTURES.path(results="{results}"),
         payloads=own_payloads,
+        base=from_base(CREDITS),
         steps=steps_of("credits"),
     output:
         credits=part(CREDITS, "{results}"),
@@ -35,7 +36,7 @@ rule credits:
     resources:
         **RESOURCES,
     params:
-        call=call("meaning.credit.finding:write_credits"),
+        call=call("meaning.credit.finding:write_credits", base=base_of),
     shell:
         JOB
 

@@ -7,15 +7,16 @@ import polars as pl
 
 from webstemma.core.arrays.factorize import factorize_strings
 from webstemma.core.hashing import stable_hash
-from webstemma.core.jobs.outputs import Outputs
+from webstemma.core.jobs.outputs import Outputs, Rows
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study
 from webstemma.core.text.spans import content, on_one_line
+from webstemma.corpus.document_keys import hashes_of, write_document_keys
 from webstemma.corpus.instances import instance
 from webstemma.corpus.intake.outcomes import document_captures
 from webstemma.corpus.payloads import own_captures, with_payloads
-from webstemma.corpus.schemas import DATED_BY_PAGE, DOCUMENTS, PAGE_PRECISION
+from webstemma.corpus.schemas import DATED_BY_PAGE, DOCUMENT_KEYS, DOCUMENTS, PAGE_PRECISION
 from webstemma.corpus.settings import Comparison
 
 BATCH_BYTES = 3 * 10**6
@@ -46,6 +47,7 @@ def _with_date(pages: pl.DataFrame) -> pl.DataFrame:
 
 class Documents(Outputs):
     tables = (DOCUMENTS,)
+    hashes = Rows()
 
 
 def extract_texts(shard: Shard, snapshot: str, comparison: Comparison) -> Documents:
@@ -53,7 +55,9 @@ def extract_texts(shard: Shard, snapshot: str, comparison: Comparison) -> Docume
     captures = own_captures(shard, document_captures(shard.study, snapshot))
     captures = captures.rename({"published_at": "row_date", "published_precision": "row_precision"})
     columns = ["title", "language", "published_at", "script_words", "text", "navigation"]
+    documents.hashes.keep(DOCUMENT_KEYS.empty().select("^.*_key$"))
     for chunk in with_payloads(shard.study, captures, columns):
+        documents.hashes.keep(hashes_of(chunk))
         documents.writer(DOCUMENTS).add(to_documents(_with_date(chunk), comparison))
     return documents
 
@@ -63,6 +67,7 @@ def write_documents(
     study: Study, snapshot: str, comparison: Comparison, *, documents: Documents
 ) -> None:
     documents.publish(DOCUMENTS, snapshot)
+    write_document_keys(study, snapshot, documents.hashes.all().collect())
 
 
 def text_batches(documents: pl.DataFrame) -> Iterator[pl.DataFrame]:

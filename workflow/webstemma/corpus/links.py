@@ -13,9 +13,8 @@ from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study
 from webstemma.core.urls import resolve
+from webstemma.corpus.difference import Difference
 from webstemma.corpus.identity.redirects import RedirectResolver
-from webstemma.corpus.intake.outcomes import document_captures
-from webstemma.corpus.payloads import own_captures, with_payloads
 from webstemma.corpus.schemas import CAPTURES, LINKS
 
 log = logging.getLogger(__name__)
@@ -80,20 +79,24 @@ class ResolvedLinks(Outputs):
     tables = (LINKS,)
 
 
-def resolve_targets(shard: Shard, snapshot: str) -> ResolvedLinks:
-    captures = document_captures(shard.study, snapshot).select("url", "address", "^payload_.*$")
+def resolve_targets(shard: Shard, snapshot: str, base: str | None) -> ResolvedLinks:
     resolved, others = ResolvedLinks(shard), 0
     saved_as = _saved_with_extension(shard.study, snapshot)
-    for pages in with_payloads(shard.study, own_captures(shard, captures), ["base", "hrefs"]):
+    if base and not saved_as.equals(_saved_with_extension(shard.study, base)):
+        base = None  # The links of an unchanged page may then lead elsewhere.
+    difference = Difference(shard.study, snapshot, base, "page")
+    for links in difference.carried(shard, LINKS):
+        resolved.writer(LINKS).gather(links)
+    for pages in difference.added_payloads(shard, ["base", "hrefs"]):
         links = resolve_links(pages).frame()
         others += links["target"].null_count()
         links = links.drop_nulls()
         if len(saved_as):
             links = links.with_columns(pl.col("target").replace(saved_as + ".html", saved_as))
-        resolved.writer(LINKS).add(
+        resolved.writer(LINKS).gather(
             links.with_columns(snapshot=pl.lit(snapshot), url=pages["url"].gather(links["page"]))
         )
-    log.info("Left out %d links that are not http(s), such as mailto: and javascript:.", others)
+    log.info("Left out %d links of added pages that are not http(s), such as mailto:.", others)
     return resolved
 
 
@@ -103,11 +106,13 @@ def _saved_with_extension(study: Study, snapshot: str) -> pl.Series:
     saved = study.scan(CAPTURES, snapshot).filter(pl.col("record_type") == "file")
     is_free = ~(address + ".html").is_in(address.implode())
     is_added = pl.col("source").str.ends_with(".html") & ~address.str.contains(r"\.html$|/$|\?")
-    return saved.filter(is_added, is_free).select(address.unique()).collect().to_series()
+    return saved.filter(is_added, is_free).select(address.unique().sort()).collect().to_series()
 
 
 @with_steps(resolve_targets)
-def write_links(study: Study, snapshot: str, *, resolved: ResolvedLinks) -> None:
+def write_links(
+    study: Study, snapshot: str, base: str | None = None, *, resolved: ResolvedLinks
+) -> None:
     resolved.publish(LINKS, snapshot)
 
 

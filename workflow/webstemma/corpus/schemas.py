@@ -182,6 +182,21 @@ DOCUMENTS = Table(
     row_group_size=512,  # so that one page's text is quick to look up
 )
 
+DOCUMENT_KEYS = Table(
+    "document_keys",
+    "snapshot",
+    {
+        "file": pl.UInt32,  # The document's file among those of its part, and its row in that file.
+        "row": pl.UInt32,
+        "number": pl.UInt32,  # Its rank in the order of the snapshot's URLs.
+        "url_key": HASH,
+        "text_key": HASH,  # Of its URL, text, navigation, title and language.
+        "page_key": HASH,  # Of its URL and all bytes of its page.
+    },
+    public=False,
+)
+"""A row for each row of `DOCUMENTS`, in the same order."""
+
 LINKS = Table("links", "snapshot", {"snapshot": pl.String, "url": pl.String, "target": pl.String})
 
 CATEGORIES = ("moved", "site_copy", "version", "listing", "boilerplate", "unclear", "reuse")

@@ -11,9 +11,8 @@ from webstemma.core.jobs.outputs import Outputs
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study
+from webstemma.corpus.difference import Difference
 from webstemma.corpus.html.elements import NAVIGATION
-from webstemma.corpus.intake.outcomes import document_captures
-from webstemma.corpus.payloads import own_captures, with_payloads
 from webstemma.meaning.credit.lines import Credit, CreditReader
 from webstemma.meaning.credit.phrases import credit_phrases
 from webstemma.meaning.credit.quotations import quotations
@@ -131,15 +130,17 @@ def find_credits(pages: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def read_credits(shard: Shard, snapshot: str) -> FoundCredits:
-    captures = document_captures(shard.study, snapshot)
-    captures = captures.select("snapshot", "url", "site", "address", "^payload_.*$")
-    found = FoundCredits(shard)
-    for pages in with_payloads(shard.study, own_captures(shard, captures), _COLUMNS):
-        found.writer(CREDITS).add(find_credits(pages))
+def read_credits(shard: Shard, snapshot: str, base: str | None) -> FoundCredits:
+    found, difference = FoundCredits(shard), Difference(shard.study, snapshot, base, "page", 0)
+    for rows in difference.carried(shard, CREDITS):
+        found.writer(CREDITS).gather(rows)
+    for pages in difference.added_payloads(shard, _COLUMNS):
+        found.writer(CREDITS).gather(find_credits(pages))
     return found
 
 
 @with_steps(read_credits)
-def write_credits(study: Study, snapshot: str, *, found: FoundCredits) -> None:
+def write_credits(
+    study: Study, snapshot: str, base: str | None = None, *, found: FoundCredits
+) -> None:
     found.publish(CREDITS, snapshot)
