@@ -4,8 +4,8 @@ from dataclasses import replace
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
-from support import build_corpus, random_series
 
+from tests.support import build_corpus, random_series
 from webstemma.core.jobs.shards import Shard
 from webstemma.corpus import document_keys
 from webstemma.corpus.difference import Difference
