@@ -31,12 +31,23 @@ def _prepare(study, name, earlier, method):
     write_history(study, name, earlier, method)
 
 
-def _translate(study, name, earlier, model, settings):
-    from webstemma.provenance.translations.search import write_translations
+def _translate(study, others, outside, model, settings):
+    """`others` has each snapshot's `references` and `later`, and `outside` holds the former."""
+    from webstemma.provenance.translations.page_languages import write_page_languages
+    from webstemma.provenance.translations.search.matches import write_translations
     from webstemma.provenance.translations.unclaimed import write_sentences
 
-    write_sentences(study, name, earlier, str(model))
-    write_translations(study, name, earlier, str(model), settings)
+    names = list(others)
+    for name in others[names[0]]["references"]:
+        write_page_languages(outside, name)
+        write_sentences(outside, name, [], None, model)
+    for name in names:
+        write_page_languages(study, name)
+    for place, (name, own) in enumerate(others.items()):
+        sources = [*own["references"], *names[:place], *own["later"]]
+        write_sentences(study, name, names[:place], sources, model)
+    for place, (name, own) in enumerate(others.items()):
+        write_translations(study, name, names[:place], model, settings, **own)
 
 
 def with_passages(
@@ -56,7 +67,7 @@ def with_passages(
     else:
         study = build_corpus(folder, snapshots, memory, **settings)
         build_owners(study, snapshots, owners)
-    names, method = list(snapshots), Method(**settings)
+    names, method, outside = list(snapshots), Method(**settings), None
     for place, name in enumerate(names):
         _prepare(study, name, names[:place], method)
     for name, pages in (references := references or {}).items():
@@ -64,14 +75,15 @@ def with_passages(
         _prepare(outside, name, [], method)
     for name, following in itertools.pairwise(names):
         write_lost_seeds(study, name, following)
+    others, passages = {}, PassageSettings(min_words=shortest)
     for place, name in enumerate(names):
         later = [other for other in names[place + 1 :] if isinstance(snapshots[other], list)]
-        others = {"references": list(references), "later": later}
-        passages = PassageSettings(min_words=shortest)
-        write_matches(study, name, names[:place], passages, translations=bool(model), **others)
-        if model:
-            _translate(replace(study, shard_count=shards), name, names[:place], model, passages)
-        write_categorized(study, name, names[:place], method, Categories(), **others)
+        others[name] = own = {"references": list(references), "later": later}
+        write_matches(study, name, names[:place], passages, translations=bool(model), **own)
+    if model:
+        _translate(replace(study, shard_count=shards), others, outside, str(model), passages)
+    for place, name in enumerate(names):
+        write_categorized(study, name, names[:place], method, Categories(), **others[name])
     write_passages(study, names, Categories(), references=list(references))
     write_families(study)
     return study

@@ -17,27 +17,61 @@ if WORKFLOW.is_main_process and not IS_VARIANT:
 MODEL_FILES = named_files("translations.model", translation_model.files_in(MODEL))
 
 
+def sources(wildcards):
+    """The other parts in which a snapshot's pages may have parents. A reference has none."""
+    is_reference = wildcards.snapshot in REFERENCES
+    return None if is_reference else [*REFERENCES, *earlier(wildcards), *later(wildcards)]
+
+
+def unless_reference(paths):
+    return lambda w: [] if w.snapshot in REFERENCES else paths(w)
+
+
+rule page_languages:
+    """Tell the language of each page."""
+    input:
+        documents=DOCUMENTS.path(results="{results}"),
+        steps=steps_of("page_languages"),
+    output:
+        languages=any_part(PAGE_LANGUAGES),
+    log:
+        "{results}/logs/page_languages/{snapshot}.log",
+    priority: early(4)
+    resources:
+        **RESOURCES,
+    params:
+        call=call("provenance.translations.page_languages:write_page_languages"),
+    shell:
+        JOB
+
+
 rule sentences:
     """Embed the text that a snapshot's pages added, and that no passage has claimed."""
     input:
-        **by_name(lambda table: table.path(), DOCUMENTS, HISTORY, KEPT, TEMPLATE_SPANS),
-        captures=CAPTURES.path(),
+        **by_name(
+            lambda table: table.path(results="{results}"),
+            *(CAPTURES, DOCUMENTS, HISTORY, KEPT, TEMPLATE_SPANS),
+        ),
         payloads=own_payloads,
-        matches=WORDING_MATCHES.path(),
-        earlier_languages=implied(lambda w: parts(PAGE_LANGUAGES, earlier(w)), last=1),
+        languages=so_far(PAGE_LANGUAGES),
+        other_languages=unless_reference(of_other_sources(PAGE_LANGUAGES)),
+        matches=unless_reference(lambda w: WORDING_MATCHES.path(w.snapshot)),
         earlier_counts=lambda w: parts(TOKEN_COUNTS, earlier(w)[-1:]),
         model=MODEL_FILES,
         steps=steps_of("sentences"),
     output:
-        **by_name(part, PAGE_LANGUAGES, SENTENCES, TOKEN_COUNTS, WINDOW_VECTORS),
+        **by_name(any_part, SENTENCES, TOKEN_COUNTS, WINDOW_VECTORS),
     log:
-        "results/logs/sentences/{snapshot}.log",
+        "{results}/logs/sentences/{snapshot}.log",
     priority: early(5)
     resources:
         **RESOURCES,
     params:
         call=call(
-            "provenance.translations.unclaimed:write_sentences", earlier=earlier, model=str(MODEL)
+            "provenance.translations.unclaimed:write_sentences",
+            earlier=earlier,
+            sources=sources,
+            model=str(MODEL),
         ),
     shell:
         JOB
@@ -48,6 +82,9 @@ rule translations:
     input:
         **by_name(so_far, HISTORY, PAGE_LANGUAGES, SENTENCES, WINDOW_VECTORS),
         **by_name(lambda table: table.path(), CREDITS, DOCUMENTS, LINKS, TOKEN_COUNTS),
+        others=of_other_sources(
+            DOCUMENTS, HISTORY, PAGE_LANGUAGES, SENTENCES, TOKEN_COUNTS, WINDOW_VECTORS
+        ),
         matches=WORDING_MATCHES.path(),
         model=MODEL_FILES,
         steps=steps_of("translations", weight=3),
@@ -61,8 +98,10 @@ rule translations:
         runtime=runtime(weight=20),
     params:
         call=call(
-            "provenance.translations.search:write_translations",
+            "provenance.translations.search.matches:write_translations",
             earlier=earlier,
+            references=REFERENCES,
+            later=later,
             model=str(MODEL),
             settings=STUDY.passages,
         ),

@@ -9,10 +9,11 @@ import polars as pl
 from webstemma.corpus.language import languages
 from webstemma.provenance.spans import place
 from webstemma.provenance.translations import neighbours
+from webstemma.provenance.translations.page_languages import LOOSE_KINDS
 from webstemma.provenance.translations.passages import as_passages, choose_beads, weighed_beads
 from webstemma.provenance.translations.regions import find_regions
 from webstemma.provenance.translations.sentences import split_sentences
-from webstemma.provenance.translations.unclaimed import LOOSE_KINDS, unclaimed_stretches
+from webstemma.provenance.translations.unclaimed import unclaimed_stretches
 from webstemma.provenance.translations.vectors import Model, Weighting, count_tokens, embed_windows
 
 _model = functools.lru_cache(1)(Model)

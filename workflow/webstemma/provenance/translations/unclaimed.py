@@ -11,16 +11,15 @@ from webstemma.core.jobs.outputs import Outputs, Rows
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study
-from webstemma.core.text.spans import content
 from webstemma.core.text.tokens import split_words
 from webstemma.corpus.documents import text_batches
-from webstemma.corpus.language import languages
 from webstemma.corpus.paragraphs import in_paragraphs, with_block_edges
-from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.provenance.history.versions import settled_spans
 from webstemma.provenance.matching.excluded_words import menu_words
-from webstemma.provenance.schemas import HISTORY, TEMPLATE_SPANS, WORDING_MATCHES
+from webstemma.provenance.matching.sources import first_duplicates
+from webstemma.provenance.schemas import HISTORY, MATCHES, TEMPLATE_SPANS
 from webstemma.provenance.spans import place
+from webstemma.provenance.translations.page_languages import wording_matches
 from webstemma.provenance.translations.schemas import (
     PAGE_LANGUAGES,
     SENTENCES,
@@ -28,28 +27,18 @@ from webstemma.provenance.translations.schemas import (
     WINDOW_VECTORS,
 )
 from webstemma.provenance.translations.sentences import split_sentences
-from webstemma.provenance.translations.vectors import Model, Weighting, count_tokens, embed_windows
+from webstemma.provenance.translations.vectors import (
+    Model,
+    Weighting,
+    count_tokens,
+    embed_windows,
+    summed_counts,
+)
 
 _LEAST_WORDS = 10
 """A shorter stretch is no side of a passage, even in the tersest language."""
 
-LOOSE_KINDS = ["rewritten", "summary"]
 _OPENERS = "([«„“‘¿¡「『（"
-
-
-def with_looseness(matches: pl.LazyFrame, of_pages: pl.LazyFrame) -> pl.LazyFrame:
-    """Mark as `is_loose` the matches that may be translations between related languages.
-
-    Such languages share enough stems for a translation to look like rewritten text. These matches
-    claim nothing, and give way to any translation that is found.
-    """
-    for role, snapshot in (("parent", "old"), ("child", "new")):
-        names = {"snapshot": snapshot, "url": f"{role}_url", "language": f"{role}_page_language"}
-        on = [snapshot, f"{role}_url"]
-        matches = matches.join(of_pages.rename(names), on=on, how="left", maintain_order="left")
-    is_rewritten = pl.col("kind").is_in(LOOSE_KINDS)
-    differ = pl.col("parent_page_language") != pl.col("child_page_language")
-    return matches.with_columns(is_loose=is_rewritten & differ.fill_null(False))
 
 
 def unclaimed_stretches(
@@ -90,11 +79,6 @@ def unclaimed_stretches(
     return documents["number", "language"][page[first]].hstack(stretches)
 
 
-class PageLanguages(Outputs):
-    tables = (PAGE_LANGUAGES,)
-    pages = Rows()
-
-
 class Sentences(Outputs):
     sentences = Rows()
     counts = Rows()
@@ -104,62 +88,47 @@ class Embedded(Outputs):
     tables = (SENTENCES, WINDOW_VECTORS)
 
 
-def detect_languages(shard: Shard, snapshot: str) -> PageLanguages:
-    """Tell the language of each page."""
-    found = PageLanguages(shard)
-    columns = ["snapshot", "url", "language", "text", "navigation"]
-    for pages in shard.reader.chunks(DOCUMENTS, snapshot, columns=columns):
-        own = languages(pages["language"], content(pages["text"], pages["navigation"]))
-        found.pages.keep(rows := pages.select("snapshot", "url", own))
-        found.writer(PAGE_LANGUAGES).gather(rows)
-    return found
-
-
-def _stretches(
-    shard: Shard, detected: PageLanguages, snapshot: str, earlier: list[str]
-) -> Iterator[pl.DataFrame]:
-    study, own = shard.study, detected.pages.all().scan()
-    history = study.scan(HISTORY, snapshot).filter(~pl.col("unchanged")).select("url", "number")
-    changed = history.join(own, on="url").collect()
+def _stretches(shard: Shard, snapshot: str, sources: list[str] | None) -> Iterator[pl.DataFrame]:
+    study = shard.study
+    history = study.scan(HISTORY, snapshot).remove("unchanged")
+    if sources is None:
+        history, matches = first_duplicates(history.collect()).lazy(), MATCHES.empty().lazy()
+    else:
+        matches = wording_matches(study, snapshot, sources).remove("is_loose")
+    pages = history.select("url", "number")
+    changed = pages.join(study.scan(PAGE_LANGUAGES, snapshot), on="url").collect()
     spans = [study.scan(TEMPLATE_SPANS, snapshot).collect(), settled_spans(study, snapshot)]
     settled = pl.concat(spans, how="vertical_relaxed")
-    of_pages = pl.concat([own, *(study.scan(PAGE_LANGUAGES, name) for name in earlier)])
     claimed = (
-        with_looseness(study.scan(WORDING_MATCHES, snapshot), of_pages)
-        .filter(~pl.col("is_loose"))
-        .join(history, left_on="child_url", right_on="url")
+        matches.join(pages, left_on="child_url", right_on="url")
         .select("number", start="child_start", end="child_end")
         .collect()
     )
-    for pages in with_block_edges(shard, changed):
-        texts = map(in_paragraphs, pages["text"], pages["edges"])
-        pages = pages.select("url", "navigation", text=pl.Series([*texts], dtype=pl.String))
-        for documents in text_batches(pages.join(changed, on="url").sort("number")):
+    for some in with_block_edges(shard, changed):
+        texts = map(in_paragraphs, some["text"], some["edges"])
+        some = some.select("url", "navigation", text=pl.Series([*texts], dtype=pl.String))
+        for documents in text_batches(some.join(changed, on="url").sort("number")):
             yield unclaimed_stretches(documents, settled, claimed)
 
 
 def split_unclaimed_text(
-    shard: Shard, detected: PageLanguages, snapshot: str, earlier: list[str], model: str
+    shard: Shard, snapshot: str, sources: list[str] | None, model: str
 ) -> Sentences:
     """Split the unclaimed text into sentences and tokens, and count the tokens."""
     found, tokenizer = Sentences(shard), Model(Path(model))
     counts = TOKEN_COUNTS.empty()
-    for stretches in filter(len, _stretches(shard, detected, snapshot, earlier)):
+    for stretches in filter(len, _stretches(shard, snapshot, sources)):
         sentences = split_sentences(stretches)
         sentences = sentences.with_columns(tokenizer.tokens(sentences["text"])).drop("text")
         found.sentences.keep(sentences)
-        counts = _summed(pl.concat([counts, count_tokens(sentences)]).lazy()).collect()
+        counts = summed_counts(pl.concat([counts, count_tokens(sentences)]).lazy()).collect()
     found.counts.keep(counts)
     return found
 
 
-def _summed(counts: pl.LazyFrame) -> pl.LazyFrame:
-    return counts.group_by("language", "token").agg(pl.sum("sentences")).sort("language", "token")
-
-
 def _counts_so_far(study: Study, split: Sentences, earlier: list[str]) -> pl.LazyFrame:
     before = [study.scan(TOKEN_COUNTS, name) for name in earlier[-1:]]
-    return _summed(pl.concat([split.counts.all().scan(), *before]))
+    return summed_counts(pl.concat([split.counts.all().scan(), *before]))
 
 
 def embed_sentences(shard: Shard, split: Sentences, earlier: list[str], model: str) -> Embedded:
@@ -173,19 +142,21 @@ def embed_sentences(shard: Shard, split: Sentences, earlier: list[str], model: s
     return embedded
 
 
-@with_steps(detect_languages, split_unclaimed_text, embed_sentences)
+@with_steps(split_unclaimed_text, embed_sentences)
 def write_sentences(
     study: Study,
     snapshot: str,
     earlier: list[str],
+    sources: list[str] | None,
     model: str,
     *,
-    detected: PageLanguages,
     split: Sentences,
     embedded: Embedded,
 ) -> None:
-    """`model` is the folder of a prepared model."""
-    detected.publish(PAGE_LANGUAGES, snapshot)
+    """`sources` names the other snapshots and the references in which its matches have parents.
+
+    It is None for a reference, which has no matches. `model` is the folder of a prepared model.
+    """
     study.write(TOKEN_COUNTS, snapshot, _counts_so_far(study, split, earlier))
     embedded.publish(SENTENCES, snapshot)
     embedded.publish(WINDOW_VECTORS, snapshot)

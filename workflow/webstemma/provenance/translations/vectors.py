@@ -68,6 +68,10 @@ def count_tokens(sentences: pl.DataFrame) -> pl.DataFrame:
     return tokens.group_by("language", "token").agg(sentences=pl.len())
 
 
+def summed_counts(counts: pl.LazyFrame) -> pl.LazyFrame:
+    return counts.group_by("language", "token").agg(pl.sum("sentences")).sort("language", "token")
+
+
 class Weighted(NamedTuple):
     """Sentences as compiled code reads them. Sentence i has tokens bounds[i] to bounds[i + 1]."""
 

@@ -1,0 +1,1 @@
+"""The steps of the job that finds a source in another language for unclaimed text."""
