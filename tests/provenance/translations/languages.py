@@ -6,6 +6,8 @@ import random
 import numpy as np
 from tokenizers import Tokenizer, models, pre_tokenizers
 
+from tests.support import page
+
 ALPHABETS = {"eu": "aeiouklmnpst", "el": "αεικλμνπστ", "ka": "აბგდევზთიკ"}
 CONCEPTS = 1500
 
@@ -46,3 +48,8 @@ def paragraph(seed, language, sentences=5, shuffled=False):
     words = (WORDS[language][concept] for concept in concepts)
     # A sentence opens with a number, since a small letter would continue the one before.
     return " ".join(f"1 {' '.join(next(words) for _ in range(n))}." for n in lengths)
+
+
+def written(language, *seeds, extra="", **options):
+    html = page(*(paragraph(seed, language, **options) for seed in seeds), extra=extra)
+    return html.replace("<title>", f'<html lang="{language}"><title>')

@@ -8,7 +8,7 @@ from polars.testing import assert_frame_equal
 
 import webstemma
 from tests.provenance.build import with_passages
-from tests.provenance.translations.languages import paragraph
+from tests.provenance.translations.languages import paragraph, written
 from tests.support import page
 from webstemma.core.output.findings import Finding, Method, Results
 from webstemma.core.settings import FigureStyle
@@ -22,15 +22,11 @@ from webstemma.provenance.settings import PassageSettings, SimilaritySettings
 from webstemma.provenance.translations.findings import contribute
 from webstemma.provenance.translations.flows import language_flows, write_flows
 from webstemma.provenance.translations.schemas import SENTENCES
+from webstemma.server.label_sheet import LabelSheet
 
 SOURCE, OWN = "https://source.example/story", "https://source.example/tarina"
 PARTIAL, COPY = "https://blog.example/post", "https://copier.example/post"
 SAME_WORDS, CREDITING, CREDITED = (f"https://{n}.example/story" for n in ("topic", "aa", "zz"))
-
-
-def written(language, *seeds, extra="", **options):
-    html = page(*(paragraph(seed, language, **options) for seed in seeds), extra=extra)
-    return html.replace("<title>", f'<html lang="{language}"><title>')
 
 
 OLD = {SOURCE: written("eu", 1, 2, 3), "https://blog.example/": written("el", 10)}
@@ -106,6 +102,47 @@ def test_shards_and_memory_change_nothing(study, model, tmp_path):
 def test_a_study_in_one_language_or_without_text_has_no_translation(model, tmp_path):
     snapshots = {"a": {SOURCE: page("Hello")}, "b": {SOURCE: written("eu", 1)}}
     assert passages_of(with_passages(tmp_path, snapshots, model=model)).is_empty()
+
+
+def document(site, date, seed, language):
+    text = paragraph(seed, language)
+    return {"url": f"http://{site}.example/", "date": date, "language": language, "text": text}
+
+
+def arrows(study):
+    sites = pl.col("parent_site", "child_site").str.strip_suffix(".example")
+    return passages_of(study).select("old", sites, "direction").rows()
+
+
+def test_a_reference_is_a_source_unless_it_was_published_later(model, tmp_path):
+    own = [
+        document("a", "1850", 1, "el"),
+        document("b", "1850", 2, "el"),
+        document("c", "1850", 3, "el"),
+    ]
+    own.append(document("d", "1870", 4, "el"))
+    outside = [
+        document("m", None, 1, "eu"),
+        document("n", "1840", 2, "ka"),
+        document("o", "1860", 3, "eu"),
+    ]
+    study = with_passages(tmp_path, {"all": own}, model=model, references={"outside": outside})
+    assert arrows(study) == [("outside", "m", "a", "declared"), ("outside", "n", "b", "dated")]
+
+
+def test_dates_of_tables_overrule_the_order_of_their_snapshots(model, tmp_path):
+    first = [document("a", "1850", 1, "el"), document("b", "1850", 2, "el")]
+    second = [document("y", "1840", 1, "eu"), document("z", "1870", 2, "eu")]
+    study = with_passages(tmp_path, {"first": first, "second": second}, model=model)
+    assert arrows(study) == [("second", "y", "a", "dated"), ("first", "b", "z", "dated")]
+
+
+def test_the_label_sheet_shows_a_translation_by_its_sentences(study, tmp_path):
+    (sheet := LabelSheet(study, tmp_path / "sheet.csv")).draw(4)
+    (row,) = (row for row in sheet.rows() if row["child_url"] == OWN)
+    sentences = (paragraph(1, language).split(". ") for language in ("eu", "ka"))
+    shown = [(run.parent.strip(". "), run.child.strip(". ")) for run in row["runs"]]
+    assert shown == [(a.strip("."), b.strip(".")) for a, b in zip(*sentences, strict=True)]
 
 
 def test_the_report_has_the_flows_and_names_the_model(study, model):

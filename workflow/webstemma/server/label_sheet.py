@@ -12,7 +12,7 @@ from webstemma.core.storage.files import write_whole
 from webstemma.core.storage.store import Study
 from webstemma.core.storage.tabular import read_table
 from webstemma.meaning.labels import LABELS
-from webstemma.provenance.edits import word_alignment
+from webstemma.provenance.edits import passage_runs
 from webstemma.provenance.results.sample import sheet, sheet_bytes
 
 MOST_ROWS = 5000
@@ -21,6 +21,7 @@ _NEEDED = ["id", "label", "parent_text", "child_text"]
 _SHOWN = [
     *("parent_url", "child_url", "parent_title", "child_title", "old", "new", "parent_remains"),
     *("same_owner", "words", "percent_similar", "percent_of_parent", "percent_of_child"),
+    "kind",
 ]
 """The category that the rules gave is not among these, since it would sway whoever labels."""
 
@@ -83,6 +84,6 @@ class LabelSheet:
         rows = Redactor()(self._read()).drop_nulls(["id", "parent_text", "child_text"])
         return [
             {name: row.get(name) for name in ("id", "label", *_SHOWN)}
-            | {"runs": word_alignment(row["parent_text"], row["child_text"])}
+            | {"runs": passage_runs(row["parent_text"], row["child_text"], row.get("kind"))}
             for row in rows.to_dicts()
         ]

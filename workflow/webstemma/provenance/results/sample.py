@@ -47,6 +47,7 @@ def sheet(
             *(_excerpt(pl.col(f"{side}_text")) for side in sides),
             *(f"{side}_{name}" for name in ("url", "title") for side in sides),
             *("old", "new", pl.col("parent_remains").fill_null(False), "same_owner", "words"),
+            "kind",
             *(
                 (100 * pl.col(share)).round().cast(pl.Int64).alias(name)
                 for share, name in (

@@ -57,17 +57,22 @@ function drawRow({ pieces, goesOn, isTranslation }, before, after) {
   return make("div", { class: classes.filter(Boolean).join(" ") }, SIDES.map(cell));
 }
 
+/** A translation has no words in common with its source, so each of its runs is a row. */
+function rowsOf(runs, kind) {
+  const bySentence = (run) => ({
+    pieces: [[false, ...(Array.isArray(run) ? run.slice(1) : [run, run])]],
+    isTranslation: true,
+  });
+  return kind === "translation" ? runs.map(bySentence) : alignedRows(runs);
+}
+
 function drawText(passage) {
   if (!passage.text) {
     const advice = ["This text did not fit the report. To read it, run "];
     return make("p", { class: "note" }, advice, serveCommand());
   }
   const { before, runs, after } = passage.text;
-  const bySentence = (run) => ({
-    pieces: [[false, ...(Array.isArray(run) ? run.slice(1) : [run, run])]],
-    isTranslation: true,
-  });
-  const rows = passage.kind === "translation" ? runs.map(bySentence) : alignedRows(runs);
+  const rows = rowsOf(runs, passage.kind);
   // Earlier paragraphs get a row of their own, so that the passage starts level.
   const [above, beside] = [/^.*\n/s, /[^\n]*$/].map((part) =>
     before.map((text) => text.match(part)?.[0] ?? ""),

@@ -21,7 +21,7 @@ function drawSampled(row) {
   const isTrue = (cell) => cell?.toLowerCase() === "true";
   const facts = [
     `${row.words} words`,
-    `${row.percent_similar}% similar`,
+    row.kind === "translation" ? "a translation" : `${row.percent_similar}% similar`,
     isTrue(row.same_owner) ? "one owner" : "different owners",
     `the first URL is ${isTrue(row.parent_remains) ? "also" : "not"} in ${row.new}`,
   ];
@@ -32,7 +32,7 @@ function drawSampled(row) {
     make(
       "div",
       { class: "texts", tabindex: 0 },
-      alignedRows(row.runs).map((one) => drawRow(one)),
+      rowsOf(row.runs, row.kind).map((one) => drawRow(one)),
     ),
   );
 }
