@@ -75,9 +75,10 @@ def build_corpus(folder, snapshots, memory=8 * 10**9, results="results", **setti
         else:
             file = write_warc(folder / "crawls" / f"{name}.warc.gz", pages, year)
         parse_batch(study, name, [Span(str(file))])
-        write_captures(study, name, [name], earlier, identity=method)
+        base = [None, *earlier][-1]
+        write_captures(study, name, [name], earlier, identity=method, base=base)
         earlier[name] = [name]
-        write_documents(study, name, method)
+        write_documents(study, name, method, base)
         write_links(study, name)
     return study
 

@@ -9,8 +9,11 @@ from tests.support import build_corpus, random_series
 from webstemma.core.jobs.shards import Shard
 from webstemma.corpus import document_keys
 from webstemma.corpus.difference import Difference
+from webstemma.corpus.documents import write_documents
+from webstemma.corpus.intake.captures import write_captures
 from webstemma.corpus.links import write_links
-from webstemma.corpus.schemas import DOCUMENT_KEYS, DOCUMENTS, LINKS
+from webstemma.corpus.schemas import CAPTURES, DOCUMENT_KEYS, DOCUMENTS, LINKS
+from webstemma.corpus.settings import Comparison
 from webstemma.meaning.credit.finding import write_credits
 from webstemma.meaning.credit.schemas import CREDITS
 
@@ -54,7 +57,24 @@ def test_a_base_that_shares_little_is_not_used(study):
     assert Difference(study, "s3", "s0", "page", least_kept=0.9).base is None
 
 
-@pytest.mark.parametrize(("write", "table"), [(write_links, LINKS), (write_credits, CREDITS)])
+def write_captures_of(study, name, base=None):
+    write_captures(study, name, [name], base=base)
+
+
+def write_documents_of(study, name, base=None):
+    write_documents(study, name, Comparison(), base)
+
+
+@pytest.mark.parametrize(
+    ("write", "table"),
+    [
+        (write_captures_of, CAPTURES),
+        (write_documents_of, DOCUMENTS),
+        (write_documents_of, DOCUMENT_KEYS),
+        (write_links, LINKS),
+        (write_credits, CREDITS),
+    ],
+)
 @pytest.mark.parametrize("shards", [1, 3])
 def test_a_table_made_from_its_base_equals_a_fresh_one(study, write, table, shards):
     for base, name in itertools.pairwise([None, *SERIES]):

@@ -4,12 +4,12 @@ import sys
 PEAK_GROWTH = """
 import resource, polars as pl
 from webstemma.corpus.settings import Comparison
-from webstemma.corpus.documents import to_documents
+from webstemma.corpus.documents import text_hashes
 
 def peak_after(chunks):
     for _ in range(chunks):
         pages = pl.DataFrame({"text": ["word " * 2000] * 500})
-        to_documents(pages.with_columns(navigation=pl.lit([], pl.List(pl.UInt32))), Comparison())
+        text_hashes(pages.with_columns(navigation=pl.lit([], pl.List(pl.UInt32))), Comparison())
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 before = peak_after(10)

@@ -1,6 +1,3 @@
-import re
-import shutil
-
 from tests.support import table, webstemma
 from tests.workflow.small import HEADLINE, configure, crawl, jobs_of_run
 
@@ -26,35 +23,6 @@ def test_only_what_changed_is_run_again(tmp_path):
     assert [job for job in jobs if "/" in job] == ["relations/2020+2021"]
     assert table(folder, "relations").is_empty()
     assert set(table(folder, "documents")["snapshot"]) == {"2020", "2021"}
-
-
-def test_a_new_snapshot_extends_the_model_unless_that_was_tampered_with(tmp_path):
-    def add(year, target="results/data/versions/all"):
-        webstemma("run", configure(tmp_path, range(2020, year + 1)), target)
-
-    def kept_and_pages():
-        log = (tmp_path / "results/logs/temporal_model.log").read_text()
-        pages = table(tmp_path, "blocks").n_unique("page")
-        return int(re.search(r"(\d+) were kept", log)[1]), pages
-
-    add(2021)
-    blocks = "blocks/all/000000.parquet"
-    backup = shutil.copy2(tmp_path / "results/data" / blocks, tmp_path)
-    add(2022, "intake")
-    assert not (tmp_path / "results/data/blocks/all").exists()
-    (tmp_path / "results/.outdated/.DS_Store").touch()
-    add(2022)
-    assert kept_and_pages() == (3, 5)
-
-    shutil.rmtree(tmp_path / "results/.outdated")  # It holds an intact model.
-    shutil.copy2(backup, tmp_path / "results/data" / blocks)
-    add(2023)
-    assert kept_and_pages() == (0, 7)
-
-    add(2024, "intake")
-    max(tmp_path.glob(f"results/.outdated/*/data/{blocks}")).unlink()
-    add(2024)
-    assert kept_and_pages() == (0, 9)
 
 
 def test_files_are_named_after_the_config_that_the_run_was_given(tmp_path):

@@ -47,9 +47,9 @@ wildcard_constraints:
     shard=r"\d+",
 
 
-def call(function, redo=None, extends=False, **arguments):
+def call(function, redo=None, **arguments):
     """The library's function that does a rule's job, with its arguments; see `Caller`."""
-    return Caller(function, arguments, RESULTS, redo, extends)
+    return Caller(function, arguments, RESULTS, redo)
 
 
 CUT_JOBS = []

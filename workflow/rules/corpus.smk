@@ -1,6 +1,6 @@
 from webstemma.cli.progress import FOLDER_VARIABLE
 from webstemma.corpus.schemas import ADDED_EXTENSIONS, CAPTURES, DOCUMENTS, LEDGER, LINKS
-from webstemma.corpus.schemas import PAYLOADS, RECORDS, SPANS
+from webstemma.corpus.schemas import PAGE_FACTS, PAYLOADS, RECORDS, SPANS
 from webstemma.corpus.settings import Comparison, Filters, Identity, OwnerInference, RecordFilters
 from webstemma.meaning.schemas import OWNER_SIGNS, OWNER_WORDING, OWNERS
 
@@ -127,10 +127,12 @@ rule captures:
         spans=implied(parsed(SPANS)),
         added=lambda w: ADDED_EXTENSIONS.path() if has_doubtful_extensions(w) else [],
         signs=SIGNS_FILE,
+        base=lambda w: parts(PAGE_FACTS, earlier(w)[-1:]),
         steps=steps_of("captures"),
     output:
         captures=part(CAPTURES, "{results}"),
         ledger=part(LEDGER, "{results}"),
+        page_facts=part(PAGE_FACTS, "{results}"),
         # The pages that a filter kept from the parse, but that a revisit repeats.
         originals=directory(PAYLOADS.path("originals-{snapshot}", "{results}")),
     log:
@@ -149,6 +151,7 @@ rule captures:
             placeholders=STUDY.screening,
             refilter=FILTERS != PARSE_FILTERS,
             added_extensions=has_doubtful_extensions,
+            base=base_of,
         ),
     shell:
         JOB
@@ -184,6 +187,7 @@ rule documents:
     input:
         captures=CAPTURES.path(results="{results}"),
         payloads=own_payloads,
+        base=lambda w: [t.path(b) for t in (DOCUMENTS, DOCUMENT_KEYS) for b in earlier(w)[-1:]],
         steps=steps_of("documents"),
     output:
         documents=part(DOCUMENTS, "{results}"),
@@ -197,6 +201,7 @@ rule documents:
         call=call(
             "corpus.documents:write_documents",
             comparison=only(Comparison, STUDY.genealogy),
+            base=base_of,
         ),
     shell:
         JOB

@@ -1,6 +1,6 @@
 from webstemma.temporal.query.charts import charted
 from webstemma.temporal.schemas import BLOCKS, INDEX, MODEL, OF_PAGES, SIGNATURES, STATUSES
-from webstemma.temporal.schemas import HISTORY_HASHES, TEXTS, VERSIONS, WORD_INDEX
+from webstemma.temporal.schemas import TEXTS, VERSIONS, WORD_INDEX
 
 CHARTED = charted(STUDY.queries)
 QUERY_TABLE = ["results/tables/queries/{query}.csv", "results/tables/queries/{query}.tex"]
@@ -51,7 +51,7 @@ rule temporal_model:
         payloads=payloads(STUDY.names),
         steps=steps_of("temporal_model"),
     output:
-        **by_name(part, *OF_PAGES, STATUSES, HISTORY_HASHES),
+        **by_name(part, *OF_PAGES, STATUSES),
         text_index=directory(f"results/{INDEX}"),
     log:
         "results/logs/temporal_model.log",
@@ -61,7 +61,6 @@ rule temporal_model:
     params:
         call=call(
             "temporal.model.build:write_model",
-            extends=True,
             snapshots=STUDY.names,
             identity=IDENTITY,
         ),

@@ -20,6 +20,7 @@ LARGEST_PAGE = 20 * 10**6
 """The most bytes that a page may have, unless the config says otherwise."""
 BATCH_BYTES = 96 * 10**6
 """A batch of this size is about ten seconds of work, so starting its job costs little."""
+SMALLEST_BATCH_BYTES = 6 * 10**6
 MOST_BATCHES = 256
 """A snapshot has roughly this many batches at most. They double in size to stay under it."""
 LEAST_FILE_BYTES = 50_000
@@ -175,6 +176,9 @@ def plan_batches(files: list[Span], batch_bytes: int = BATCH_BYTES) -> dict[str,
     sizes = [max(Path(file.path).stat().st_size, LEAST_FILE_BYTES) for file in files]
     while sum(sizes) > batch_bytes * MOST_BATCHES:
         batch_bytes *= 2
+    # Even a small snapshot gets two batches, since the next one's parse has to wait for it.
+    while 2 * sum(sizes) < 3 * batch_bytes and batch_bytes > SMALLEST_BATCH_BYTES:
+        batch_bytes //= 2
     batches: list[list[Span]] = []
     room = 0
     for file, size in zip(files, sizes, strict=True):

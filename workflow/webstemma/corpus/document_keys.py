@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from webstemma.core.arrays.factorize import pair_keys
+from webstemma.core.arrays.factorize import Keys, pair_keys
 from webstemma.core.hashing import mixed, stable_hash
 from webstemma.core.storage.partitions import partitions
 from webstemma.core.storage.store import Study, row_count
@@ -14,18 +14,17 @@ _SORTED_URL_BYTES = 400
 _SAMPLED_URLS = 10_000
 
 
-def hashes_of(documents: pl.DataFrame) -> pl.DataFrame:
-    """Return the `url_key`, `text_key` and `page_key` of documents that have their `payload`."""
+def page_keys(pages: pl.DataFrame) -> pl.DataFrame:
+    """Return the `url_key` and `page_key` of pages that have a `url` and a `payload`."""
+    urls = pages.select(url_key=stable_hash(pl.col("url")))
+    return urls.with_columns(page_key=pair_keys(urls["url_key"], pages["payload"]))
+
+
+def text_keys(pages: pl.DataFrame) -> Keys:
     edges = pl.col("navigation").cast(pl.List(pl.String)).list.join(" ")
     around = pl.concat_str(pl.col("title", "language").fill_null("\1"), edges, separator="\0")
-    url, text, rest = documents.select(stable_hash(pl.col("url", "text")), stable_hash(around))
-    return pl.DataFrame(
-        {
-            "url_key": url,
-            "text_key": pair_keys(mixed(pair_keys(url, text)), rest),
-            "page_key": pair_keys(url, documents["payload"]),
-        }
-    )
+    text, rest = pages.select(stable_hash(pl.col("text")), stable_hash(around))
+    return pair_keys(mixed(pair_keys(pages["url_key"], text)), rest)
 
 
 def write_document_keys(study: Study, snapshot: str, hashes: pl.DataFrame) -> None:

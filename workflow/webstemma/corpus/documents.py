@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from webstemma.core.arrays.factorize import factorize_strings
+from webstemma.core.arrays.factorize import Factorization, factorize_strings
 from webstemma.core.hashing import stable_hash
 from webstemma.core.jobs.outputs import Outputs, Rows
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study
 from webstemma.core.text.spans import content, on_one_line
-from webstemma.corpus.document_keys import hashes_of, write_document_keys
+from webstemma.corpus.document_keys import page_keys, text_keys, write_document_keys
 from webstemma.corpus.instances import instance
 from webstemma.corpus.intake.outcomes import document_captures
 from webstemma.corpus.payloads import own_captures, with_payloads
@@ -22,17 +22,41 @@ from webstemma.corpus.settings import Comparison
 BATCH_BYTES = 3 * 10**6
 """Text is split into words in batches of this size, which fit in the processor's cache."""
 
+_KEYS = ("url_key", "text_key", "page_key")
 
-def to_documents(pages: pl.DataFrame, comparison: Comparison) -> pl.DataFrame:
+
+def text_hashes(pages: pl.DataFrame, comparison: Comparison) -> pl.DataFrame:
+    """Return the `instance` and `content_hash` of pages that have `text` and `navigation`."""
     # The content is made a column, since Polars never frees a literal that it passed to a plugin.
     pages = pages.with_columns(content=content(pages["text"], pages["navigation"]))
     pages = pages.with_columns(on_one_line(pl.col("content")))
     compared = pl.col("content") if comparison.navigation == "drop" else on_one_line(pl.col("text"))
-    return pages.with_columns(
-        instance=instance(compared, comparison),
-        content_hash=stable_hash(pl.col("content")),
-        text_bytes=pl.col("text").str.len_bytes(),
+    return pages.select(
+        instance=instance(compared, comparison), content_hash=stable_hash(pl.col("content"))
     )
+
+
+class _Hasher:
+    """Hashes the texts of pages, except of those whose hashes the base already has."""
+
+    def __init__(self, study: Study, base: str | None, comparison: Comparison) -> None:
+        self._comparison = comparison
+        hashes, keys = (
+            study.scan(table, base) if base else table.empty().lazy()
+            for table in (DOCUMENTS, DOCUMENT_KEYS)
+        )
+        self._known = hashes.select("instance", "content_hash").collect()
+        self._known = self._known.hstack(keys.select("text_key").collect()).rechunk()
+        self._pages = Factorization(keys.select("page_key").collect().to_series())
+
+    def __call__(self, pages: pl.DataFrame) -> pl.DataFrame:
+        pages = pages.hstack(page_keys(pages))
+        rows = self._pages.find(pages["page_key"])
+        added = pages.select("url_key", "title", "language", "text", "navigation").filter(rows < 0)
+        made = text_hashes(added, self._comparison).with_columns(text_key=text_keys(added))
+        found = pl.concat([made, self._known[rows[rows >= 0]]])
+        places = np.argsort(np.argsort(rows >= 0, kind="stable"))
+        return pages.hstack(found[places])
 
 
 def _with_date(pages: pl.DataFrame) -> pl.DataFrame:
@@ -50,21 +74,29 @@ class Documents(Outputs):
     hashes = Rows()
 
 
-def extract_texts(shard: Shard, snapshot: str, comparison: Comparison) -> Documents:
-    documents = Documents(shard)
+def extract_texts(
+    shard: Shard, snapshot: str, comparison: Comparison, base: str | None
+) -> Documents:
+    documents, with_hashes = Documents(shard), _Hasher(shard.study, base, comparison)
     captures = own_captures(shard, document_captures(shard.study, snapshot))
     captures = captures.rename({"published_at": "row_date", "published_precision": "row_precision"})
     columns = ["title", "language", "published_at", "script_words", "text", "navigation"]
-    documents.hashes.keep(DOCUMENT_KEYS.empty().select("^.*_key$"))
-    for chunk in with_payloads(shard.study, captures, columns):
-        documents.hashes.keep(hashes_of(chunk))
-        documents.writer(DOCUMENTS).add(to_documents(_with_date(chunk), comparison))
+    documents.hashes.keep(DOCUMENT_KEYS.empty().select(_KEYS))
+    for chunk in map(with_hashes, with_payloads(shard.study, captures, columns)):
+        documents.hashes.keep(chunk.select(_KEYS))
+        size = pl.col("text").str.len_bytes()
+        documents.writer(DOCUMENTS).add(_with_date(chunk).with_columns(text_bytes=size))
     return documents
 
 
 @with_steps(extract_texts)
 def write_documents(
-    study: Study, snapshot: str, comparison: Comparison, *, documents: Documents
+    study: Study,
+    snapshot: str,
+    comparison: Comparison,
+    base: str | None = None,
+    *,
+    documents: Documents,
 ) -> None:
     documents.publish(DOCUMENTS, snapshot)
     write_document_keys(study, snapshot, documents.hashes.all().collect())

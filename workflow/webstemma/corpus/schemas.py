@@ -116,6 +116,20 @@ SPANS = Table(
     public=False,
 )
 
+PAGE_FACTS = Table(
+    "page_facts",
+    "snapshot",
+    {
+        "payload": HASH,
+        "content": HASH,
+        **dict.fromkeys(("too_large", "is_brief", "is_unwanted"), pl.Boolean),
+        **dict.fromkeys(("links", "base_bytes"), pl.UInt32),
+        "placeholder": pl.String,
+    },
+    public=False,
+)
+"""What decides whether a parsed body counts as a page; see `corpus.intake.screening`."""
+
 LEDGER = Table(
     "ledger",
     "snapshot",

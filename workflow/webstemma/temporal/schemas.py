@@ -77,9 +77,6 @@ STATUSES = Table(
     {"target": pl.String, "status": pl.Int32, "valid_from": TIME, "valid_to": TIME},
 )
 
-HISTORY_HASHES = Table("history_hashes", "study", {"history": HASH}, public=False)
-"""A hash of each version's history. A rebuild keeps the versions whose hash is unchanged."""
-
 OF_FRAMES = (FRAMES, BLOCKS, IMPORTANCES, MEDIA, BLOCK_LINKS)
 OF_PAGES = (VERSIONS, *OF_FRAMES)
 MODEL = (*OF_PAGES, STATUSES, TEXTS, WORD_INDEX)

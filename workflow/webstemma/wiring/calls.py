@@ -75,8 +75,6 @@ class Caller:
     results: str = "results"
     redo: Callable[[Any], bool] | None = None
     """Says whether the job has work left, for a job that makes its result only once."""
-    extends: bool = False
-    """Whether the job builds on its own outdated results, as `Study.previous`."""
     implied: Sequence[Implied] = ()
     shards: Callable[[Any], Mapping[str, Any] | None] = lambda wildcards: None
     """Says where the outputs of the job's steps are, if those are jobs of their own."""

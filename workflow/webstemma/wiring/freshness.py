@@ -33,7 +33,6 @@ class Job:
     """Those of its inputs that Snakemake knows of."""
     redo: bool | None = None
     """Whether it has work left, if its rule can tell. Then its code and settings do not decide."""
-    extends: bool = False
 
     @cached_property
     def fingerprint(self) -> Fingerprint | None:

@@ -186,11 +186,6 @@ class Outdated:
             _move({Path(source): Path(target) for source, target in targets.items()})
             listed.unlink()
 
-    def latest(self, job: Job) -> Path | None:
-        """Return the folder with the job's latest results that today's code has made."""
-        found = (own.folder for own in reversed(self.generations) if own.intact_fingerprint(job))
-        return next(found, None)
-
     def keep_one_generation(self, unfinished: Iterable[Job]) -> None:
         """Delete what a successful run has replaced. The `unfinished` jobs have no replacement."""
         if all(generation.is_settled for generation in self.generations):

@@ -21,10 +21,8 @@ MOST_SHARDS = 128
 """A shard waits for all shards of an earlier step, and Snakemake keeps every such pair."""
 SAMPLED_TABLES = 5
 """The headings of so many of a snapshot's tables are read to plan the study."""
-SHORT_SERIES = 4
-"""From this snapshot on, a parse skips the pages that are as they were two snapshots earlier."""
 PARSED_AFRESH = 24
-"""After so many snapshots, two are parsed whole again, so that later ones point into few files."""
+"""One snapshot in so many is parsed whole, so that later ones point into few files."""
 
 _CACHE = Path(".snakemake/saved_pages")
 
@@ -98,16 +96,10 @@ class Plan:
         return any(_kinds_of_date(own) >= needed for own in found if own - {"crawl_date"})
 
     def parsed_before(self, batch: str) -> list[str]:
-        """Return the batches whose pages this one need not parse again.
-
-        In a long series, most pages are as they were. A parse looks two snapshots back, and not
-        one, so that two snapshots can be parsed at the same time.
-        """
+        """Return the batches of the snapshot before, whose pages need not be parsed again."""
         names = self.config.names
         place = next((n for n, name in enumerate(names) if batch in self.batches[name]), 0)
-        if place < SHORT_SERIES or place % PARSED_AFRESH < 2:
-            return []
-        return list(self.batches[names[place - 2]])
+        return list(self.batches[names[place - 1]]) if place % PARSED_AFRESH else []
 
     def has_doubtful_extensions(self, name: str) -> bool:
         """Say whether a snapshot has saved pages whose .html may have been added by `wget -E`."""

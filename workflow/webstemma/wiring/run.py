@@ -14,7 +14,7 @@ from typing import Any
 
 from webstemma.core.errors import UserError
 from webstemma.core.jobs import launcher, workers
-from webstemma.core.jobs.fingerprints import PREVIOUS, Checksums, fingerprint_file, previous_pointer
+from webstemma.core.jobs.fingerprints import Checksums, fingerprint_file
 from webstemma.core.output.sharing import CONFIG_OF_RUN
 from webstemma.core.output.wording import count
 from webstemma.core.storage.files import write_whole
@@ -166,7 +166,7 @@ class Run:
                 reads, wildcards = rule.inputs(values), as_wildcards(values)
                 call = caller.call(wildcards, reads, rule.outputs(values))
                 redo = caller.redo(wildcards) if caller.redo else None
-                jobs[file] = Job(call, file, frozenset(reads), redo, caller.extends)
+                jobs[file] = Job(call, file, frozenset(reads), redo)
                 self._rule_of[jobs[file]] = rule
             return jobs[file]
 
@@ -209,14 +209,11 @@ class Run:
 
     def _prepare_jobs(self, workflow: Workflow, found: Freshness) -> None:
         self._stale = list(found.stale)
-        for root, store in self._outdated.items():
+        for root in self._outdated:
             write_whole(Path(root, CONFIG_OF_RUN), json.dumps(self._configs[root]))
             for folder in _results_folders(root):
-                for temporary in ("work/scratch", "work/shards", PREVIOUS):
+                for temporary in ("work/scratch", "work/shards"):
                     shutil.rmtree(Path(folder, temporary), ignore_errors=True)
-            for job in (job for job in found.stale if job.extends and not workflow.is_forced):
-                if job.call["results"] == root and (previous := store.latest(job)):
-                    write_whole(previous_pointer(job.call), str(previous))
         workflow.drop_default_rate_limit()
         if workflow.is_local:
             _share_workers(self._memory)

@@ -18,7 +18,7 @@ import polars as pl
 from pydantic import TypeAdapter
 
 from webstemma.core.errors import UserError
-from webstemma.core.jobs.fingerprints import fingerprint_file, fingerprinted, previous_pointer
+from webstemma.core.jobs.fingerprints import fingerprint_file, fingerprinted
 from webstemma.core.output.wording import count
 from webstemma.core.storage.files import explaining_failed_writes
 from webstemma.core.storage.store import Study
@@ -42,14 +42,12 @@ def typed_arguments(function: Callable[..., Any], given: Mapping[str, Any]) -> d
 
 def _run(call: Any, memory: int, log: str) -> None:
     shards, given = call.pop("shards"), call["arguments"] | call.pop("with_defaults")
-    pointer = previous_pointer(call)
     study = Study(
         Path(call["results"]),
         memory,
         reads=frozenset(map(Path, call["reads"])),
         writes=frozenset(map(Path, call["writes"])),
         shard_count=shards["count"] if shards else 1,
-        previous=Study(Path(pointer.read_text(encoding="utf-8"))) if pointer.is_file() else None,
     )
     function = load_function(call["function"])
     arguments = typed_arguments(function, given)

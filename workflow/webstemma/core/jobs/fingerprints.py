@@ -19,8 +19,6 @@ Source = tuple[str, int, int | None]
 Stamp = tuple[int, int, str]
 """The size of a result's file, its modification time, and a hash of its content."""
 
-PREVIOUS = "work/previous"
-
 _BLOCK, _THREADS = 1 << 20, 4
 
 
@@ -50,11 +48,6 @@ def fingerprint_file(results: str, log: str) -> Path:
     return Path(
         results, "fingerprints", Path(log).relative_to(results, "logs").with_suffix(".json")
     )
-
-
-def previous_pointer(call: Call) -> Path:
-    """Return the file that names the folder with the outdated results which a job extends."""
-    return Path(call["results"], PREVIOUS, call["code"])
 
 
 def read_fingerprint(file: Path) -> Fingerprint | None:

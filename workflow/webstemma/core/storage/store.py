@@ -44,8 +44,6 @@ class Study:
     """Into how many shards the steps of a job are cut. No result depends on it."""
     share: Callable[[list[Path]], Sequence[Path]] = list
     """Picks the files that are streamed. A shard's `reader` streams only its own."""
-    previous: "Study | None" = None
-    """The job's own outdated results, if its rule `extends` them. No result depends on it."""
 
     @cached_property
     def checksums(self) -> Checksums:

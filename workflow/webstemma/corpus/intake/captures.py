@@ -23,8 +23,8 @@ from webstemma.corpus.intake.records import (
     within_period,
     without_added_extensions,
 )
-from webstemma.corpus.intake.screening import FACTS, page_facts, screened
-from webstemma.corpus.schemas import CAPTURES, LEDGER, PAYLOADS
+from webstemma.corpus.intake.screening import page_facts, screened
+from webstemma.corpus.schemas import CAPTURES, LEDGER, PAGE_FACTS, PAYLOADS
 from webstemma.corpus.settings import EARLIEST, Filters, Identity, Period, Placeholders
 
 _RECORD_BYTES = 1500
@@ -39,6 +39,7 @@ _PAGE = pl.when(pl.col("address").is_null()).then(pl.col("offset").cast(pl.Strin
 
 
 class Screened(Outputs):
+    tables = (PAGE_FACTS,)
     captures = Rows()
     """Each with the outcome that it has by itself, addressed to the shard of its page."""
     counts = Rows()
@@ -65,6 +66,7 @@ def screen_records(
     placeholders: Placeholders | None,
     refilter: bool,
     added_extensions: bool,
+    base: str | None,
 ) -> Screened:
     """Filter the records, give revisits their content, and judge each capture by itself."""
     study, filters, found = shard.study, filters or Filters(), Screened(shard)
@@ -84,7 +86,9 @@ def screen_records(
             own, missed = within_period(own, period)
             found.missed.keep(missed)
         own = _resolve_revisits(own, known, writer)
-        found.captures.send(_judged(study, own, late, snapshot, facts), shard.owner(_PAGE))
+        own_facts = _facts_of_pages(study, own, late, snapshot, base, facts)
+        found.writer(PAGE_FACTS).add(own_facts)
+        found.captures.send(_judged(own, own_facts), shard.owner(_PAGE))
     if not (shard.number or writer.count):  # A copy of the study might drop an empty folder.
         writer.add(PAYLOADS.empty())
     return found
@@ -116,6 +120,7 @@ def write_captures(
     placeholders: Placeholders | None = None,
     refilter: bool = False,
     added_extensions: bool = False,
+    base: str | None = None,
     *,
     found: Screened,
     chosen: Chosen,
@@ -136,6 +141,7 @@ def write_captures(
         ledger.check_order(name, Records(study, group).scan(), snapshot, records.scan())
     study.write(LEDGER, snapshot, rows.with_columns(snapshot=pl.lit(snapshot)))
     chosen.publish(CAPTURES, snapshot)
+    found.publish(PAGE_FACTS, snapshot)
     with study.writer(PAYLOADS, _late_part(snapshot)) as writer:
         for file in (file for path in found.originals.paths for file in path.rglob(PART_FILES)):
             writer.count = int(file.stem)  # The captures name their payloads' files.
@@ -178,25 +184,32 @@ def _resolve_revisits(
     return pl.concat([others, with_originals(revisits, originals).drop("row")])
 
 
-def _judged(
+def _facts_of_pages(
     study: Study,
     captures: pl.DataFrame,
     late: Study,
     snapshot: str,
+    base: str | None,
     facts: Callable[[Study, pl.DataFrame], list[pl.DataFrame]],
 ) -> pl.DataFrame:
-    """Add the outcome that each capture has by itself, and its `key`.
+    """Return the facts of each distinct body. Only a body that the `base` lacks is read.
 
     `late` holds the payloads that this step has parsed for revisits.
     """
     pages = captures.filter(_IS_PAGE, pl.col("filtered").is_null()).unique("payload")
+    known = study.scan(PAGE_FACTS, base) if base else PAGE_FACTS.empty().lazy()
+    is_own = pl.col("payload").is_in(pages["payload"].implode())
+    carried = known.filter(is_own).unique("payload").collect()
+    pages = pages.join(carried, on="payload", how="anti")
     is_late = pl.col("payload_file").str.starts_with(f"{_late_part(snapshot)}/")
-    found = [
-        *facts(study, pages.filter(~is_late)),
-        *facts(late, pages.filter(is_late)),
-    ]
+    read = [*facts(study, pages.filter(~is_late)), *facts(late, pages.filter(is_late))]
+    return pl.concat([carried, *read]).sort("payload")
+
+
+def _judged(captures: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
+    """Add the outcome that each capture has by itself, and its `key`."""
     return (
-        screened(captures, pl.concat([pl.DataFrame(schema=FACTS), *found]))
+        screened(captures, facts)
         .with_columns(pl.when(~pl.col("outcome").is_in(_NO_ANSWERS)).then(pl.col("address")))
         .with_columns(key=urls.page_key(pl.col("address")))
         .select(pl.selectors.by_name(*CAPTURES.columns, require_all=False), *_ALSO_NEEDED)

@@ -3,10 +3,8 @@
 It knows nothing of methods, so changing those never repeats it.
 """
 
-import bisect
 import logging
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import polars as pl
 import xxhash
@@ -23,6 +21,7 @@ from webstemma.core.urls import address_of, onward_address, without_user
 from webstemma.corpus.html.parsing import Page, read_page
 from webstemma.corpus.html.payload_rows import to_payloads
 from webstemma.corpus.intake.filters import CaptureFilter
+from webstemma.corpus.intake.parsed_pages import ParsedPages, Stored
 from webstemma.corpus.payloads import CHUNK_BYTES
 from webstemma.corpus.schemas import PAYLOADS, RECORDS, SPANS
 from webstemma.corpus.settings import RecordFilters
@@ -33,16 +32,6 @@ RECORDS_PER_FILE = 50_000
 MARKUP_BYTES = 16 * 10**6
 READ_AHEAD_BYTES = 2 * 10**6
 REMEMBERED_PAYLOADS = 500_000
-
-
-class Stored(NamedTuple):
-    """The columns of a record that come from its page."""
-
-    payload: int | None = None
-    payload_file: str | None = None
-    payload_row: int | None = None
-    refresh: str | None = None
-    base: str | None = None
 
 
 _NO_PAGE = Stored()
@@ -64,15 +53,7 @@ class _Payloads:
     ) -> None:
         """`earlier` has the records of batches whose parsed pages can be reused."""
         self.batch, self.writer, self.largest = batch, writer, largest
-        rows = RECORDS.empty().lazy() if earlier is None else earlier
-        self.earlier = (
-            rows.filter(~(pl.col("mime").eq_missing(PDF) & pl.col("truncated")))
-            .select(Stored._fields)
-            .drop_nulls("payload_file")
-            .sort("payload", "payload_file", "payload_row")
-            .collect()
-        )
-        self.earlier_payloads = self.earlier["payload"].to_numpy().data
+        self.earlier = None if earlier is None else ParsedPages(earlier)
         self.known: dict[int, Stored] = {}
         self.pages: list[Page] = []
         self.frames: list[pl.DataFrame] = []
@@ -82,11 +63,8 @@ class _Payloads:
         """Parse a record's body unless it is known. A PDF without text gets a new outcome."""
         body, charset = record.body or b"", record.charset
         payload = xxhash.xxh3_64_intdigest(body, xxhash.xxh3_64_intdigest((charset or "").encode()))
-        if stored := self.known.get(payload):
+        if stored := self.known.get(payload) or (self.earlier and self.earlier.get(payload)):
             return stored
-        row = bisect.bisect_left(self.earlier_payloads, payload)
-        if row < len(self.earlier_payloads) and self.earlier_payloads[row] == payload:
-            return Stored(*self.earlier.row(row))
         if len(self.known) == REMEMBERED_PAYLOADS:
             self.known.clear()
         lacks_pages = False

@@ -3,11 +3,11 @@
 import polars as pl
 
 from webstemma.core.hashing import stable_hash
-from webstemma.core.schemas import HASH
 from webstemma.core.storage.store import Study
 from webstemma.core.text.spans import content, on_one_line
 from webstemma.corpus.intake import placeholders
 from webstemma.corpus.payloads import with_payloads
+from webstemma.corpus.schemas import PAGE_FACTS
 from webstemma.corpus.settings import Filters, Placeholders
 
 LINK_GROWTH, SPARE_LINK_BYTES, MOST_LINK_BYTES = 16, 10**6, 50 * 10**6
@@ -15,22 +15,13 @@ LINK_GROWTH, SPARE_LINK_BYTES, MOST_LINK_BYTES = 16, 10**6, 50 * 10**6
 could exceed `LINK_GROWTH` times its size plus the spare bytes, or `MOST_LINK_BYTES`."""
 LONGEST_NOTICE = 1000
 """A redirecting page with more characters than this outside its menus still counts as a page."""
-FACTS = pl.Schema(
-    {
-        "payload": HASH,
-        "content": HASH,
-        **dict.fromkeys(("too_large", "is_brief", "is_unwanted"), pl.Boolean),
-        **dict.fromkeys(("links", "base_bytes"), pl.UInt32),
-        "placeholder": pl.String,
-    }
-)
 _REFERENCES = ["link_starts", "media_starts", "forms"]
 
 
 def page_facts(
     study: Study, captures: pl.DataFrame, settings: Placeholders, filters: Filters
 ) -> list[pl.DataFrame]:
-    """Return the `FACTS` of the captures' payloads, reading each payload once."""
+    """Return the `PAGE_FACTS` of the captures' payloads, reading each payload once."""
     signs = (
         None if settings.keep or captures.is_empty() else placeholders.load_signs(settings.signs)
     )
@@ -52,7 +43,7 @@ def page_facts(
             base_bytes=pl.col("base").str.len_bytes().fill_null(0),
             placeholder=placeholders.find_placeholders(pages, signs) if signs else None,
         )
-        found.append(facts.cast(FACTS))
+        found.append(facts.cast(PAGE_FACTS.empty().schema))
     return found
 
 

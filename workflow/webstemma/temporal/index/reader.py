@@ -40,14 +40,6 @@ def mapped(file: Path, dtype: np.dtype[Any]) -> NDArray[Any]:
     return np.asarray(np.memmap(file, dtype, "r")) if file.stat().st_size else np.empty(0, dtype)
 
 
-def postings_files(folder: Path) -> list[Path]:
-    """List the `.texts` files.
-
-    Each covers a range of hashes, and has a `.postings` file beside it.
-    """
-    return sorted(folder.glob("*.texts"))
-
-
 def open_read_only(folders: list[Path]) -> tuple[tantivy.Schema, tantivy.Searcher, list[int]]:
     """Open several Tantivy indexes as one, and also return how many texts each has.
 
@@ -100,9 +92,10 @@ class Index:
         self._schema, self._searcher, sizes = open_read_only(parts)
         self._parts = np.array([int(part.name) for part in parts])
         self._first_rows = np.cumsum(sizes) - sizes
+        # Each `.texts` file covers a range of hashes, and has a `.postings` file beside it.
         self._ranges = [
             (mapped(file, TEXT_ENTRY), mapped(file.with_suffix(".postings"), POSTING))
-            for file in postings_files(folder)
+            for file in sorted(folder.glob("*.texts"))
         ]
 
     def terms(self, text: str) -> list[str]:

@@ -1,6 +1,6 @@
 """Write the two halves of the full-text index, words and postings, which `reader` reads."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,7 @@ from webstemma.temporal.index.reader import POSTING, ROW_BITS, TEXT_ENTRY
 
 _BATCH = 5000
 _SHARD_BITS = 10
-_POSTING_BYTES, _POSTINGS_AT_ONCE = 100, 500_000
+_POSTING_BYTES = 100
 
 
 def write_word_index(
@@ -66,27 +66,11 @@ def write_postings(folder: Path, number: int, count: int, postings: Spill, study
         (folder / f"{number}.postings").open("wb") as file,
     ):
         for own in partitions(study, postings, content_range(count * pieces), pieces):
-            # Postings that were kept from an earlier index come out of order.
-            if not own["version"].is_sorted():
-                own = own.sort("version", maintain_order=True)
             own, size = own.sort("content", maintain_order=True), pl.col("len").cast(pl.Int64)
             held = own["content"].rle().struct.unnest()
             end = size.cum_sum() + file.tell() // POSTING.itemsize
             texts.write(_records(held.select(content="value", end=end), TEXT_ENTRY))
             file.write(_records(own, POSTING))
-
-
-def read_postings(file: Path) -> Iterator[pl.DataFrame]:
-    """Read one of the `postings_files` back, in chunks of the rows that `write_postings` was
-    given."""
-    with file.open("rb") as texts, file.with_suffix(".postings").open("rb") as postings:
-        while len(held := np.fromfile(texts, TEXT_ENTRY, _POSTINGS_AT_ONCE)):
-            end = held["end"][-1]
-            for first in range(postings.tell() // POSTING.itemsize, end, _POSTINGS_AT_ONCE):
-                places = np.arange(first, min(first + _POSTINGS_AT_ONCE, end))
-                contents = held["content"][np.searchsorted(held["end"], places, "right")]
-                rows = pl.DataFrame(np.fromfile(postings, POSTING, len(places)))
-                yield pl.DataFrame({"content": contents}).hstack(rows)
 
 
 def _records(rows: pl.DataFrame, dtype: np.dtype[np.void]) -> bytes:

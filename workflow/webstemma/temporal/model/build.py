@@ -9,7 +9,6 @@ import polars as pl
 from webstemma.core.jobs.outputs import Files, Outputs, Rows
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
-from webstemma.core.schemas import Table
 from webstemma.core.storage.files import write_whole
 from webstemma.core.storage.partitions import partitions
 from webstemma.core.storage.store import Spill, Study, row_count
@@ -21,7 +20,6 @@ from webstemma.corpus.settings import Identity
 from webstemma.temporal import schemas
 from webstemma.temporal.index.writer import content_range, write_postings
 from webstemma.temporal.model import timeline
-from webstemma.temporal.model.extending import IS_KEPT, KeptRows, kept_postings, with_old_versions
 from webstemma.temporal.model.histories import Histories
 from webstemma.temporal.model.segment import PAYLOAD_COLUMNS, Segments
 
@@ -31,8 +29,6 @@ _PARTITION_BYTES, _MOST_PARTITIONS = 30 * 10**6, 512
 """The bytes of HTML in a partition, and the most partitions unless memory calls for more."""
 _BYTES_PER_BYTE = 15
 """The memory that following a page through time takes, per byte of the page."""
-_KEPT_PER_FOLLOWED = 4
-"""This many kept versions take no more memory than one whose blocks are followed."""
 _SAMPLES_PER_SHARD = 200
 _COPY = ("page", "copy", "url", "address", "payload_file", "payload_row")
 
@@ -43,11 +39,11 @@ class PageCaptures(Outputs):
 
 
 class Versions(Outputs):
-    tables = (schemas.STATUSES, schemas.HISTORY_HASHES)
+    tables = (schemas.STATUSES,)
     versions = Rows()
     """The versions. They and their pages are numbered from 0 in each shard."""
     counts = Rows()
-    """One row for each shard: its `versions`, its `pages`, and the versions that it `kept`."""
+    """One row for each shard: the numbers of its `versions` and its `pages`."""
     answers = Rows()
     """How each address answered, for following links."""
     wanted = Rows()
@@ -57,14 +53,12 @@ class Versions(Outputs):
 class Payloads(Outputs):
     copies = Rows()
     """The wanted copies with their payloads, addressed to the shard that asked."""
-    postings = Rows()
-    """The previous index's postings of the kept versions, addressed by their text."""
 
 
 class PageHistories(Outputs):
     tables = tuple(schemas.OF_PAGES)
     postings = Rows()
-    """Which block of which new version holds a text, addressed by the text."""
+    """Which block of which version holds a text, addressed by the text."""
 
 
 class Postings(Outputs):
@@ -97,17 +91,14 @@ def find_versions(shard: Shard, routed: PageCaptures, identity: Identity) -> Ver
     seen = timeline.observations(captures.lazy(), identity)
     kept = timeline.without_truncated_repeats(seen, lambda copies: _blocks_of(shard.study, copies))
     log.info("Left out %d cut-off captures that show nothing new.", len(seen) - len(kept))
-    versions = with_old_versions(timeline.versions(kept), shard.study.previous)
-    dated.versions.keep(versions.drop("history"))
-    dated.writer(schemas.HISTORY_HASHES).add(versions)
-    counts = versions.select(versions=pl.len(), pages=pl.n_unique("page"), kept=IS_KEPT.sum())
-    dated.counts.keep(counts)
+    dated.versions.keep(versions := timeline.versions(kept))
+    dated.counts.keep(versions.select(versions=pl.len(), pages=pl.n_unique("page")))
 
     pages = seen.filter(~pl.col("gone")).unique("url", keep="first", maintain_order=True)
     page = pl.col("document").replace_strict(pages["url"], pages["page"], default=None)
     known = answers(captures.lazy(), identity)
     dated.answers.keep(known.with_columns(page.cast(pl.UInt32), shard=shard.number))
-    copies = versions.filter("followed").filter(pl.col("copy").is_first_distinct())
+    copies = versions.filter(pl.col("copy").is_first_distinct())
     wanted = copies.select(*_COPY, "bytes", shard=shard.number)
     dated.wanted.send(wanted, shard.owner("payload_file"))
     return dated
@@ -127,10 +118,6 @@ def fetch_payloads(shard: Shard, dated: Versions) -> Payloads:
     fetched, wanted = Payloads(shard), dated.wanted.of(shard).collect()
     for copies in with_payloads(shard.study, wanted, PAYLOAD_COLUMNS):
         fetched.copies.send(copies, pl.col("shard"))
-    if previous := shard.study.previous:
-        old = dated.versions.all().scan().select("old_version").with_row_index("version")
-        for postings in kept_postings(shard, previous, old.filter(IS_KEPT).collect()):
-            fetched.postings.send(postings, content_range(shard.count))
     return fetched
 
 
@@ -147,36 +134,24 @@ def follow_blocks(
     versions, others = dated.versions.of(shard).collect(), 0
     for own, copies in _page_ranges(shard.study, versions, fetched.copies.of(shard)):
         own = own.with_columns(pl.col("version") + first_version, pl.col("page") + first_page)
-        histories = Histories(own.filter("followed"), copies) if len(copies) else None
-        for table, rows in _tables(shard.study.previous, own, histories):
-            if table is schemas.BLOCK_LINKS:  # the resolver's documents are the pages' numbers
+        histories = Histories(own, copies)
+        followed.writer(schemas.VERSIONS).gather(own.with_columns(histories.titles()))
+        for table in schemas.OF_FRAMES:
+            rows = histories.rows(table)
+            if table is schemas.BLOCK_LINKS:  # The resolver's documents are the pages' numbers.
                 rows = rows.with_columns(target_page=targets(rows["target"])["document"])
             followed.writer(table).gather(rows)
-        if histories:
-            is_new = pl.col("version").is_in(own.remove(IS_KEPT)["version"].implode())
-            followed.postings.send(histories.postings().filter(is_new), content_range(shard.count))
-            others += histories.other_links()
+        followed.postings.send(histories.postings(), content_range(shard.count))
+        others += histories.other_links()
     log.info("Left out %d links that are not http(s).", others)
     return followed
-
-
-def _tables(
-    previous: Study | None, versions: pl.DataFrame, histories: Histories | None
-) -> Iterator[tuple[Table, pl.DataFrame]]:
-    has_kept = versions["old_version"].is_not_null().any()
-    kept = KeptRows(previous, versions) if previous and has_kept else None
-    titles = pl.concat(own.titles() for own in (kept, histories) if own)
-    yield schemas.VERSIONS, versions.with_columns(titles.unique("version").sort("version")["title"])
-    for table in schemas.OF_FRAMES:
-        rows = histories.rows(table) if histories else table.empty()
-        yield table, kept.extended(table, rows) if kept else rows
 
 
 def _page_ranges(
     study: Study, versions: pl.DataFrame, copies: Spill
 ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
-    """Yield the versions of a range of pages, with the copies and payloads of those `followed`."""
-    size = pl.col("bytes").clip(1000) // pl.when("followed").then(1).otherwise(_KEPT_PER_FOLLOWED)
+    """Yield the versions of a range of pages, with their copies and payloads."""
+    size = pl.col("bytes").clip(1000)
     total = versions.select(size.sum()).item()
     count = min(total // _PARTITION_BYTES, _MOST_PARTITIONS)
     count = max(count, study.partition_count(total * _BYTES_PER_BYTE))
@@ -191,11 +166,10 @@ def _page_ranges(
             yield versions[first:end], own.sort("copy")
 
 
-def sort_postings(shard: Shard, fetched: Payloads, followed: PageHistories) -> Postings:
+def sort_postings(shard: Shard, followed: PageHistories) -> Postings:
     """Write the index from each text to the blocks that hold it."""
     posted = Postings(shard)
-    files = [*fetched.postings.of(shard).files, *followed.postings.of(shard).files]
-    postings = Spill(shard.folder, files)
+    postings = followed.postings.of(shard)
     write_postings(posted.index.path, shard.number, shard.count, postings, shard.study)
     return posted
 
@@ -217,4 +191,4 @@ def write_model(
         posted.index.merge_into(index)
         write_whole(index / schemas.SNAPSHOT_LIST, "\n".join(snapshots))
     counts = dated.counts.all().scan().sum().collect()
-    log.info("%d versions of %d pages. %d were kept from the previous model.", *counts.row(0))
+    log.info("%d versions of %d pages.", *counts.row(0))

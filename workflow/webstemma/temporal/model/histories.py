@@ -24,8 +24,7 @@ _CONSTANT_COLUMNS = {
 class Histories:
     """The histories of some pages' frames, blocks, links and media.
 
-    `versions` has all versions of each page, or its latest ones. `copies` has their distinct
-    bodies, sorted by `copy`.
+    `versions` has all versions of each page. `copies` has their distinct bodies, sorted by `copy`.
     """
 
     def __init__(self, versions: pl.DataFrame, copies: pl.DataFrame) -> None:
@@ -58,8 +57,8 @@ class Histories:
         frames = self._blocks.select("version", "step", "frame")[block]
         return frames.hstack(pl.DataFrame(columns)[rows])
 
-    def titles(self) -> pl.DataFrame:
-        return self._versions.select("version", self._copies["title"].gather(self._rows))
+    def titles(self) -> pl.Series:
+        return self._copies["title"].gather(self._rows)
 
     def rows(self, table: Table) -> pl.DataFrame:
         """Return the rows of one of the `OF_FRAMES` tables. Links have no `target_page` yet."""
