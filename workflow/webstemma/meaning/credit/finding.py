@@ -18,17 +18,9 @@ from webstemma.meaning.credit.phrases import credit_phrases
 from webstemma.meaning.credit.quotations import quotations
 from webstemma.meaning.credit.schemas import CREDITS
 
-_COLUMNS = [
-    *("text", "navigation", "base", "canonical", "hrefs", "link_starts", "link_ends"),
-    *(
-        "outline_kinds",
-        "outline_starts",
-        "outline_ends",
-        "item_starts",
-        "quote_starts",
-        "quote_ends",
-    ),
-]
+_OF_LINES = ["text", "navigation", "base", "hrefs", "link_starts", "link_ends"]
+_OF_LINES += ["outline_starts", "outline_ends", "item_starts"]
+_COLUMNS = [*_OF_LINES, "canonical", "outline_kinds", "quote_starts", "quote_ends"]
 _FOUND = pl.Schema({"page": pl.UInt32} | {name: CREDITS.columns[name] for name in Credit._fields})
 _ARCHIVED = r"^https?://web\.archive\.org/web/\w+/(https?://)"
 _MOST_PHRASES = 200
@@ -39,19 +31,27 @@ class FoundCredits(Outputs):
     tables = (CREDITS,)
 
 
-def _lines(pages: pl.DataFrame) -> pl.DataFrame:
-    spellings, text = credit_phrases().spellings(), pl.col("text").str
+def _phrases(pages: pl.DataFrame) -> pl.DataFrame:
+    """Return the `page`, the `place` in characters and the `phrase` of each possible credit."""
+    spellings = credit_phrases().spellings()
     options = {"ascii_case_insensitive": True, "leftmost": True}
-    worded = (
-        pages.with_columns(places=text.find_many(spellings, **options))
-        .filter(pl.col("places").list.len() > 0)
-        .with_columns(phrases=text.extract_many(spellings, **options))
-    )
-    rows = []
+    worded = pages.select("page", "text", places=pl.col("text").str.find_many(spellings, **options))
+    found, longest = [], max(map(len, spellings))
+    for page, text, places in worded.filter(pl.col("places").list.len() > 0).iter_rows():
+        del places[_MOST_PHRASES // 2 : -_MOST_PHRASES // 2]
+        found += [(page, place, text[place : place + longest]) for place in places]
+    schema = {"page": pl.UInt32, "place": pl.UInt32, "phrase": pl.String}
+    # Searching these short stretches for their phrases is much quicker than the pages again.
+    first = pl.col("phrase").str.extract_many(spellings, **options).list.first()
+    return pl.DataFrame(found, schema, orient="row").with_columns(first)
+
+
+def _lines(pages: pl.DataFrame) -> pl.DataFrame:
+    found = _phrases(pages).group_by("page", maintain_order=True).agg("place", "phrase")
+    worded, rows = pages.select("address", *_OF_LINES)[found["page"]].hstack(found), []
     for page in worded.iter_rows(named=True):
-        reader, found = CreditReader(page), [*zip(page["places"], page["phrases"], strict=True)]
-        del found[_MOST_PHRASES // 2 : -_MOST_PHRASES // 2]
-        rows += [(page["page"], *credit) for one in found for credit in reader.credits(*one)]
+        reader, own = CreditReader(page), zip(page["place"], page["phrase"], strict=True)
+        rows += [(page["page"], *credit) for one in own for credit in reader.credits(*one)]
     return pl.DataFrame(rows, _FOUND, orient="row")
 
 
