@@ -23,6 +23,7 @@ NAMES = (
         "collect",
         "serve",
         "streaming",
+        "alternative",
     ),
 )
 TABLE = re.compile(r"(\| Task \|.*\n\|[-:| ]+\n)((?:\|.*\n)*)")
