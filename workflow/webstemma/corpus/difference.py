@@ -134,3 +134,12 @@ def selected_documents(
         )
         stored = documents.select("row", *(name for name in columns if name != "number")).collect()
         yield stored.with_columns(by_file[file]["number"]).select(columns)
+
+
+def documents_by_number(
+    study: Study, snapshot: str, numbers: NDArray[np.integer], columns: list[str]
+) -> Iterator[pl.DataFrame]:
+    """Yield chunks of the documents that have these numbers, as `selected_documents` does."""
+    if len(numbers):
+        every = study.scan(DOCUMENT_KEYS, snapshot).select("number").collect().to_series()
+        yield from selected_documents(study, snapshot, np.isin(every.to_numpy(), numbers), columns)

@@ -2,16 +2,12 @@
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from webstemma.core.arrays.factorize import Keys, pair_keys
 from webstemma.core.hashing import mixed, stable_hash
-from webstemma.core.storage.partitions import partitions
+from webstemma.core.storage.partitions import string_ranks
 from webstemma.core.storage.store import Study, row_count
 from webstemma.corpus.schemas import DOCUMENT_KEYS, DOCUMENTS
-
-_SORTED_URL_BYTES = 400
-_SAMPLED_URLS = 10_000
 
 
 def page_keys(pages: pl.DataFrame) -> pl.DataFrame:
@@ -34,21 +30,6 @@ def write_document_keys(study: Study, snapshot: str, hashes: pl.DataFrame) -> No
     keys = hashes.with_columns(
         file=np.arange(len(files), dtype=np.uint32).repeat(counts),
         row=np.concatenate([np.arange(count, dtype=np.uint32) for count in counts]),
-        number=_ranks_by_url(study, snapshot, sum(counts)),
+        number=string_ranks(study, study.scan(DOCUMENTS, snapshot), "url", sum(counts)),
     )
     study.write(DOCUMENT_KEYS, snapshot, keys)
-
-
-def _ranks_by_url(study: Study, snapshot: str, total: int) -> NDArray[np.uint32]:
-    """Sort one range of URLs at a time, with the edges of the ranges taken from a sample."""
-    urls, url = study.scan(DOCUMENTS, snapshot).select("url").with_row_index("row"), pl.col("url")
-    edges, count = pl.Series(dtype=pl.String), study.partition_count(total * _SORTED_URL_BYTES)
-    if count > 1:
-        sample = urls.filter(pl.col("row") % (total // _SAMPLED_URLS + 1) == 0)
-        spread = sample.collect(engine="streaming")["url"].sort()
-        edges = spread.gather_every(step := len(spread) // count + 1, step)
-    ranks, done = np.empty(total, np.uint32), 0
-    for own in partitions(study, urls, pl.lit(edges).search_sorted(url), count):
-        ranks[own.sort(url)["row"].to_numpy()] = np.arange(done, done + len(own))
-        done += len(own)
-    return ranks

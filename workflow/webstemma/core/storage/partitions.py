@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 import polars.selectors as cs
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from webstemma.core.arrays.buffers import Integers, bounds_of
 from webstemma.core.arrays.factorize import Keys, as_keys
@@ -17,6 +18,7 @@ from webstemma.core.arrays.kernels import kernel
 from webstemma.core.storage.store import Study
 
 _CACHED_ROWS, _FEWEST_FOR_CACHE, _MOST_FOR_CACHE = 100_000, 8, 512
+_SORTED_STRING_BYTES, _SAMPLED_STRINGS = 400, 10_000
 
 
 class _Run(NamedTuple):
@@ -76,6 +78,24 @@ def sorted_partitions(
     place = pl.col(key).cast(pl.Int64) * count // max(stop, 1)
     for own in partitions(study, rows, place, count):
         yield own.sort(key, maintain_order=True)
+
+
+def string_ranks(study: Study, rows: pl.LazyFrame, key: str, total: int) -> NDArray[np.uint32]:
+    """Return the rank of each of the `total` rows by a short string. Ties keep their order.
+
+    One range of strings is sorted at a time, with the edges of the ranges taken from a sample.
+    """
+    rows = rows.select(key).with_row_index("row")
+    edges, count = pl.Series(dtype=pl.String), study.partition_count(total * _SORTED_STRING_BYTES)
+    if count > 1:
+        sample = rows.filter(pl.col("row") % (total // _SAMPLED_STRINGS + 1) == 0)
+        spread = sample.collect(engine="streaming")[key].sort()
+        edges = spread.gather_every(step := len(spread) // count + 1, step)
+    ranks, done = np.empty(total, np.uint32), 0
+    for own in partitions(study, rows, pl.lit(edges).search_sorted(pl.col(key)), count):
+        ranks[own.sort(key, "row")["row"].to_numpy()] = np.arange(done, done + len(own))
+        done += len(own)
+    return ranks
 
 
 @kernel

@@ -7,7 +7,7 @@ import polars as pl
 
 from webstemma.core import urls
 from webstemma.core.arrays.buffers import Integers
-from webstemma.core.storage.store import Study
+from webstemma.core.storage.store import Study, gathered
 from webstemma.corpus.documents import numbered_texts
 from webstemma.corpus.links import links_of
 from webstemma.meaning.credit.schemas import CREDITS
@@ -18,6 +18,9 @@ HOME_LINK, MENTIONED, HINTED, DEEP_LINK, CREDITED = 1, 2, 3, 4, 5
 host that is mentioned without being named as a source may be a partner or an email address."""
 
 _STRENGTHS = {"canonical": CREDITED, "page": CREDITED, "nearby": CREDITED, "hint": HINTED}
+
+_ROWS_AT_ONCE = 200_000
+"""Links and credits are looked up so many at a time, since each look-up has a high fixed cost."""
 
 _HABIT_PAGES = 3
 """A site defers to another if so many of its pages cite that one, and so many times as many as
@@ -78,16 +81,21 @@ def mentioned_sites(study: Study, pages: pl.DataFrame, sites: pl.DataFrame) -> p
     return _cited(pages, named)
 
 
-def citations(study: Study, pages: pl.DataFrame) -> pl.DataFrame:
-    """The pages' rows, once for each `strength` with which they cite an `other_site` of theirs."""
-    sites = pages.select(other_site=pl.col("site").unique())
+def citations(study: Study, pages: pl.DataFrame, sites: pl.DataFrame | None = None) -> pl.DataFrame:
+    """The pages' rows, once for each `strength` with which they cite an `other_site`.
+
+    The `sites` that are looked for are by default those of the pages.
+    """
+    sites = pages.select(other_site=pl.col("site").unique()) if sites is None else sites
 
     def linked(snapshot: str, own: pl.DataFrame) -> Iterator[pl.DataFrame]:
-        return (_linked(links, sites) for links in links_of(study, snapshot, own["url"]))
+        for links in gathered(links_of(study, snapshot, own["url"]), _ROWS_AT_ONCE):
+            yield _linked(links, sites)
 
     def credited(snapshot: str, own: pl.DataFrame) -> Iterator[pl.DataFrame]:
-        for credits in study.chunks(CREDITS, snapshot):
-            yield _credited(credits.join(own, on="url", how="semi"), sites)
+        wanted = (rows.join(own, on="url", how="semi") for rows in study.chunks(CREDITS, snapshot))
+        for credits in gathered(wanted, _ROWS_AT_ONCE):
+            yield _credited(credits, sites)
 
     mentioned = mentioned_sites(study, pages, sites)
     return pl.concat([_cited(pages, linked), _cited(pages, credited), mentioned])
