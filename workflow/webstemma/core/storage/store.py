@@ -217,7 +217,7 @@ class PartWriter:
         frame.lazy().select(columns).sink_parquet(
             self.folder / self.next_name,
             compression=self.table.compression,
-            compression_level=2 if self.table.compression == "zstd" else None,
+            compression_level=3 if self.table.compression == "zstd" else None,
             data_page_size=_PAGE_BYTES,
             row_group_size=self.table.row_group_size,
         )
