@@ -12,19 +12,9 @@ from benchmarks.harness import Bench, Row
 HERE = Path(__file__).parent
 PAGE = HERE.parent / "docs" / "performance.md"
 NAMES = (
-    *("start", "genealogy", "scale", "shapes", "one_file", "ingest", "passages", "trace", "stages"),
-    *(
-        "graph",
-        "graph_huge",
-        "replay",
-        "logs",
-        "survey",
-        "temporal",
-        "collect",
-        "serve",
-        "streaming",
-        "alternative",
-    ),
+    *("start", "alternative", "genealogy", "series", "scale", "hosts", "one_file", "ingest"),
+    *("passages", "trace", "stages", "graph", "graph_huge", "replay", "logs", "survey"),
+    *("temporal", "collect", "serve", "streaming"),
 )
 TABLE = re.compile(r"(\| Task \|.*\n\|[-:| ]+\n)((?:\|.*\n)*)")
 

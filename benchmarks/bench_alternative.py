@@ -37,10 +37,12 @@ def _compare(bench: Bench, snapshots: Snapshots, size: str) -> Iterator[Row]:
     ours = _provenance(bench, snapshots)
     print_profile(bench.cache / "alternative-study")
 
-    texts = bench.fresh("alternative-texts")
     folders = [folder for snapshot in snapshots.values() for folder in snapshot]
-    extraction = python("-m", "benchmarks.baselines.trafilatura", texts, *folders)
-    yield Row("`run provenance`, against extraction alone", size, ours, "trafilatura", extraction)
+    for settings in ("default", "fast"):
+        texts = bench.fresh("alternative-texts")
+        extraction = python("-m", "benchmarks.baselines.trafilatura", settings, texts, *folders)
+        task = f"`run provenance`, against {settings} extraction alone"
+        yield Row(task, size, ours, f"trafilatura, {settings}", extraction)
 
     if bench.large:
         return
@@ -48,7 +50,7 @@ def _compare(bench: Bench, snapshots: Snapshots, size: str) -> Iterator[Row]:
         print(passim.MISSING)
         return
     both = extraction + _passim(texts, bench.fresh("alternative-passim"))
-    yield Row("`run provenance`", size, ours, "trafilatura, then passim", both)
+    yield Row("`run provenance`", size, ours, "trafilatura, fast, then passim", both)
 
 
 def run(bench: Bench) -> Iterator[Row]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from benchmarks.harness import Bench, Row, print_profile, python, webstemma
+from benchmarks.harness import Bench, Row, bytes_under, print_profile, python, webstemma
 
 
 def run(bench: Bench) -> Iterator[Row]:
@@ -11,4 +11,6 @@ def run(bench: Bench) -> Iterator[Row]:
     for task, target in (("`run genealogy`", "genealogy"), ("`run`, all stages", "all")):
         ours = webstemma("run", study := bench.study(fresh=True), target, "--config", "memory=2GB")
         yield Row(task, bench.size, ours, "expert's script", script)
-    print_profile(study)
+        print_profile(study)
+    size = bytes_under(study / "results") / bytes_under(*snapshots)
+    print(f"The results take {size:.2f} times the size of the archives.")

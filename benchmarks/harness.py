@@ -110,12 +110,16 @@ def longest_chain(study: Path) -> list[tuple[str, float]]:
     return longest(jobs)
 
 
-def print_profile(study: Path) -> None:
+def print_profile(study: Path, since: float = 0) -> None:
     rules: defaultdict[str, Cost] = defaultdict(lambda: Cost(0))
-    for rule, cost in job_costs(study):
+    for rule, cost in job_costs(study, since):
         rules[rule] += cost
     for rule, cost in sorted(rules.items(), key=lambda item: -item[1].seconds):
         print(f"  {rule:<20}{cost.seconds:8.1f} CPU s{(cost.peak_bytes or 0) / 1e6:7,.0f} MB")
+
+
+def bytes_under(*folders: Path) -> int:
+    return sum(file.stat().st_size for folder in folders for file in folder.rglob("*"))
 
 
 def webstemma(*arguments: object) -> Cost:

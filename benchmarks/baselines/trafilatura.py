@@ -1,9 +1,10 @@
-"""The distinct main texts of WARC files, by trafilatura on all cores: OUT FOLDER...
+"""The distinct main texts of WARC files, by trafilatura on all cores: SETTINGS OUT FOLDER...
 
 Give the folders oldest first, since a text keeps the URL and date of its first capture. A repeated
 body is extracted once. OUT gets JSON Lines in passim's format, with the site as the series.
 """
 
+import functools
 import itertools
 import json
 import os
@@ -18,6 +19,12 @@ from urllib.parse import urlsplit
 from fastwarc.warc import ArchiveIterator, WarcRecordType
 from trafilatura import extract
 from xxhash import xxh3_64_intdigest as digest
+
+SETTINGS = {
+    "default": {},
+    # These are the three settings that trafilatura's manual advises for speed.
+    "fast": {"fast": True, "include_comments": False, "include_tables": False},
+}
 
 
 class Capture(NamedTuple):
@@ -44,15 +51,14 @@ def is_new(content: bytes, seen: set[int]) -> bool:
     return len(seen) > before
 
 
-def document(capture: Capture) -> dict[str, str]:
+def document(settings: str, capture: Capture) -> dict[str, str]:
     url, date, body = capture
-    # These are the three settings that trafilatura's manual advises for speed.
-    text = extract(body, fast=True, include_comments=False, include_tables=False) or ""
+    text = extract(body, **SETTINGS[settings]) or ""
     site = (urlsplit(url).hostname or "").removeprefix("www.")
     return {"url": url, "date": date, "series": site, "text": text}
 
 
-def main(out: Path, *folders: Path) -> None:
+def main(settings: str, out: Path, *folders: Path) -> None:
     bodies: set[int] = set()
     texts: set[int] = set()
     distinct = (capture for capture in captures(folders) if is_new(capture.body, bodies))
@@ -63,10 +69,11 @@ def main(out: Path, *folders: Path) -> None:
         parts = itertools.cycle(
             [stack.enter_context((out / f"{core}.jsonl").open("w")) for core in range(cores)]
         )
-        for number, found in enumerate(pool.imap(document, distinct, chunksize=16)):
+        documents = pool.imap(functools.partial(document, settings), distinct, chunksize=16)
+        for number, found in enumerate(documents):
             if found["text"] and is_new(found["text"].encode(), texts):
                 print(json.dumps({"id": str(number), **found}), file=next(parts))
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(sys.argv[1], *map(Path, sys.argv[2:]))

@@ -25,7 +25,7 @@ def test_each_distinct_text_is_written_once_with_its_first_capture(tmp_path, mon
         for year, pages in ((2020, old_pages), (2021, new_pages))
     ]
     monkeypatch.chdir(CHECKOUT)
-    python("-m", "benchmarks.baselines.trafilatura", tmp_path / "texts", *folders)
+    python("-m", "benchmarks.baselines.trafilatura", "fast", tmp_path / "texts", *folders)
     parts = [part for part in (tmp_path / "texts").iterdir() if part.stat().st_size]
     texts = pl.read_ndjson(parts).sort("date")
     assert texts["id"].is_unique().all()
