@@ -9,7 +9,7 @@ import pytest
 
 from tests.archive.forge import save, zipped
 from webstemma.core.errors import UserError
-from webstemma.core.storage import tabular
+from webstemma.core.storage import delimited
 from webstemma.core.storage.store import Study
 from webstemma.search.logs import Log
 
@@ -119,7 +119,7 @@ def test_ids_times_and_ranks_are_not_taken_for_counts(tmp_path):
 
 
 def test_sums_do_not_depend_on_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr(tabular, "BLOCK", 8000)
+    monkeypatch.setattr(delimited, "BLOCK", 8000)
     rng = random.Random(0)
     rows = [(rng.randrange(9), f"q{rng.randrange(300)}", rng.randrange(2)) for _ in range(1500)]
     text = "AnonID,Query,QueryTime\n" + "".join("{},{},{}\n".format(*row) for row in rows)

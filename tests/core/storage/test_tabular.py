@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from webstemma.core.errors import UserError
-from webstemma.core.storage import tabular
+from webstemma.core.storage import delimited, tabular
 from webstemma.core.storage.tabular import load_table
 from webstemma.search.counts import whole_numbers
 
@@ -63,6 +63,7 @@ def test_what_the_csv_module_writes_reads_back_across_blocks(tmp_path_factory, r
     csv.writer(text := io.StringIO()).writerows([("site", "sector"), *rows])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(tabular, "BLOCK", 16)
+        patch.setattr(delimited, "BLOCK", 16)
         table = load(tmp_path_factory.mktemp("sheet"), text.getvalue())
     assert table.drop("line").rows() == rows
     spans = [1 + "".join(row).count("\n") for row in rows]

@@ -30,7 +30,7 @@ from webstemma.archive.text import as_html, is_text, paragraphs_of, title_elemen
 from webstemma.core.errors import UserError
 from webstemma.core.output.wording import shortened
 from webstemma.core.settings import field_name
-from webstemma.core.storage import tabular
+from webstemma.core.storage import delimited, tabular
 from webstemma.core.storage.json_records import is_json, is_json_lines
 from webstemma.core.text.charsets import decoded
 
@@ -78,7 +78,7 @@ def open_table(file: Path, named: bool = False) -> Table | None:
     is_parquet = tabular.is_parquet(file)
     first = "" if is_parquet else "".join(tabular.first_lines(file)[:1])
     if layout := _unleashed_layout(first):
-        return Table(tabular.read_delimited(file, layout))
+        return Table(delimited.read_delimited(file, layout))
     if _PAGE_LIST.match(first) and not named:
         return None
     in_json = not is_parquet and is_json(file)
@@ -126,18 +126,18 @@ def why_no_table(file: Path) -> str | None:
     return f"it has no column {' and '.join(lacking)}. Add that, or rename the columns"
 
 
-def _unleashed_layout(first_line: str) -> tabular.Layout | None:
+def _unleashed_layout(first_line: str) -> delimited.Layout | None:
     """After the URL come the server's type, the detected type, the language and the text."""
     if not _UNLEASHED.match(first_line):
         return None
-    cells = tabular.split_cells(first_line, ",")
+    cells = delimited.split_cells(first_line, ",")
     url = next(at for at, cell in enumerate(cells) if "://" in cell)
     if len(cells) <= url + 4 or len(cells[url + 3]) > 5:
         return None
     if not any(re.match(r"[\w-]+/[\w.+-]+|unknown$", cell) for cell in cells[url + 1 : url + 3]):
         return None
     places = {"url": url, "mime": url + 1, "detected_mime": url + 2, "content": url + 4}
-    return tabular.Layout(",", {"crawl_date": 0, **places}, url + 5)
+    return delimited.Layout(",", {"crawl_date": 0, **places}, url + 5)
 
 
 def row_records(table: Table, largest: int) -> Iterator[Record]:

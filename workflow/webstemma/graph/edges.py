@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from webstemma.core.errors import UserError
-from webstemma.core.storage import tabular
+from webstemma.core.storage import delimited, tabular
 from webstemma.core.storage.tabular import find_columns
 from webstemma.graph.algorithms.arcs import BLOCK, Pairs
 from webstemma.graph.node_numbers import Integers, Names
@@ -155,7 +155,7 @@ def _kind(cell: str) -> str:
     return "host" if re.fullmatch(r"\S*[./:]\S+", cell) else "name"
 
 
-def _text_layout(file: Path) -> tuple[tabular.Layout, str]:
+def _text_layout(file: Path) -> tuple[delimited.Layout, str]:
     """Work out a text list's layout, and its commonest kind of id, from its first lines of data."""
     with tabular.open_text(file) as stream:
         lines = ((number, line.strip("\ufeff \n")) for number, line in enumerate(stream, 1))
@@ -164,7 +164,7 @@ def _text_layout(file: Path) -> tuple[tabular.Layout, str]:
 
     def split(separator: str) -> dict[int, list[str]]:
         spaced = {n: re.sub(r"\s", " ", t) if separator == " " else t for n, t in head.items()}
-        cut = {n: tabular.split_cells(t.rstrip(separator), separator) for n, t in spaced.items()}
+        cut = {n: delimited.split_cells(t.rstrip(separator), separator) for n, t in spaced.items()}
         return {number: [cell.strip() for cell in cells] for number, cells in cut.items()}
 
     def merit(separator: str) -> tuple[int, int]:
@@ -198,7 +198,7 @@ def _text_layout(file: Path) -> tuple[tabular.Layout, str]:
         separator = " " if separator == "\t" and not width else separator
         kind = "unsigned" if any(i.isdecimal() and int(i[:21]) >= 2**63 for i in ids) else kind
     width = width or max(2, statistics.mode([*map(len, data)] or [2]))
-    return tabular.Layout(separator, places, width, header, padded=True), kind
+    return delimited.Layout(separator, places, width, header, padded=True), kind
 
 
 def _copy_text(file: Path, copy: Path) -> None:
@@ -208,7 +208,7 @@ def _copy_text(file: Path, copy: Path) -> None:
     ids = pl.when(ids.str.contains("[./:]")).then(ids) if kind == "URL" else ids
     schema = pl.DataFrame(schema=dict.fromkeys(HEADINGS, dtype)).to_arrow().schema
     with pq.ParquetWriter(copy, schema, use_dictionary=False) as writer:
-        for rows in tabular.read_delimited(file, layout, _COMMENT):
+        for rows in delimited.read_delimited(file, layout, _COMMENT):
             arcs = rows.select(ids.cast(dtype, strict=False))
             if dtype != pl.String and any(end.has_nulls() for end in arcs):
                 real = ids.cast(pl.Float64, strict=False)

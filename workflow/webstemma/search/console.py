@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from webstemma.core.errors import UserError
+from webstemma.core.storage.delimited import split_cells
 from webstemma.core.storage.tabular import (
     SEPARATORS,
     columns_in,
     first_lines,
     open_bytes,
-    split_cells,
 )
 from webstemma.search.console_tables import HEADINGS, ConsoleTable, console_table
 from webstemma.search.settings import LogColumn

@@ -10,7 +10,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from webstemma.core.storage.tabular import SEPARATORS, first_lines, is_parquet, split_cells
+from webstemma.core.storage.delimited import split_cells
+from webstemma.core.storage.tabular import SEPARATORS, first_lines, is_parquet
 from webstemma.search.settings import LogColumn
 
 HEADINGS = {
