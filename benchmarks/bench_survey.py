@@ -16,8 +16,10 @@ from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import DOCUMENTS
+from webstemma.survey.comparing.history import Timeline
 from webstemma.survey.comparing.topics import (
     SiteTerms,
+    SiteTopics,
     find_topics,
     keep_terms,
     site_terms,
@@ -42,13 +44,21 @@ def _sum_up(shard: Shard, counts: PageCounts, snapshot: str) -> SiteMeasures:
 
 def _choose_stems(shard: Shard, measured: SiteMeasures, snapshot: str) -> SiteTerms:
     measured.publish(TERMS, snapshot)
-    terms = site_terms(shard.study, shard.study.scan(TERMS, snapshot))
-    keep_terms(kept := SiteTerms(shard), [terms])
+    timeline = Timeline([snapshot], [True])
+    terms = shard.study.scan(TERMS, snapshot)
+    samples = terms.select("site", "snapshot").unique().collect()
+    keep_terms(
+        kept := SiteTerms(shard), [(samples, site_terms(shard.study, terms, timeline))], timeline
+    )
     return kept
 
 
-@with_steps(_count, _sum_up, _choose_stems, find_topics)
-def measure(study: Study, snapshot: str, topics: Topics = Topics()) -> None:  # noqa: B008
+def _rank(shard: Shard, kept: SiteTerms, snapshot: str) -> SiteTopics:
+    return find_topics(shard, kept, [snapshot], Topics())
+
+
+@with_steps(_count, _sum_up, _choose_stems, _rank)
+def measure(study: Study, snapshot: str) -> None:
     """The part of a snapshot's job that the baseline does too."""
 
 

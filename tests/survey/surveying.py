@@ -1,5 +1,7 @@
 """Survey small made-up crawls in this process."""
 
+import itertools
+
 import polars as pl
 
 from tests.support import build_corpus
@@ -13,8 +15,8 @@ from webstemma.survey.settings import Featuring, Topics
 
 def surveyed(folder, snapshots, memory=8 * 10**9, urls="canonical", **featuring):
     study = Study(build_corpus(folder, snapshots, urls=urls).results, memory)
-    for name in snapshots:
-        write_survey(study, name, Identity(urls=urls), Topics())
+    for base, name in itertools.pairwise([None, *snapshots]):
+        write_survey(study, name, Identity(urls=urls), Topics(), base)
     write_comparisons(study, list(snapshots), Featuring(**featuring), Topics(), False)
     return study
 

@@ -23,6 +23,7 @@ rule graph_split:
     input:
         captures=CAPTURES.path(),
         documents=DOCUMENTS.path(),
+        document_keys=DOCUMENT_KEYS.path(),
         links=LINKS.path(),
         steps=steps_of("graph_split"),
     output:

@@ -1,5 +1,5 @@
 from webstemma.survey.schemas import CHANGES, COMPARED, DISCS, EQUALITY, FEATURED, MAP_FOLDER
-from webstemma.survey.schemas import SURVEY, SURVEYED
+from webstemma.survey.schemas import BY_SITE, CUMULATIVE, GROUPS, SURVEY, SURVEYED, TURNOVER
 from webstemma.survey.settings import Featuring, Topics
 
 SECTORS_FILE = named_files(
@@ -25,7 +25,9 @@ rule site_measures:
         captures=CAPTURES.path(),
         payloads=own_payloads,
         documents=DOCUMENTS.path(),
+        document_keys=DOCUMENT_KEYS.path(),
         links=LINKS.path(),
+        base=from_base(DOCUMENTS, SURVEY, TURNOVER, GROUPS, *CUMULATIVE),
         steps=steps_of("site_measures"),
     output:
         **by_name(part, *SURVEYED),
@@ -39,6 +41,7 @@ rule site_measures:
             "survey.measuring.measures:write_survey",
             identity=IDENTITY,
             topics=only(Topics, STUDY.survey),
+            base=base_of,
         ),
     shell:
         JOB
@@ -47,7 +50,7 @@ rule site_measures:
 rule site_comparisons:
     """Compare sites over time and with each other, find their topics, and write the tables."""
     input:
-        **by_name(parts, *SURVEYED),
+        **by_name(parts, *BY_SITE, TURNOVER),
         steps=steps_of("site_comparisons"),
     output:
         **by_name(part, *COMPARED),

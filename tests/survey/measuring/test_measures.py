@@ -213,10 +213,9 @@ def test_word_counts_match_re_and_counter(pages):
             expected.setdefault((group, word), []).append((count, content[word]))
     schema = {"group": pl.Int32, "text": pl.String, "navigation": pl.List(pl.UInt32)}
     found = count_words(pl.DataFrame(rows, schema, orient="row")).words
-    assert len(found) == len(expected)
-    for row in found.iter_rows(named=True):
-        counts, contents = zip(*expected[row["group"], row["form"]], strict=True)
-        present = [count for count in contents if count]
-        assert (row["count"], row["content"]) == (sum(counts), sum(contents))
-        assert row["pages"] == len(present)
-        assert not present or row["least"] == min(present)
+    found = found.partition_by("group", "form", as_dict=True)
+    assert found.keys() == expected.keys()
+    for key, rows in found.items():
+        counts, contents = zip(*expected[key], strict=True)
+        assert rows["count"].sum() == sum(counts)
+        assert +Counter(dict(rows["times", "pages"].rows())) == Counter(filter(None, contents))

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from webstemma.core.arrays.factorize import Factorization, Numbers, factorize_strings, pair_keys
+from webstemma.core.hashing import stable_hash
 from webstemma.core.jobs.outputs import Outputs
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
@@ -15,7 +16,7 @@ from webstemma.core.storage.store import Study
 from webstemma.core.urls import resolve
 from webstemma.corpus.difference import Difference
 from webstemma.corpus.identity.redirects import RedirectResolver
-from webstemma.corpus.schemas import CAPTURES, LINKS
+from webstemma.corpus.schemas import CAPTURES, DOCUMENT_KEYS, LINKS
 
 log = logging.getLogger(__name__)
 
@@ -126,16 +127,21 @@ def links_of(study: Study, snapshot: str, urls: pl.Series) -> Iterator[pl.DataFr
 
 
 def followed_links(
-    study: Study, snapshot: str, resolver: RedirectResolver, urls: pl.Series
+    study: Study, snapshot: str, resolver: RedirectResolver
 ) -> Iterator[tuple[Links, pl.DataFrame]]:
     """Yield chunks of links, with the `status` and the `document` that each target leads to.
 
-    Pages and documents are positions in `urls`, which lists all of the snapshot's. -1 means none.
+    Pages and documents are given by their `number` in `DOCUMENT_KEYS`. -1 means none.
     """
-    documents = factorize_strings(urls)
+    keys, numbers = study.scan(DOCUMENT_KEYS, snapshot).select("url_key", "number").collect()
+    documents, numbered = Factorization(keys), np.append(numbers, -1).astype(np.int32)
+
+    def number_of(urls: pl.Series) -> Numbers:
+        hashes = urls.to_frame().select(stable_hash(pl.first().fill_null(""))).to_series()
+        return numbered[documents.find(hashes)]
+
     for chunk in study.chunks(LINKS, snapshot, columns=["url", "target"]):
         distinct, runs = factorize_strings(chunk["target"]), chunk["url"].rle().struct.unnest()
-        pages = documents.find(runs["value"].hash()).repeat(runs["len"])
         ends = resolver(targets := chunk["target"].gather(distinct.firsts))
-        ends = ends.with_columns(document=documents.find(ends["document"].hash()))
-        yield Links(pages, distinct.numbers, targets), ends
+        ends = ends.with_columns(document=number_of(ends["document"]))
+        yield Links(number_of(runs["value"]).repeat(runs["len"]), distinct.numbers, targets), ends

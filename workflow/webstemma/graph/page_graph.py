@@ -41,9 +41,8 @@ class SolvedParts(Outputs):
 
 def follow_links(shard: Shard, snapshot: str, identity: Identity) -> Arcs:
     followed = Arcs(shard)
-    urls = shard.study.scan(DOCUMENTS, snapshot).select("url").sort("url").collect()["url"]
     resolver, outside = RedirectResolver(shard.study.scan(CAPTURES, snapshot), identity), 0
-    for links, ends in followed_links(shard.reader, snapshot, resolver, urls):
+    for links, ends in followed_links(shard.reader, snapshot, resolver):
         targets = ends["document"].to_numpy().take(links.numbers)
         inside = np.flatnonzero(targets >= 0)
         outside += len(targets) - len(inside)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from webstemma.core.arrays.factorize import Factorization, sum_by
+from webstemma.core.arrays.factorize import sum_by
 from webstemma.core.storage.partitions import partition_count, partitions
 from webstemma.core.storage.store import Spill, Study, row_count
 
@@ -25,6 +25,11 @@ def regrouped(
         yield from partitions(study, rows, key, partition_count(study, row_count(rows), ROW_BYTES))
     elif rows.files:
         yield from regrouped(study, rows.scan(), key)
+
+
+def net(rows: pl.DataFrame, keys: Sequence[str], counts: Sequence[str]) -> pl.DataFrame:
+    """Sum counts that may be negative, and leave out the rows in which all of them cancel."""
+    return sum_by(rows, keys, counts).filter(pl.any_horizontal(pl.col(counts) != 0))
 
 
 def by_size(survey: pl.LazyFrame) -> pl.Series:
@@ -92,15 +97,15 @@ class Best:
         if sum(map(len, self._rows)) > 4 * len(self._rows[0]) + _UNRANKED_ROWS:
             self._rows = [self.ranked().drop("rank")]
 
+    def contenders(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Return the rows that are among their group's highest, or tie with one that is."""
+        by = pl.col(self.by)
+        return rows.filter(by >= by.top_k(self.count).min().over(self.within))
+
     def ranked(self) -> pl.DataFrame:
-        rows, by = pl.concat(self._rows), pl.col(self.by)
-        groups = Factorization(rows.select(self.within).hash_rows())
-        rows = rows.with_columns(group=groups.numbers)
-        floors = rows.group_by("group").agg(by.top_k(self.count).min()).sort("group")[self.by]
         return (
-            rows.filter(by >= floors.gather(groups.numbers))
-            .sort("group", -by, self.tie)
-            .with_columns(rank=pl.int_range(1, pl.len() + 1).over("group"))
+            self.contenders(pl.concat(self._rows))
+            .sort(*self.within, -pl.col(self.by), self.tie)
+            .with_columns(rank=pl.int_range(1, pl.len() + 1).over(self.within))
             .filter(pl.col("rank") <= self.count)
-            .drop("group")
         )

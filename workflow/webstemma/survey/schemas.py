@@ -63,12 +63,55 @@ TAGS = Table(
     {**_SAMPLE, "tag": pl.String, "kind": pl.String, "count": pl.Int64, "pages": pl.Int64},
 )
 
+TURNOVER = Table(
+    "survey_turnover", "snapshot", {"snapshot": pl.String, "turnover": pl.Float64}, public=False
+)
+"""How much has changed since the words were last counted afresh. It is 0 if they were just now.
+
+Where it is more, the snapshot's rows in `WORDS`, `FRINGES` and `TERMS` are changes to the counts of
+the snapshot before, and may be negative.
+"""
+
+GROUPS = Table(
+    "survey_groups",
+    "snapshot",
+    {
+        "group": HASH,  # A group is a site's pages in one language.
+        "site": pl.String,
+        "language": pl.String,
+        "documents": pl.Int64,
+        "size": pl.Int64,  # This counts the pages that have text.
+        **dict.fromkeys(("sentences", "content", "letters"), pl.Int64),
+    },
+    public=False,
+)
+
 WORDS = Table(
     "survey_words",
     "snapshot",
-    {**_SAMPLE, "word": HASH, "count": pl.Int64},
+    {
+        **_SAMPLE,
+        "group": HASH,
+        "word": HASH,
+        "form": pl.String,
+        "times": pl.Int32,  # So many `pages` have the word this often outside their menus.
+        "pages": pl.Int32,
+        "count": pl.Int64,  # All of the word's tokens are counted in the row where `times` is 1.
+    },
     public=False,
 )
+
+FRINGE_WORDS = 32
+FRINGES = Table(
+    "survey_fringes",
+    "snapshot",
+    # So many `pages` begin with these `words` or, read backwards, end with them.
+    {"group": HASH, "is_end": pl.Boolean, "words": pl.Array(HASH, FRINGE_WORDS), "pages": pl.Int32},
+    public=False,
+)
+
+CUMULATIVE = (WORDS, FRINGES)
+"""A part of these tables begins with hard links to the files of the part that it changes."""
 
 TERMS = Table(  # This has only the words that can be topics.
     "survey_terms",
@@ -146,5 +189,7 @@ DISCS = Table(
 REDIRECTS = Table("survey_redirects", "snapshot", {**_SAMPLE, "key": pl.String}, public=False)
 """The URLs that only send their readers on."""
 
-SURVEYED = (SURVEY, OUTSIDE, TAGS, WORDS, TERMS, PAGES, REDIRECTS)
+BY_SITE = (SURVEY, OUTSIDE, TAGS, WORDS, TERMS, PAGES, REDIRECTS)
+"""The tables by which a site's snapshots are compared."""
+SURVEYED = (*BY_SITE, TURNOVER, GROUPS, FRINGES)
 COMPARED = (FEATURED, CHANGES, TOPICS, TRENDS, EQUALITY, DISCS)

@@ -1,18 +1,14 @@
 """How much each site changed from one of its snapshots to the next, and in what."""
 
-from collections.abc import Iterator
-
+import numpy as np
 import polars as pl
 
-from webstemma.core.arrays.factorize import Factorization, sum_by
 from webstemma.core.statistics.shares import ratio
 from webstemma.core.storage.store import Study
 from webstemma.corpus.identity.page_keys import common_key
-from webstemma.survey.comparing.topics import with_forms
-from webstemma.survey.measuring.formulas import keyness
-from webstemma.survey.regrouping import Best, regrouped
+from webstemma.survey.comparing.history import History, Samples, Timeline
+from webstemma.survey.regrouping import regrouped
 from webstemma.survey.schemas import OUTSIDE, PAGES, REDIRECTS, SIGNALS, TAGS, WORDS
-from webstemma.survey.settings import Topics
 
 REDESIGN_MEASURES = (
     *("pages", "bytes_per_page", "tokens_per_page", "links_per_page", "link_errors_per_page"),
@@ -33,70 +29,32 @@ _SIGNAL_PHRASES = {
 }
 
 
-def site_steps(survey: pl.DataFrame) -> pl.DataFrame:
-    """Pair each snapshot of a site (`new`) with its last one before (`old`), as a numbered `step`.
-
-    The rows of `survey` must be in time order.
-    """
-    return (
-        survey.select("site", pl.col("snapshot").shift().over("site").alias("old"), new="snapshot")
-        .drop_nulls()
-        .with_row_index("step")
-    )
-
-
-def _side_by_side(
-    study: Study, rows: pl.LazyFrame, item: str, steps: pl.DataFrame
-) -> Iterator[pl.DataFrame]:
-    """Yield each item's `old_count` and `new_count` in each `step`, with the step's two totals."""
-    sample = pl.struct("site", "snapshot").hash()
-    rows = rows.select(item, pl.col("count").cast(pl.Int64), sample=sample)
-    totals = rows.group_by("sample").agg(pl.sum("count")).collect()
-    # A sample is one site in one snapshot. It is the old side of at most one step, and the new side
-    # of at most one.
-    old, new = (
-        Factorization(steps.select(pl.struct("site", snapshot=side).hash()).to_series())
-        for side in ("old", "new")
-    )
-
-    def old_and_new(counts: pl.DataFrame, *keys: str) -> pl.DataFrame:
-        count, nothing = pl.col("count"), pl.lit(0, pl.Int64)
-        sides = [
-            counts.select(
-                *keys, step=old.find(counts["sample"]), old_count=count, new_count=nothing
-            ),
-            counts.select(
-                *keys, step=new.find(counts["sample"]), old_count=nothing, new_count=count
-            ),
-        ]
-        both = pl.concat(sides).filter(pl.col("step") >= 0).cast({"step": pl.UInt32})
-        return sum_by(both, ["step", *keys], ["old_count", "new_count"])
-
-    totals = old_and_new(totals).rename({"old_count": "old_total", "new_count": "new_total"})
-    for partition in regrouped(study, rows, item):
-        yield old_and_new(partition, item).join(totals, on="step")
-
-
 def _difference(
-    study: Study, rows: pl.LazyFrame, item: str, steps: pl.DataFrame, of_old: bool = False
+    study: Study, rows: pl.LazyFrame, item: str, samples: Samples, of_old: bool = False
 ) -> pl.Series:
     """Return how much the items differ in each step, from 0 to 1, or null if neither side has any.
 
     The difference is one minus the sum of each item's smaller share. With `of_old`, it is instead
     the share of the old items that the new side lacks.
     """
-    old, new = (pl.col(f"{s}_count") / pl.col(f"{s}_total").clip(1) for s in ("old", "new"))
-    old_count, new_count = pl.col("old_count"), pl.col("new_count")
-    old_is_less = new_count > 0 if of_old else old <= new
-    sums = pl.concat(
-        partition.group_by("step", "old_total", "new_total").agg(
-            (old_count * old_is_less).sum(), (new_count * ~old_is_less).sum()
-        )
-        for partition in _side_by_side(study, rows, item, steps)
-    )
-    sums = sums.group_by("step", "old_total", "new_total").sum()
-    difference = sums.select("step", difference=(1 - old - new).round(9).clip(0))
-    return steps.join(difference, on="step", how="left", maintain_order="left")["difference"]
+    new_total = samples.totals(rows)
+    old_total = new_total[samples.before]
+    old_sum, new_sum = np.zeros((2, len(new_total)))
+    for partition in regrouped(study, rows.select("site", "snapshot", item, "count"), item):
+        for step in History(partition, item, samples).steps():
+            old, new, sample = (
+                step[name].to_numpy() for name in ("old_count", "new_count", "sample")
+            )
+            is_less = (
+                new > 0
+                if of_old
+                else (old / old_total.clip(1)[sample] <= new / new_total.clip(1)[sample])
+            )
+            old_sum += np.bincount(sample, old * is_less, len(old_sum))
+            new_sum += np.bincount(sample, new * ~is_less, len(new_sum))
+    difference = pl.Series(1 - old_sum / old_total.clip(1) - new_sum / new_total.clip(1))
+    difference.scatter(np.flatnonzero(old_total + new_total == 0), None)
+    return difference.round(9).clip(0).gather(samples.steps["step"])
 
 
 def _moved_share(pages: pl.LazyFrame, redirects: pl.LazyFrame, steps: pl.DataFrame) -> pl.Series:
@@ -120,20 +78,21 @@ def _moved_share(pages: pl.LazyFrame, redirects: pl.LazyFrame, steps: pl.DataFra
 
 
 def score_changes(
-    study: Study, survey: pl.DataFrame, tables: dict[str, pl.LazyFrame]
+    study: Study, survey: pl.DataFrame, tables: dict[str, pl.LazyFrame], timeline: Timeline
 ) -> pl.DataFrame:
     """Score how much each site changed in each step, and say in words what changed most.
 
     `tables` has the same sites' rows of the other surveyed tables, by name.
     """
-    steps, pages = site_steps(survey), tables[PAGES.name]
+    samples = Samples(survey, timeline.of_whole_counts())
+    steps, pages = samples.steps, tables[PAGES.name]
     pages = pages.with_columns(page=common_key(pages), count=1)
     changes = steps.with_columns(
-        urls=_difference(study, pages, "page", steps, of_old=True),
+        urls=_difference(study, pages, "page", samples, of_old=True),
         urls_moved=_moved_share(pages, tables[REDIRECTS.name], steps),
-        words=_difference(study, tables[WORDS.name], "word", steps),
-        markup=_difference(study, tables[TAGS.name], "tag", steps),
-        outside_links=_difference(study, tables[OUTSIDE.name], "target_site", steps),
+        words=_difference(study, tables[WORDS.name], "word", Samples(survey, timeline)),
+        markup=_difference(study, tables[TAGS.name], "tag", samples),
+        outside_links=_difference(study, tables[OUTSIDE.name], "target_site", samples),
     ).with_columns(urls_gone=pl.col("urls") - pl.col("urls_moved"))
     for side in ("old", "new"):
         measures = pl.col(REDESIGN_MEASURES).name.prefix(f"{side}_")
@@ -187,28 +146,3 @@ def _from_to(measure: str) -> pl.Expr:
         return rounded.cast(pl.String).str.strip_suffix(".0")
 
     return pl.format(f"{measure.replace('_', ' ')} {{}} to {{}}", printed("old"), printed("new"))
-
-
-def trends(
-    study: Study, survey: pl.DataFrame, terms: pl.LazyFrame, settings: Topics
-) -> pl.DataFrame:
-    """Return the stems whose share of a site's text rose and fell the most."""
-    steps = site_steps(survey)
-    signed = keyness(*map(pl.col, ("new_count", "new_total", "old_count", "old_total")))
-    rose = pl.col("keyness") > 0
-    best = Best("keyness", "stem", ["step", "kind"], settings.topics)
-    for partition in _side_by_side(study, terms, "stem", steps):
-        best.add(
-            partition.with_columns(keyness=signed)
-            .filter(pl.col("keyness").abs() >= settings.min_keyness)
-            .with_columns(
-                pl.col("keyness").abs(),
-                kind=pl.when(rose).then(pl.lit("rose")).otherwise(pl.lit("fell")),
-            )
-        )
-    # A stem's word forms are taken from the snapshot in which it is more common.
-    snapshot = pl.when(pl.col("kind") == "rose").then("new").otherwise("old")
-    chosen = best.ranked().join(steps, on="step").with_columns(snapshot=snapshot)
-    return with_forms(chosen, terms, ["site", "snapshot", "stem"]).sort(
-        "site", "step", "kind", "rank"
-    )

@@ -7,13 +7,14 @@ import polars as pl
 from webstemma.core.jobs.outputs import Outputs, Rows
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
-from webstemma.core.schemas import WHOLE
+from webstemma.core.schemas import WHOLE, Table
 from webstemma.core.storage.store import Study
 from webstemma.corpus.identity.page_keys import key_of_page
 from webstemma.survey import schemas
-from webstemma.survey.comparing.changes import score_changes, trends
-from webstemma.survey.comparing.equality import lexical_equality
+from webstemma.survey.comparing.changes import score_changes
+from webstemma.survey.comparing.equality import lexical_equality, tokens_of
 from webstemma.survey.comparing.featured import compared_samples, featured_sites
+from webstemma.survey.comparing.history import Timeline
 from webstemma.survey.comparing.topics import (
     SiteTerms,
     SiteTopics,
@@ -23,28 +24,33 @@ from webstemma.survey.comparing.topics import (
 )
 from webstemma.survey.measuring.discs import discs
 from webstemma.survey.regrouping import regrouped, site_batches
-from webstemma.survey.schemas import SURVEY, SURVEYED, TERMS
+from webstemma.survey.schemas import BY_SITE, SURVEY, TERMS
 from webstemma.survey.settings import Featuring, Topics
 from webstemma.survey.tables import write_tables
 
 
 class SiteRows(Outputs):
     tables = (schemas.DISCS,)
-    surveyed: Mapping[str, Rows] = {table.name: Rows() for table in SURVEYED}
+    surveyed: Mapping[str, Rows] = {table.name: Rows() for table in BY_SITE}
     """The rows of all snapshots, addressed by their site. A single shard reads the tables."""
 
 
 class SiteChanges(SiteTerms):
-    tables = (schemas.TRENDS,)
     changes = Rows()
     """How much each site changed from one snapshot to the next."""
+
+
+def _compared_columns(rows: pl.LazyFrame, table: Table) -> pl.LazyFrame:
+    return tokens_of(rows) if table == schemas.WORDS else rows
 
 
 def route_sites(shard: Shard, snapshots: list[str], featuring: Featuring) -> SiteRows:
     """Send each site's rows to its shard. The pages on maps are shared out one by one."""
     study, routed = shard.study, SiteRows(shard)
-    for table in SURVEYED if shard.count > 1 else ():
-        for rows in shard.reader.chunks(table, *snapshots):
+    timeline = Timeline.read(study, snapshots)
+    for table in BY_SITE if shard.count > 1 else ():
+        for file in shard.share(timeline.files(study, table)):
+            rows = _compared_columns(pl.scan_parquet(file, glob=False), table).collect()
             routed.surveyed[table.name].send(rows, shard.owner("site"))
     survey = study.scan(SURVEY, *snapshots)
     is_featured = pl.col("site").is_in(featured_sites(survey, featuring)["site"].implode())
@@ -58,26 +64,23 @@ def route_sites(shard: Shard, snapshots: list[str], featuring: Featuring) -> Sit
     return routed
 
 
-def compare_snapshots(
-    shard: Shard, routed: SiteRows, snapshots: list[str], topics: Topics
-) -> SiteChanges:
-    """Score each site's changes, and find the words that rose and fell on it."""
+def compare_snapshots(shard: Shard, routed: SiteRows, snapshots: list[str]) -> SiteChanges:
+    """Score each site's changes, and settle the stems of its words."""
     study, found = shard.study, SiteChanges(shard)
+    timeline = Timeline.read(study, snapshots)
     tables = {
         table.name: routed.surveyed[table.name].of(shard).scan()
         if shard.count > 1
-        else study.scan(table, *snapshots)
-        for table in SURVEYED
+        else _compared_columns(timeline.scan(study, table), table)
+        for table in BY_SITE
     }
 
-    def compared(batch: dict[str, pl.LazyFrame]) -> pl.LazyFrame:
-        survey = batch[SURVEY.name].sort(pl.col("snapshot").cast(pl.Enum(snapshots))).collect()
-        found.changes.keep(score_changes(study, survey, batch))
-        terms = site_terms(study, batch[TERMS.name])
-        found.writer(schemas.TRENDS).gather(trends(study, survey, terms, topics))
-        return terms
+    def compared(batch: dict[str, pl.LazyFrame]) -> tuple[pl.DataFrame, pl.LazyFrame]:
+        survey = batch[SURVEY.name].collect()
+        found.changes.keep(score_changes(study, survey, batch, timeline))
+        return survey, site_terms(study, batch[TERMS.name], timeline)
 
-    keep_terms(found, map(compared, site_batches(study, tables)))
+    keep_terms(found, map(compared, site_batches(study, tables)), timeline)
     return found
 
 
@@ -95,7 +98,7 @@ def write_comparisons(
 ) -> None:
     found.publish(schemas.TOPICS)
     routed.publish(schemas.DISCS)
-    compared.publish(schemas.TRENDS)
+    found.publish(schemas.TRENDS)
     changes = compared.changes.all()
     ranked = changes.scan() if changes.files else schemas.CHANGES.empty().lazy().drop("rank")
     in_time = pl.col("new").cast(pl.Enum(snapshots))
@@ -105,6 +108,7 @@ def write_comparisons(
     featured = featured_sites(survey, featuring)
     study.write(schemas.FEATURED, WHOLE, featured)
     samples = compared_samples(featured, survey, featuring)
-    study.write(schemas.EQUALITY, WHOLE, lexical_equality(study, samples))
+    equality = lexical_equality(study, samples, Timeline.read(study, snapshots))
+    study.write(schemas.EQUALITY, WHOLE, equality)
     # The tables for people take less time to write than a job of their own takes to start.
     write_tables(study, snapshots, synthetic)

@@ -5,45 +5,49 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 
-from webstemma.core.storage.store import Study
-from webstemma.survey.regrouping import regrouped
+from webstemma.core.arrays.buffers import Integers
+from webstemma.core.arrays.factorize import Factorization
+from webstemma.core.arrays.kernels import kernel
+from webstemma.core.storage.partitions import partitions
+from webstemma.core.storage.store import Study, row_count
+from webstemma.survey.comparing.history import History, Samples, Timeline
+from webstemma.survey.regrouping import ROW_BYTES
 from webstemma.survey.schemas import EQUALITY, WORDS
 
 Matrix = NDArray[np.float64]
 
+_COUNT_BYTES = 100
+"""The memory that one word of one sample takes."""
 
-def lexical_equality(study: Study, samples: pl.DataFrame) -> pl.DataFrame:
+
+def tokens_of(words: pl.LazyFrame) -> pl.LazyFrame:
+    """Keep of `WORDS` what it takes to count the tokens of each word."""
+    return words.select("snapshot", "site", "word", "count").filter(pl.col("count") != 0)
+
+
+def lexical_equality(study: Study, samples: pl.DataFrame, timeline: Timeline) -> pl.DataFrame:
     """Measure the overlap of vocabulary for each pair of the survey's rows.
 
     `by_types` is the Jaccard index of the distinct words. `by_tokens` is the sum of each word's
     smaller share of the two texts.
     """
-    samples = samples.filter(pl.col("tokens") > 0).with_row_index("sample")
+    samples = samples.filter(pl.col("tokens") > 0)
     if samples.is_empty():
         return EQUALITY.empty()
     size, tokens = len(samples), samples["tokens"].to_numpy()
-    words = (
-        study.scan(WORDS, *samples["snapshot"].unique())
-        .filter(pl.col("site").is_in(samples["site"].implode()))
-        .join(samples.lazy().select("site", "snapshot", "sample"), on=["site", "snapshot"])
-        .select("sample", "word", "count")
-    )
+    words = tokens_of(timeline.scan(study, WORDS))
+    words = words.filter(pl.col("site").is_in(samples["site"].implode()))
     # The sums stay integers until the end, so that the partitioning cannot change the result.
-    shared, ours, theirs = np.zeros((3, size, size), np.int64)
-    for partition in regrouped(study, words, "word"):
-        column = partition["word"].rank("dense").to_numpy()
-        counts = sparse.csr_array(
-            (partition["count"].to_numpy(), (partition["sample"].to_numpy(), column)),
-            (size, column.max(initial=0) + 1),
-        )
-        for a in range(size - 1):
-            own, later = counts[[a]], counts[a + 1 :]
-            both = later[:, own.indices].tocoo()
-            b, of_a, of_b = both.row + a + 1, own.data[both.col], both.data
-            a_is_less = of_a / tokens[a] <= of_b / tokens[b]
-            shared[a] += np.bincount(b, minlength=size)
-            ours[a] += np.bincount(b, of_a * a_is_less, size).astype(np.int64)
-            theirs[a] += np.bincount(b, of_b * ~a_is_less, size).astype(np.int64)
+    sums = np.zeros((size, size, 3), np.int64)
+    needed = row_count(words) * ROW_BYTES + int(samples["types"].sum()) * _COUNT_BYTES
+    for partition in partitions(study, words, "word", study.partition_count(needed)):
+        history = History(partition, "word", Samples(samples, timeline))
+        counts, distinct = pl.concat(history.counts()), Factorization(history.items["word"])
+        places = distinct.numbers[counts["item"].to_numpy()], counts["sample"].to_numpy()
+        by_word = sparse.csr_array((counts["count"].to_numpy(), places), (len(distinct), size))
+        arrays = (by_word.indptr, by_word.indices, by_word.data, tokens)
+        _add_overlaps(sums, *(array.astype(np.int64) for array in arrays))
+    shared, ours, theirs = sums.transpose(2, 0, 1)
 
     first, second = np.triu_indices(size, 1)
     types, names = samples["types"].to_numpy(), samples.select("site", "snapshot")
@@ -55,6 +59,24 @@ def lexical_equality(study: Study, samples: pl.DataFrame) -> pl.DataFrame:
             pl.Series("by_tokens", (ours / tokens[:, None] + theirs / tokens)[first, second]),
         ]
     )
+
+
+@kernel
+def _add_overlaps(
+    sums: Integers, bounds: Integers, samples: Integers, counts: Integers, tokens: Integers
+) -> None:
+    """Count each word for each pair of its samples, with its tokens where its share is smaller."""
+    shares = np.empty(len(tokens))
+    for word in range(len(bounds) - 1):
+        start, end = bounds[word], bounds[word + 1]
+        for b in range(start, end):
+            share = shares[b - start] = counts[b] / tokens[samples[b]]
+            for a in range(start, b):
+                first, second = np.uintp(samples[np.uintp(a)]), np.uintp(samples[b])
+                is_less = shares[np.uintp(a - start)] <= share
+                sums[first, second, 0] += 1
+                sums[first, second, 1] += counts[np.uintp(a)] * is_less
+                sums[first, second, 2] += counts[b] * (not is_less)
 
 
 def mds(distances: Matrix, rounds: int = 300) -> Matrix:

@@ -10,18 +10,14 @@ from webstemma.core.arrays.buffers import Bytes, Integers, bounds_of
 from webstemma.core.arrays.factorize import Factorization, Numbers, pair_keys
 from webstemma.core.arrays.kernels import inlined, kernel
 from webstemma.core.text.tokens import split_words
+from webstemma.survey.schemas import FRINGE_WORDS
 
-_CONTENT, _PAGES, _LEAST, _PAGE, _ON_PAGE = range(5)
 _SPACE, _PERIOD, _BANG, _QUESTION = b" .!?"
-_NEVER = 2**31 - 1
-FRINGE_WORDS = 32
 
 
 class Counts(NamedTuple):
     words: pl.DataFrame
-    """A row for each `group` and `word` hash, with its `form` and its `count`. `content` is its
-    count outside menus, `pages` is how many pages have it there, and `least` is its lowest count on
-    those."""
+    """The `form`, `times`, `pages` and `count` of each `group` and `word`, as in `WORDS`."""
     sentences: pl.Series
     """The number of sentences in each page's content."""
     fringes: pl.DataFrame
@@ -35,37 +31,31 @@ def count_words(pages: pl.DataFrame) -> Counts:
     menus = pages["navigation"]
     groups = pages["group"].to_numpy().astype(np.int32).repeat(np.diff(words.bounds))
     distinct = Factorization(pair_keys(groups, words.hashes))
-    found = np.zeros((len(distinct), 5), np.int32)
-    found[:, [_LEAST, _PAGE, _ON_PAGE]] = _NEVER
-    sentences, outer_words = _count(
-        *(
-            found,
-            distinct.numbers,
-            words.hashes,
-            words.edges,
-            words.bounds,
-            words.data,
-            words.text_starts,
-        ),
+    once = np.zeros(len(distinct), np.int32)
+    repeated, sentences, outer_words = _count(
+        *(once, distinct.numbers, words.hashes, words.edges, words.bounds),
+        *(words.data, words.text_starts),
         menus.explode(empty_as_null=False).to_numpy().astype(np.int64),
         bounds_of(menus.list.len().to_numpy()),
     )
     first = distinct.firsts.astype(np.int64)
-    counted = {
-        "group": groups[first],
-        "word": words.hashes[first],
-        "form": words.strings(first),
-        "count": distinct.counts,
-        "content": found[:, _CONTENT],
-        "pages": found[:, _PAGES],
-        "least": np.minimum(found[:, _LEAST], found[:, _ON_PAGE]),
-    }
+    counted = pl.DataFrame(
+        {"group": groups[first], "word": words.hashes[first], "form": words.strings(first)}
+    )
+    alike = Factorization(pair_keys(*repeated.T))
+    rows, times = repeated[alike.firsts].T
+    counted = pl.concat(
+        [
+            counted.with_columns(times=pl.lit(1, pl.Int32), pages=once, count=distinct.counts),
+            counted[rows].with_columns(times=times, pages=alike.counts, count=pl.lit(0, pl.Int32)),
+        ]
+    )
     fringes = {
         "group": np.repeat(pages["group"].to_numpy(), 2),
         "is_end": np.tile([False, True], len(pages)),
         "words": outer_words,
     }
-    return Counts(pl.DataFrame(counted), pl.Series(sentences), pl.DataFrame(fringes))
+    return Counts(counted, pl.Series(sentences), pl.DataFrame(fringes))
 
 
 @inlined
@@ -83,7 +73,7 @@ def _ends_sentence(data: Bytes, at: int, end: int, is_last: bool) -> bool:
 
 @kernel
 def _count(
-    found: NDArray[np.int32],
+    once: Numbers,
     rows: Numbers,
     hashes: NDArray[np.uint64],
     edges: Integers,
@@ -92,30 +82,30 @@ def _count(
     text_starts: Integers,
     menus: Integers,
     menu_bounds: Integers,
-) -> tuple[Integers, NDArray[np.uint64]]:
-    """Add each token outside the menus to its row of `found`, which `rows` gives.
+) -> tuple[Numbers, Integers, NDArray[np.uint64]]:
+    """Count in `once` the pages that have a word once outside the menus. `rows` numbers the words.
 
-    Return each page's number of sentences, and its first and last words.
+    Return a word's number and its count for each page that has it more often, then each page's
+    number of sentences, and its first and last words.
     """
     pages = len(bounds) - 1
     sentences = np.empty(pages, np.int64)
     fringes = np.zeros((2 * pages, FRINGE_WORDS), np.uint64)
-    content = np.empty(len(hashes), np.uint64)
+    content, seen = np.empty(len(hashes), np.uint64), np.empty(len(once) + 1, np.int32)
+    on_page, repeated = np.zeros(len(once), np.int32), np.empty((len(hashes) // 2, 2), np.int32)
+    repeats = 0
     for page in range(pages):
         origin, last, menu, stops = text_starts[page], bounds[page + 1] - 1, menu_bounds[page], 0
-        length = 0
+        length = distinct = 0
         for token in range(bounds[page], last + 1):
             while menu < menu_bounds[page + 1] and origin + menus[menu] <= edges[2 * token]:
                 menu += 1
             if menu & 1:  # After an odd number of menu edges, the token is inside a menu.
                 continue
             row = np.uintp(rows[np.uintp(token)])
-            if found[row, _PAGE] != page:
-                found[row, _LEAST] = min(found[row, _LEAST], found[row, _ON_PAGE])
-                found[row, _PAGE], found[row, _ON_PAGE] = page, 0
-                found[row, _PAGES] += 1
-            found[row, _ON_PAGE] += 1
-            found[row, _CONTENT] += 1
+            seen[np.uintp(distinct)] = row
+            distinct += on_page[row] == 0
+            on_page[row] += 1
             content[np.uintp(length)] = hashes[np.uintp(token)]
             length += 1
             gap = edges[2 * token + 1]
@@ -123,7 +113,15 @@ def _count(
             if gap_end - gap > 1 or token == last:
                 stops += _ends_sentence(data, gap, gap_end, token == last)
         sentences[page] = stops
+        for place in range(distinct):
+            row = np.uintp(seen[place])
+            if on_page[row] == 1:
+                once[row] += 1
+            else:
+                repeated[repeats, 0], repeated[repeats, 1] = row, on_page[row]
+                repeats += 1
+            on_page[row] = 0
         for place in range(min(FRINGE_WORDS, length // 2)):
             fringes[2 * page, place] = content[place]
             fringes[2 * page + 1, place] = content[length - 1 - place]
-    return sentences, fringes
+    return repeated[:repeats], sentences, fringes

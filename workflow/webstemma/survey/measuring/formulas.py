@@ -1,5 +1,7 @@
 """The measures that are computed from counts. An undefined measure is null."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from webstemma.core.statistics.shares import ratio
@@ -53,3 +55,13 @@ def keyness(ours: pl.Expr, our_total: pl.Expr, theirs: pl.Expr, their_total: pl.
 
     strength = 2 * (part(ours, our_total) + part(theirs, their_total))
     return (strength * (ours - share * our_total).sign()).round(6)
+
+
+def may_be_key(counts: Sequence[pl.Expr], least: float) -> pl.Expr:
+    """Rule out, with no logarithm, most words whose keyness is not `least` in either direction.
+
+    `counts` are the arguments of `keyness`. G² is at most twice Pearson's chi-square.
+    """
+    a, m, b, n = (count.cast(pl.Float64) for count in counts)
+    # The margin covers the rounding of `keyness`.
+    return 2 * (a * n - b * m) ** 2 >= (least - 1e-3) * (a + b) * m * n

@@ -11,15 +11,15 @@ from webstemma.survey.measuring.markup import count_markup, measure_images, meas
 from webstemma.survey.measuring.outputs import PageCounts, SiteMeasures
 from webstemma.survey.measuring.structure import count_links, measure_structure
 from webstemma.survey.measuring.text import count_text, measure_text
-from webstemma.survey.schemas import SURVEY, SURVEYED, VOLUMES
+from webstemma.survey.schemas import CUMULATIVE, SURVEY, SURVEYED, TURNOVER, VOLUMES
 from webstemma.survey.settings import Topics
 
 
-def count_pages(shard: Shard, snapshot: str, identity: Identity) -> PageCounts:
+def count_pages(shard: Shard, snapshot: str, identity: Identity, base: str | None) -> PageCounts:
     """Count links, words and tags by file and not by site, so that a large site is shared out."""
     counts = PageCounts(shard)
     count_links(shard, counts, snapshot, identity)
-    count_text(shard, counts, snapshot)
+    count_text(shard, counts, snapshot, base)
     count_markup(shard, counts, snapshot)
     return counts
 
@@ -27,11 +27,13 @@ def count_pages(shard: Shard, snapshot: str, identity: Identity) -> PageCounts:
 def measure_sites(shard: Shard, counts: PageCounts, snapshot: str, topics: Topics) -> SiteMeasures:
     """Sum up the counts of each site."""
     measured = SiteMeasures(shard)
+    # This comes first, since the words of a site that has vanished must be taken away.
+    text = measure_text(shard, counts, measured, snapshot, topics)
     sites = measure_structure(shard, counts, measured, snapshot)
     if sites.is_empty():
         return measured
     for measures in (
-        measure_text(shard, counts, measured, snapshot, topics),
+        text,
         measure_tags(shard, counts, measured, snapshot),
         measure_images(shard, counts, snapshot),
     ):
@@ -43,7 +45,19 @@ def measure_sites(shard: Shard, counts: PageCounts, snapshot: str, topics: Topic
 
 @with_steps(count_pages, measure_sites)
 def write_survey(
-    study: Study, snapshot: str, identity: Identity, topics: Topics, *, measured: SiteMeasures
+    study: Study,
+    snapshot: str,
+    identity: Identity,
+    topics: Topics,
+    base: str | None = None,
+    *,
+    counts: PageCounts,
+    measured: SiteMeasures,
 ) -> None:
+    start = next(iter(counts.start.all()))
+    study.write(TURNOVER, snapshot, start.with_columns(snapshot=pl.lit(snapshot)))
+    base = start["base"].item()
     for table in SURVEYED:
-        measured.publish(table, snapshot)
+        if table != TURNOVER:
+            before = study.files(table, base) if base and table in CUMULATIVE else []
+            measured.publish(table, snapshot, before)

@@ -1,12 +1,16 @@
 """What the two steps of a snapshot's survey make."""
 
+from collections.abc import Mapping
+
 from webstemma.core.jobs.outputs import Outputs, Rows
-from webstemma.survey.schemas import SURVEYED
+from webstemma.survey.schemas import CUMULATIVE, SURVEYED
 
 
 class PageCounts(Outputs):
     """What was counted on the pages. All of it is addressed to the shard of the pages' site."""
 
+    start = Rows()
+    """Each shard's copy of one row, with the `base` of the word counts and their `turnover`."""
     documents = Rows()
     homes = Rows()
     """Each site's home page."""
@@ -18,10 +22,11 @@ class PageCounts(Outputs):
     outside = Rows()
     """How often a site links to each other site."""
     groups = Rows()
-    """The pages and sentences of each group, which is a site's pages in one language."""
+    """With the next two, what the added pages add to the base's rows and the removed take away."""
     fringes = Rows()
-    """The words with which pages begin and end, among which banners are sought."""
     words = Rows()
+    of_base: Mapping[str, Rows] = {table.name: Rows() for table in CUMULATIVE}
+    """The base's own rows, unless there is a single shard, which reads the tables."""
     tags = Rows()
     images = Rows()
 

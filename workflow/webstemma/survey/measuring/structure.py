@@ -13,7 +13,7 @@ from webstemma.core.storage.store import Study, row_count
 from webstemma.corpus.identity.redirects import RedirectResolver
 from webstemma.corpus.intake.outcomes import document_captures
 from webstemma.corpus.links import followed_links
-from webstemma.corpus.schemas import CAPTURES, DOCUMENTS
+from webstemma.corpus.schemas import CAPTURES, DOCUMENT_KEYS, DOCUMENTS
 from webstemma.corpus.settings import Identity
 from webstemma.meaning.owned_pages import identified
 from webstemma.survey.measuring.outputs import PageCounts, SiteMeasures
@@ -29,17 +29,12 @@ def count_links(shard: Shard, counts: PageCounts, snapshot: str, identity: Ident
     """Leave with each site's shard its documents, its home page and the counts of its links."""
     study, is_own = shard.study, shard.owns("site")
     captures = study.scan(CAPTURES, snapshot)
-    resolver, documents = (
-        RedirectResolver(captures, identity),
-        _documents(study, snapshot, identity),
-    )
-    own = documents.filter(is_own)
-    versions = study.scan(DOCUMENTS, snapshot).filter(is_own).select("url", version="content_hash")
-    counts.documents.keep(own.join(versions.collect(), on="url", maintain_order="left"))
+    resolver, own = RedirectResolver(captures, identity), _own_documents(shard, snapshot, identity)
+    counts.documents.keep(own)
     counts.homes.keep(_homes(captures.filter(is_own), own, resolver))
     redirects = captures.filter(is_own, pl.col("redirect").is_not_null())
     counts.redirects.keep(redirects.select("site", key=identified(identity)["key"]).collect())
-    _send_links(shard, counts, snapshot, documents, resolver)
+    _send_links(shard, counts, snapshot, resolver)
 
 
 def measure_structure(
@@ -63,9 +58,8 @@ def measure_structure(
                 snapshot=pl.lit(snapshot), rank=pl.int_range(1, pl.len() + 1).over("site")
             )
         )
-    size = int(documents["row"][-1]) + 1
-    distances = _distances(shard.study, edges.scan(), size, homes["node"])
-    pages = documents.with_columns(distance=distances.gather(documents["row"]))
+    distances = _distances(shard.study, edges.scan(), documents, homes["node"])
+    pages = documents.with_columns(distance=distances)
     pages = pages.filter(pl.col("node") == pl.col("row"))
     measured.writer(PAGES).add(pages.with_columns(snapshot=pl.lit(snapshot)))
 
@@ -86,15 +80,25 @@ def measure_structure(
     )
 
 
-def _documents(study: Study, snapshot: str, identity: Identity) -> pl.DataFrame:
-    """List the documents. `node` is the row that stands for all spellings of a page."""
+def _numbered(study: Study, snapshot: str, *columns: str) -> pl.LazyFrame:
+    """Scan some columns of the documents, and the `number` that orders them by URL."""
+    documents, keys = (study.scan(table, snapshot) for table in (DOCUMENTS, DOCUMENT_KEYS))
+    return pl.concat([documents.select(columns), keys.select("number")], how="horizontal")
+
+
+def _own_documents(shard: Shard, snapshot: str, identity: Identity) -> pl.DataFrame:
+    """List the documents of the shard's sites. `node` is the `row` of a page's first spelling."""
+    study, is_own = shard.study, shard.owns("site")
+    versions = _numbered(study, snapshot, "site", "url", "content_hash").filter(is_own)
     return (
         document_captures(study, snapshot)
+        .filter(is_own)
         .select("site", "url", "bytes", path=_PATH, **identified(identity))
-        .sort("url")
+        .join(versions.select("url", "number", version="content_hash"), on="url")
+        .collect(engine="streaming")
+        .sort("number")
         .with_row_index("row")
-        .with_columns(node=pl.min("row").over("key"))
-        .collect()
+        .with_columns(node=pl.min("row").over("site", "key"))
     )
 
 
@@ -130,28 +134,29 @@ def _homes(
 
 
 def _send_links(
-    shard: Shard,
-    counts: PageCounts,
-    snapshot: str,
-    documents: pl.DataFrame,
-    resolver: RedirectResolver,
+    shard: Shard, counts: PageCounts, snapshot: str, resolver: RedirectResolver
 ) -> None:
     """Send each site's shard the `links`, `outside` and `edges` of this shard's pages."""
-    sites = factorize_strings(documents["site"]).numbers
-    nodes = documents["node"].cast(pl.Int32).to_numpy()
+    names = (
+        shard.study.scan(DOCUMENTS, snapshot).select("site").unique().collect(engine="streaming")
+    )
+    hashed = _numbered(shard.study, snapshot, "site").with_columns(pl.col("site").hash())
+    hashes, numbers = hashed.collect(engine="streaming")
+    sites = np.empty(len(numbers), np.int32)
+    sites[numbers.to_numpy()] = factorize_strings(names["site"]).find(hashes)
     count, status, owner = pl.col("count"), pl.col("status"), shard.owner("site")
-    owners = documents.select(owner).to_series()
+    owners = pl.Series(names.select(owner).to_numpy()[sites, 0])
     internal = pl.col("site") == pl.col("target_site")
-    for links, ends in followed_links(shard.reader, snapshot, resolver, documents["url"]):
+    for links, ends in followed_links(shard.reader, snapshot, resolver):
         site, end = sites.take(links.pages), ends["document"].to_numpy().take(links.numbers)
         own = np.flatnonzero((end >= 0) & (site == sites.take(end)))
-        edges = pl.DataFrame({"source": nodes[links.pages[own]], "end": nodes[end[own]]})
+        edges = pl.DataFrame({"source": links.pages[own], "end": end[own]})
         counts.edges.send(edges, pl.lit(owners).gather("source"))
 
         pairs = Factorization(pair_keys(site, links.numbers))
         targets = ends.with_columns(target_site=urls.site(pl.lit(links.targets)))
         tally = targets[links.numbers[pairs.firsts]].with_columns(
-            documents["site"].gather(links.pages[pairs.firsts]), count=pairs.counts.astype(np.int64)
+            names["site"].gather(site[pairs.firsts]), count=pairs.counts.astype(np.int64)
         )
         kinds = tally.group_by("site").agg(
             links=count.sum(),
@@ -165,12 +170,16 @@ def _send_links(
         counts.outside.send(outside, owner)
 
 
-def _distances(study: Study, edges: pl.LazyFrame, size: int, homes: pl.Series) -> pl.Series:
+def _distances(
+    study: Study, edges: pl.LazyFrame, documents: pl.DataFrame, homes: pl.Series
+) -> pl.Series:
     """Return the fewest clicks from a home page to each node, or null if there is no path.
 
     Edges that do not fit in memory at once are swept in turns, until no distance changes.
     """
-    total = row_count(edges)
+    total, size = row_count(edges), len(documents)
+    nodes = np.zeros(documents["number"][-1] + 1, np.int32)
+    nodes[documents["number"].to_numpy()] = documents["node"].to_numpy()
     turns = study.partition_count(total * EDGE_BYTES)
     step = total // turns + 1
     clicks = np.full(size, np.inf)
@@ -178,7 +187,7 @@ def _distances(study: Study, edges: pl.LazyFrame, size: int, homes: pl.Series) -
     while True:
         before = clicks
         for turn in range(turns):
-            source, end = edges.slice(turn * step, step).collect().to_numpy().T
+            source, end = nodes.take(edges.slice(turn * step, step).collect().to_numpy().T)
             links = sparse.csr_array((np.ones(len(end), bool), (source, end)), (size, size + 1))
             # An extra start node links to each page with its known distance as the weight, plus 1,
             # since a weight of 0 would mean no link.

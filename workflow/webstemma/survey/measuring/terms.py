@@ -44,9 +44,7 @@ def unspaced_terms(pages: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     """
     text, form = pl.col("text"), pl.col("form")
     # The distinct words show which groups use such scripts, far more quickly than their texts do.
-    found = words.filter(form >= "\u0e00", pl.col("content") > 0).filter(
-        form.str.contains(_UNSPACED)
-    )
+    found = words.filter(form >= "\u0e00", pl.col("pages") > 0).filter(form.str.contains(_UNSPACED))
     if found.is_empty():
         return words.clear()
     pages = pages.filter(pl.col("group").is_in(found["group"].implode()))
@@ -75,9 +73,9 @@ def unspaced_terms(pages: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     return (
         pl.concat([runs.filter("whole").drop("whole"), pairs])
         .group_by("group", "page", "form")
-        .len()
-        .group_by("group", "form")
-        .agg(content=pl.col("len").sum(), pages=pl.len(), least=pl.col("len").min())
+        .len("times")
+        .group_by("group", "form", "times")
+        .len("pages")
         .with_columns(word=stable_hash(form), count=0)
         .select(words.columns)
         .cast(words.schema)
@@ -113,13 +111,15 @@ def stems(words: pl.DataFrame) -> pl.DataFrame:
     terms = words.filter(
         form.str.len_chars().is_between(2, LONGEST_TERM), form.str.contains(r"\p{L}")
     )
-    rows, found = [words["row"].clear()], list[str | None]()
+    rows, found = [words["row"].clear()], list[str]()
     for (language,), own in terms.partition_by("language", as_dict=True).items():
-        forms, stop = own["form"].to_list(), no_topics(language)
-        own_stems = map(simplified, forms) if language == "zh" else stemmed(forms, language)
-        pairs = zip(forms, own_stems, strict=True)
+        own = own.filter(~form.is_in(list(no_topics(language))))
+        forms = own["form"].to_list()
         rows.append(own["row"])
-        found += [None if word in stop else stem for word, stem in pairs]
+        if language == "zh" and forms:
+            found += simplified("\n".join(forms)).split("\n")
+        else:
+            found += stemmed(forms, language)
     stem = (
         words["form"].clear(len(words)).scatter(pl.concat(rows), pl.Series(found, dtype=pl.String))
     )

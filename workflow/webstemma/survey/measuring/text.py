@@ -1,128 +1,221 @@
-"""One pass over a snapshot's text, for its word lists and the measures that follow from them."""
+"""Count the words of the pages that came and went, and update each site's word lists by them."""
+
+import itertools
+from collections.abc import Iterable, Iterator
 
 import polars as pl
 
 from webstemma.core.arrays.factorize import Factorization, pair_keys, sum_by
+from webstemma.core.hashing import stable_hash
+from webstemma.core.jobs.outputs import Rows
 from webstemma.core.jobs.shards import Shard
+from webstemma.core.schemas import Table
+from webstemma.core.storage.partitions import partition_count, partitions
+from webstemma.core.storage.store import Study, row_count
+from webstemma.corpus.difference import Difference
 from webstemma.corpus.documents import text_batches
 from webstemma.corpus.language import languages
-from webstemma.corpus.schemas import DOCUMENTS
+from webstemma.corpus.payloads import CHUNK_BYTES
 from webstemma.survey.measuring.banners import banner_words
 from webstemma.survey.measuring.counting import count_words
 from webstemma.survey.measuring.formulas import coleman_liau, vocabulary
 from webstemma.survey.measuring.outputs import PageCounts, SiteMeasures
-from webstemma.survey.measuring.terms import UNSPACED_LANGUAGES, stems, unspaced_terms
-from webstemma.survey.regrouping import Sums, regrouped
-from webstemma.survey.schemas import TERMS, WORDS
+from webstemma.survey.measuring.terms import UNSPACED_LANGUAGES, unspaced_terms
+from webstemma.survey.measuring.topic_words import Setting, SiteWords, changed_terms
+from webstemma.survey.regrouping import ROW_BYTES, Sums, net
+from webstemma.survey.schemas import CUMULATIVE, FRINGES, GROUPS, SURVEY, TERMS, TURNOVER, WORDS
 from webstemma.survey.settings import Topics
 
+_LEAST_KEPT = 0.7
+"""A changed page is counted twice, so with fewer pages kept it is quicker to count all afresh."""
+_LEAST_TURNOVER, _MOST_TURNOVER = 1 / 16, 2
+"""A snapshot's turnover is the share of pages that came or went, and at least the first of these.
+Once the sum passes the second, words are counted afresh, so stored changes do not pile up."""
 
-def _in_template(topics: Topics) -> pl.Expr:
-    return pl.col("pages") >= (topics.template_share * pl.col("size")).clip(topics.template_pages)
-
-
-def count_text(shard: Shard, counts: PageCounts, snapshot: str) -> None:
-    """Count words by group, which is a site's pages in one language, and send them to its shard."""
-    columns = ["site", "language", "text", "navigation"]
-    for chunk in shard.reader.chunks(DOCUMENTS, snapshot, columns=columns):
-        if chunk.is_empty():
-            continue
-        chunk = chunk.with_columns(language=languages(chunk["language"], chunk["text"]))
-        keys = chunk.select("site", "language").hash_rows()
-        groups = Factorization(keys)
-        keys, owners = keys[groups.firsts], chunk[groups.firsts].select(shard.owner("site"))[:, 0]
-        chunk = chunk.with_columns(group=groups.numbers).sort("group")
-        words, sentences, fringes = zip(*map(count_words, text_batches(chunk)), strict=True)
-        pages = chunk.select(
-            "group", "site", "language", size=pl.col("text") != "", sentences=pl.concat(sentences)
-        )
-        counted = pl.concat(words)
-        for output, rows in (
-            (counts.groups, sum_by(pages, ["group"], ["size", "sentences"])),
-            (counts.fringes, pl.concat(fringes)),
-            (counts.words, pl.concat([counted, unspaced_terms(chunk, counted)])),
-        ):
-            owner = pl.lit(owners.gather(rows["group"]))
-            output.send(rows.with_columns(group=keys.gather(rows["group"])), owner)
+_COLUMNS = ["site", "language", "text", "navigation"]
+_GROUP_SUMS = ["documents", "size", "sentences", "content", "letters"]
+_VOCABULARY = ["site", "tokens", "types", "theoretical_vocabulary"]
 
 
-def _groups(counted: pl.DataFrame) -> pl.DataFrame:
-    """Sum up each group; `size` counts its pages with text.
+def _starting_point(study: Study, snapshot: str, base: str | None) -> tuple[Difference, float]:
+    """Return the pages to count, and the turnover since all were last counted."""
+    difference = Difference(study, snapshot, base, "text", _LEAST_KEPT)
+    if difference.base is not None:
+        turnover = study.scan(TURNOVER, difference.base).collect()["turnover"].item()
+        turnover += max(difference.added.mean() + difference.removed.mean(), _LEAST_TURNOVER)
+        if turnover <= _MOST_TURNOVER:
+            return difference, float(turnover)
+    return Difference(study, snapshot, None, "text"), 0.0
 
-    An unknown language becomes the site's.
-    """
+
+def count_text(shard: Shard, counts: PageCounts, snapshot: str, base: str | None = None) -> None:
+    """Send each site's shard the counts of its added pages, and the negated ones of its removed."""
+    difference, turnover = _starting_point(shard.study, snapshot, base)
+    counts.start.keep(pl.DataFrame({"base": [difference.base], "turnover": [turnover]}))
+    signed = itertools.chain(
+        (rows.with_columns(sign=1) for rows in difference.added_documents(shard, _COLUMNS)),
+        (rows.with_columns(sign=-1) for rows in difference.removed_documents(shard, _COLUMNS)),
+    )
+    for chunk in _in_large_chunks(signed):
+        _count(shard, counts, chunk.drop_nulls("site"))
+    if difference.base is not None and shard.count > 1:
+        groups = shard.study.scan(GROUPS, difference.base)
+        keys, owners = groups.select("group", shard.owner("site")).collect()
+        known = Factorization(keys)
+        for table in CUMULATIVE:
+            for rows in shard.reader.chunks(table, difference.base):
+                # A group that has vanished is not found, and its rows add up to nothing.
+                found = known.find(rows["group"])
+                owner = pl.lit(owners.gather(found[found >= 0]))
+                counts.of_base[table.name].send(rows.filter(found >= 0), owner)
+
+
+def _in_large_chunks(chunks: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Put small chunks together, since counting one has a fixed cost."""
+    waiting, size = [], 0
+    for chunk in chunks:
+        waiting.append(chunk)
+        if (size := size + int(chunk["text"].str.len_bytes().sum())) > CHUNK_BYTES // 2:
+            yield pl.concat(waiting)
+            waiting, size = [], 0
+    if waiting:
+        yield pl.concat(waiting)
+
+
+def _count(shard: Shard, counts: PageCounts, chunk: pl.DataFrame) -> None:
+    """Count words by group, which is a site's pages in one language, with the pages' `sign`."""
+    if chunk.is_empty():
+        return
+    chunk = chunk.with_columns(language=languages(chunk["language"], chunk["text"]))
+    name = pl.concat_str("site", "language", separator=" ", ignore_nulls=True)
+    keys = chunk.select(stable_hash(name)).to_series()
+    groups = Factorization(pair_keys(keys, chunk["sign"] > 0))
+    signs = chunk["sign"].gather(groups.firsts)
+    keys, owners = keys[groups.firsts], chunk[groups.firsts].select(shard.owner("site"))[:, 0]
+    chunk = chunk.with_columns(group=groups.numbers).sort("group")
+    words, sentences, fringes = zip(*map(count_words, text_batches(chunk)), strict=True)
+    pages = chunk.select(
+        *("group", "site", "language"),
+        documents=1,
+        size=pl.col("text") != "",
+        sentences=pl.concat(sentences),
+    )
+    counted, content = pl.concat(words), pl.col("times").cast(pl.Int64) * pl.col("pages")
+    lengths = counted.select(
+        "group", content=content, letters=content * pl.col("form").str.len_chars()
+    )
+    sums = sum_by(pages, ["group"], ["documents", "size", "sentences"]).join(
+        lengths.group_by("group").sum(), on="group", how="left"
+    )
+    for output, rows, signed in (
+        (counts.groups, sums, pl.col(_GROUP_SUMS).fill_null(0)),
+        (counts.fringes, pl.concat(fringes), pl.lit(1, pl.Int32).alias("pages")),
+        (
+            counts.words,
+            pl.concat([counted, unspaced_terms(chunk, counted)]),
+            pl.col("pages", "count"),
+        ),
+    ):
+        owner, sign = (pl.lit(own.gather(rows["group"])) for own in (owners, signs))
+        output.send(rows.with_columns(signed * sign, group=keys.gather(rows["group"])), owner)
+
+
+def _with_site(groups: pl.DataFrame) -> pl.DataFrame:
+    """Add each group's `site_language` and `site_size`. An unknown language becomes the site's."""
     language = pl.col("language")
     commonest = language.sort_by("size", "language", descending=[True, False]).drop_nulls()
-    return (
-        sum_by(counted, ["group"], ["size", "sentences"])
-        .with_columns(
-            site_language=commonest.first().over("site"), site_size=pl.sum("size").over("site")
-        )
-        .with_columns(language.fill_null(pl.col("site_language")))
-    )
+    return groups.with_columns(
+        site_language=commonest.first().over("site"), site_size=pl.sum("size").over("site")
+    ).with_columns(language.fill_null(pl.col("site_language")))
 
 
 def measure_text(
     shard: Shard, counts: PageCounts, measured: SiteMeasures, snapshot: str, topics: Topics
 ) -> pl.DataFrame:
-    """Write the word lists, and return a row of measures for each site."""
-    study, groups = shard.study, _groups(counts.groups.of(shard).collect())
-    known, named = Factorization(groups["group"]), pl.lit(snapshot).alias("snapshot")
+    """Write the changes to the word lists, and return a row of measures for each site."""
+    base = counts.start.of(shard).collect()["base"].item()
+    old, vocabularies = (
+        shard.study.scan(table, base).filter(shard.owns("site")).collect()
+        if base
+        else table.empty()
+        for table in (GROUPS, SURVEY)
+    )
+    changes = pl.concat(
+        [GROUPS.empty(), *(rows.select(*GROUPS.columns) for rows in counts.groups.of(shard))]
+    )
+    new = net(pl.concat([old, changes]), ["group"], _GROUP_SUMS)
+    measured.writer(GROUPS).add(new.sort("group"))
+    old, new = _with_site(old), _with_site(new)
 
-    def beside_groups(rows: pl.DataFrame) -> pl.DataFrame:
-        own = groups["site", "language", "size", "site_size"][known.find(rows["group"])]
-        return rows.hstack(own)
-
-    fringes = counts.fringes.of(shard).scan()
-    banners = banner_words(study, fringes, groups["group", "site"], topics)
-    spectrum, lengths = Sums(["site", "count"]), Sums(["group"])
-    for rows in regrouped(study, counts.words.of(shard), "word"):
-        rows = beside_groups(
-            sum_by(rows, ["group", "word"], ["count", "content", "pages"], ["least"])
-        )
-        by_site = rows.select("site", "word", "count", "pages", "least", size="site_size")
-        by_site = sum_by(by_site, ["site", "word"], ["count", "pages"], ["least"])
-        found = _terms(rows, by_site.filter(_in_template(topics)), banners, topics)
-        measured.writer(TERMS).gather(found.with_columns(named))
-
-        tokens, by_site = (own.filter(pl.col("count") > 0) for own in (rows, by_site))
-        measured.writer(WORDS).gather(by_site.with_columns(named))
-        spectrum.add(by_site.group_by("site", "count").len("types"))
-        letters = pl.col("content") * pl.col("form").str.len_chars()
-        lengths.add(tokens.group_by("group").agg(pl.sum("content"), letters=letters.sum()))
-
+    is_changed = pl.col("site").is_in(changes["site"].implode())
+    vocabularies = vocabularies.filter(~is_changed).select(_VOCABULARY)
+    if len(changes):
+        groups = old.filter(is_changed), new.filter(is_changed)
+        found = _update_words(shard, counts, measured, snapshot, base, groups, topics)
+        vocabularies = pl.concat([vocabularies, found])
     readability = (
-        groups.filter(~pl.col("language").is_in(UNSPACED_LANGUAGES).fill_null(False))
-        .join(lengths.total(), on="group")
+        new.filter(~pl.col("language").is_in(UNSPACED_LANGUAGES).fill_null(False))
         .group_by("site")
         .agg(coleman_liau=coleman_liau(*map(pl.sum, ("letters", "content", "sentences"))).first())
     )
     return (
-        groups.select("site", language="site_language")
+        new.select("site", language="site_language")
         .unique()
-        .join(vocabulary(spectrum.total()), on="site", how="left")
+        .join(vocabularies, on="site", how="left")
         .join(readability, on="site", how="left")
     )
 
 
-def _terms(
-    words: pl.DataFrame, site_templates: pl.DataFrame, banners: pl.DataFrame, topics: Topics
+def _update_words(
+    shard: Shard,
+    counts: PageCounts,
+    measured: SiteMeasures,
+    snapshot: str,
+    base: str | None,
+    groups: tuple[pl.DataFrame, pl.DataFrame],
+    topics: Topics,
 ) -> pl.DataFrame:
-    """Count each site's stems and forms, less their uses in menus, banners and templates.
+    """Write the changes to the words of some sites, and return the size of their vocabularies.
 
-    A template word is one that most pages of the site, or of one of its languages, have.
+    `groups` has the sites' groups in the base and in the snapshot.
     """
-    site_least = pl.col("site_least").fill_null(0)
-    repeats = pl.when(_in_template(topics)).then("least").otherwise(site_least)
-    # A banner on most pages is also a template, and must not be subtracted twice.
-    count = pl.col("content") - pl.max_horizontal(pl.col("pages") * repeats, "in_banners")
-    site_templates = site_templates.select("site", "word", site_least="least")
-    words = (
-        words.join(site_templates, on=["site", "word"], how="left")
-        .join(banners, on=["group", "word"], how="left")
-        .select("site", "language", "word", "form", count=count)
-        .filter(pl.col("count") > 0)
+    study, named = shard.study, pl.lit(snapshot).alias("snapshot")
+
+    def beside_base(
+        table: Table, sent: Rows, key: str | pl.Expr
+    ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+        """Yield partitions of the base's rows for these sites, each with the changes to it."""
+        changes, old = sent.of(shard), table.empty().lazy()
+        if base is not None:
+            routed = counts.of_base[table.name].of(shard)
+            old = routed.scan() if routed.files else study.scan(table, base)
+        count = study.partition_count((row_count(old) + changes.rows) * ROW_BYTES)
+        # Most of the base's rows are only summed, so they need no partitions that fit the cache.
+        count = max(count, partition_count(study, changes.rows))
+        old = old.drop("snapshot", "site", strict=False)
+        old = old.filter(pl.col("group").is_in(groups[0]["group"].implode()))
+        olds, news = (partitions(study, rows, key, count) for rows in (old, changes.scan()))
+        return zip(olds, news, strict=True)
+
+    banners: tuple[list[pl.DataFrame], ...] = [], []
+    for before, change in beside_base(FRINGES, counts.fringes, pl.col("words").arr.first()):
+        keys = ["group", "is_end", "words"]
+        before, change = (net(rows, keys, ["pages"]) for rows in (before, change))
+        measured.writer(FRINGES).gather(change)
+        after = net(pl.concat([before, change]), keys, ["pages"])
+        for found, fringes, own in zip(banners, (before, after), groups, strict=True):
+            found.append(banner_words(fringes, own, topics))
+    old, new = (
+        Setting(own, pl.concat(found).group_by("group", "word").sum(), topics)
+        for own, found in zip(groups, banners, strict=True)
     )
-    distinct = Factorization(pair_keys(words["language"].hash(), words["word"]))
-    stemmed = stems(words["language", "form"][distinct.firsts])[distinct.numbers]
-    return words.drop("language", "form").hstack(stemmed).drop_nulls("stem")
+
+    spectrum, sites = Sums(["site", "count"]), pl.concat(groups).unique("group")["group", "site"]
+    for before, change in beside_base(WORDS, counts.words, "word"):
+        words = SiteWords(
+            before, net(change, ["group", "word", "times"], ["pages", "count"]), sites
+        )
+        measured.writer(WORDS).gather(words.change.with_columns(named))
+        measured.writer(TERMS).gather(changed_terms(words, old, new).with_columns(named))
+        spectrum.add(words.spectrum())
+    return vocabulary(spectrum.total()).select(_VOCABULARY)
