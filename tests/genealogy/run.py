@@ -16,8 +16,8 @@ def run_genealogy(folder, snapshots, memory=8 * 10**9, owners=None, **settings):
     study, method = build_corpus(folder, snapshots, memory, **settings), Method(**settings)
     names = list(snapshots)
     build_owners(study, names, owners)
-    for name in names:
-        write_shingles(study, name, method)
+    for base, name in itertools.pairwise([None, *names]):
+        write_shingles(study, name, method, base)
         write_clusters(study, name, method)
     every = method.pairs == "all"
     pairs = list(itertools.combinations(names, 2) if every else itertools.pairwise(names))

@@ -27,7 +27,7 @@ from webstemma.provenance.tables import write_lineage_tables, write_tables
 
 def _prepare(study, name, earlier, method):
     write_credits(study, name)
-    write_template_spans(study, name, method)
+    write_template_spans(study, name, method, [None, *earlier][-1])
     write_history(study, name, earlier, method)
 
 

@@ -24,6 +24,8 @@ rule shingles:
     """Each instance's shingles, with those of site templates marked."""
     input:
         documents=DOCUMENTS.path(results="{results}"),
+        document_keys=DOCUMENT_KEYS.path(results="{results}"),
+        base=from_base(DOCUMENTS, SHINGLES),
         steps=steps_of("shingles"),
     output:
         shingles=part(SHINGLES, "{results}"),
@@ -33,7 +35,9 @@ rule shingles:
     resources:
         **RESOURCES,
     params:
-        call=call("genealogy.shingles:write_shingles", settings=only(Shingling, METHOD)),
+        call=call(
+            "genealogy.shingles:write_shingles", settings=only(Shingling, METHOD), base=base_of
+        ),
     shell:
         JOB
 

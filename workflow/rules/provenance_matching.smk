@@ -1,10 +1,20 @@
 from webstemma.corpus.settings import TemplateRule
 from webstemma.meaning.credit.schemas import CREDITS
 from webstemma.provenance.schemas import HISTORY, KEPT, LOST_SEEDS, MATCHES, PAGE_WORDS
-from webstemma.provenance.schemas import TEMPLATE_SPANS, matches_of_wording
+from webstemma.provenance.schemas import TEMPLATE_SPANS, WORD_CODES, matches_of_wording
 
 FOLLOWING = dict(zip(STUDY.names, STUDY.names[1:]))
 FOUND_BY_WORDING = matches_of_wording(bool(STUDY.translations))
+OF_SOURCES = [
+    CREDITS,
+    DOCUMENTS,
+    DOCUMENT_KEYS,
+    HISTORY,
+    LINKS,
+    TEMPLATE_SPANS,
+    PAGE_WORDS,
+    WORD_CODES,
+]
 
 
 def so_far(table):
@@ -45,9 +55,12 @@ rule template_spans:
     """Find the stretches of each page that are its site's template."""
     input:
         documents=DOCUMENTS.path(results="{results}"),
+        document_keys=DOCUMENT_KEYS.path(results="{results}"),
+        base=from_base(DOCUMENTS, PAGE_WORDS, TEMPLATE_SPANS),
+        word_codes=implied(lambda w: parts(WORD_CODES, earlier(w))),
         steps=steps_of("template_spans"),
     output:
-        **by_name(any_part, TEMPLATE_SPANS, PAGE_WORDS),
+        **by_name(any_part, TEMPLATE_SPANS, PAGE_WORDS, WORD_CODES),
     log:
         "{results}/logs/template_spans/{snapshot}.log",
     priority: early(4)
@@ -57,6 +70,7 @@ rule template_spans:
         call=call(
             "provenance.history.template_spans:write_template_spans",
             settings=only(TemplateRule, METHOD),
+            base=base_of,
         ),
     shell:
         JOB
@@ -91,7 +105,10 @@ rule lost_seeds:
     input:
         **by_name(following, HISTORY, KEPT),
         documents=DOCUMENTS.path(),
+        document_keys=DOCUMENT_KEYS.path(),
         own_history=HISTORY.path(),
+        page_words=PAGE_WORDS.path(),
+        word_codes=so_far(WORD_CODES),
         template_spans=TEMPLATE_SPANS.path(),
         steps=steps_of("lost_seeds"),
     output:
@@ -113,8 +130,8 @@ rule lost_seeds:
 rule matches:
     """Find a source for the text that a snapshot's pages added."""
     input:
-        **by_name(so_far, CREDITS, DOCUMENTS, HISTORY, LINKS, TEMPLATE_SPANS),
-        others=of_other_sources(CREDITS, DOCUMENTS, HISTORY, LINKS, TEMPLATE_SPANS),
+        **by_name(so_far, *OF_SOURCES),
+        others=of_other_sources(*OF_SOURCES),
         earlier_matches=implied(lambda w: parts(FOUND_BY_WORDING, earlier(w)), last=1),
         lost_seeds=implied(lambda w: parts(LOST_SEEDS, earlier(w)[:-1]), last=1),
         kept=KEPT.path(),
@@ -124,6 +141,7 @@ rule matches:
     log:
         "results/logs/matches/{snapshot}.log",
     priority: early(6)  # each snapshot waits for the one before
+    threads: by_size
     resources:
         **RESOURCES,
     params:

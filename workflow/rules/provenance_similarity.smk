@@ -9,8 +9,8 @@ DOCUMENT_NETWORK = [f"results/graphs/document_pairs.{suffix}" for suffix in ("ge
 rule document_groups:
     """Compare each distinct text with its likely relatives, and gather the versions of each."""
     input:
-        **by_name(parts, DOCUMENTS, HISTORY, TEMPLATE_SPANS),
-        references=[DOCUMENTS.path(name, REFERENCE_RESULTS) for name in STUDY.references],
+        **by_name(parts, DOCUMENTS, DOCUMENT_KEYS, HISTORY, TEMPLATE_SPANS),
+        references=of_references(DOCUMENTS, DOCUMENT_KEYS),
         steps=steps_of("document_groups"),
     output:
         **by_name(part, COMPARED_TEXTS, COMPARISONS, DOCUMENT_GROUPS),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from webstemma.core.arrays.factorize import Factorization, factorize_strings
 from webstemma.core.hashing import stable_hash
@@ -12,6 +13,7 @@ from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study
 from webstemma.core.text.spans import content, on_one_line
+from webstemma.corpus.difference import documents_by_number
 from webstemma.corpus.document_keys import page_keys, text_keys, write_document_keys
 from webstemma.corpus.instances import instance
 from webstemma.corpus.intake.outcomes import document_captures
@@ -108,6 +110,12 @@ def text_batches(documents: pl.DataFrame) -> Iterator[pl.DataFrame]:
     starts = np.flatnonzero(np.diff(batch, prepend=-1)).tolist()
     for start, end in zip(starts, [*starts[1:], len(documents)], strict=False):
         yield documents.slice(start, end - start)
+
+
+def page_texts(study: Study, snapshot: str, numbers: NDArray[np.integer]) -> Iterator[pl.DataFrame]:
+    """Yield `text_batches` of the `number`, `text` and `navigation` of these documents."""
+    for chunk in documents_by_number(study, snapshot, numbers, ["number", "text", "navigation"]):
+        yield from text_batches(chunk)
 
 
 def numbered_texts(study: Study, snapshot: str, numbers: pl.DataFrame) -> Iterator[pl.DataFrame]:

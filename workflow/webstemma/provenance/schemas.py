@@ -304,10 +304,23 @@ TEMPLATE_SPANS = Table(
 PAGE_WORDS = Table(
     "page_words",
     "snapshot",
-    dict.fromkeys(["number", "words", "counted_words"], pl.UInt32),
+    {
+        **dict.fromkeys(["number", "words", "counted_words"], pl.UInt32),  # Of its content.
+        "length": pl.UInt32,  # All its words, menus included.
+        "stored_in": pl.String,  # The part of `WORD_CODES` that has them, if any,
+        "stored_as": pl.UInt32,  # and the page's `number` there.
+    },
     public=False,
 )
-"""Of each document's content, which the search for templates splits anyway."""
+"""The words of each document, which the search for templates splits anyway."""
+
+WORD_CODES = Table(
+    "word_codes",
+    "snapshot",
+    {"number": pl.UInt32, "hash": HASH, "stem": pl.UInt16, "in_menu": pl.Boolean},
+    public=False,
+)
+"""A row for each word of the pages that no earlier part of a series has."""
 
 
 DOCUMENT_PAIRS = Table(

@@ -5,116 +5,109 @@ versions. So the versions of a page count once, as a version group, and a templa
 many groups share.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from webstemma.core.arrays.factorize import Factorization, Keys, pair_keys
-from webstemma.core.hashing import stable_hash
+from webstemma.core.arrays.factorize import Factorization, Keys, Numbers, as_keys, pair_keys
+from webstemma.core.arrays.kernels import kernel
 from webstemma.core.jobs.outputs import Outputs, Rows
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.storage.partitions import partition_count, partitions
-from webstemma.core.storage.store import Study
+from webstemma.core.storage.store import gathered
+from webstemma.corpus.difference import Mask, documents_by_number
 from webstemma.corpus.settings import TemplateRule
-from webstemma.corpus.templates.version_groups import version_groups
+from webstemma.corpus.templates.site_pages import SitePages
+from webstemma.corpus.templates.version_groups import version_groups, version_signs
 
 BARE_SHARE = 0.02
 """A page without versions that has less of its own text than this is no evidence of a template,
 since the others may have copied it."""
 
-
-class Templates:
-    """The templates of a snapshot's sites. Shingles come as rows of `number` and `shingle`."""
-
-    def __init__(self, pages: pl.DataFrame) -> None:
-        """Row i of `pages` is page number i. Only `counted` pages are evidence of templates."""
-        self._pages = pages
-        self._sites = pages.select(stable_hash(pl.col("site"))).to_series().to_numpy()
-        self.know([])
-        self.counts = np.zeros((2, len(pages)), np.int64)
-        """Two counts for each page: its shingles that no other page of its site has, and all of
-        them."""
-
-    def holds(self, shingles: pl.DataFrame) -> NDArray[np.bool_]:
-        return self._known.find(self._in_site(shingles)) >= 0
-
-    def know(self, settled: Iterable[pl.DataFrame]) -> None:
-        """Remember the templates that `site_templates` has found, so that `holds` can test them."""
-        self._known = Factorization(
-            np.concatenate([np.empty(0, np.uint64), *(own["in_site"] for own in settled)])
-        )
-
-    def repeated(
-        self, study: Study, shingles: Iterable[pl.DataFrame], rows: int, rule: TemplateRule
-    ) -> Iterator[pl.DataFrame]:
-        """Yield the shingles that are on enough pages of a site, and add to `counts`.
-
-        No page may list a shingle twice.
-        """
-        least = min(rule.small_site_pages, rule.template_pages)
-        for partition in partitions(study, shingles, "shingle", partition_count(study, rows)):
-            numbers, in_site = partition["number"].to_numpy(), self._in_site(partition)
-            distinct = Factorization(in_site)
-            page_frequency = distinct.counts.take(distinct.numbers)
-            np.add.at(self.counts[0], numbers, (page_frequency == 1).astype(np.int64))
-            np.add.at(self.counts[1], numbers, 1)
-            enough = np.flatnonzero(page_frequency >= least)
-            yield pl.DataFrame({"number": numbers[enough], "in_site": in_site[enough]})
-
-    def groups(self, rule: TemplateRule) -> pl.DataFrame:
-        """Return each page's `version_group`, `is_evidence`, and its site's groups with
-        evidence."""
-        own, total = self.counts
-        own_share = np.where(total, own / total.clip(1), 1)
-        pages = self._pages.with_columns(own_share=own_share).filter("counted")
-        group = pl.col("version_group")
-        is_evidence = (pl.col("own_share") >= BARE_SHARE) | group.is_duplicated()
-        found = pages.with_columns(version_groups(pages, rule)).select(
-            group,
-            is_evidence=is_evidence,
-            site_groups=group.filter(is_evidence).n_unique().over("site"),
-        )
-        return found[self._pages["counted"].cum_sum().clip(1) - 1] if len(found) else found
-
-    def _in_site(self, shingles: pl.DataFrame) -> Keys:
-        sites = self._sites.take(shingles["number"].to_numpy())
-        keys: Keys = shingles["shingle"].to_numpy() ^ sites
-        return keys
+_PAGES_AT_ONCE = 100_000
 
 
 class PageShingles(Outputs):
     """What a job's first step must return for the steps below to find the templates."""
 
     pages = Rows()
-    """In the order of their numbers, with `site`, `url`, `title` and whether each is `counted`."""
+    """The rows of `SitePages.pages`. No page of a settled site is `counted`."""
+    signs = Rows()
+    """The `version_signs` of the counted pages, addressed by their `site`."""
     shingles = Rows()
-    """Each page's `number` with each of its distinct shingles, addressed by the `shingle`."""
+    """Rows with a page's `number` and a `shingle`, addressed by the `shingle`.
+
+    If a page has a shingle several times, all of its rows must be sent together.
+    """
+
+    def describe(self, shard: Shard, known: SitePages, searched: bool = True) -> None:
+        """Fill in `pages` and `signs`. Unless they are `searched`, pages have no templates."""
+        counted = known.pages["counted"].to_numpy() & ~known.is_settled & searched
+        self.pages.keep(shard.rows(known.pages.with_columns(counted=counted)))
+        numbers, columns = np.flatnonzero(counted), ["number", "url", "site", "title"]
+        chunks = documents_by_number(shard.reader, known.snapshot, numbers, columns)
+        for own in gathered(chunks, _PAGES_AT_ONCE):
+            signs = version_signs(own).hstack([own["number"], known.pages["site"][own["number"]]])
+            self.signs.send(signs, shard.owner("site"))
 
 
 class RepeatedShingles(Outputs):
     shingles = Rows()
-    """The shingles that are on enough pages of a site to be a template."""
+    """The rows of the shingles that are on enough `pages` of a site to be a template."""
     counts = Rows()
-    """A row for each page, with this shard's part of `Templates.counts`."""
+    """How many of the shard's shingles a page has in `total`, and how many are its `own`, since no
+    other page of its site has them. Addressed by the `site`."""
 
 
 class VersionGroups(Outputs):
     pages = Rows()
-    """Each page's number as `row`, with the columns of `Templates.groups`."""
+    """Each counted page's `version_group` and whether it `is_evidence`. On its site, a template is
+    `needed` on so many groups that are evidence."""
+
+
+def in_site(pages: pl.DataFrame, shingles: pl.DataFrame) -> Keys:
+    """Return a key for each row that is equal for equal shingles on one site."""
+    sites = pages["site"].to_numpy().take(shingles["number"].to_numpy())
+    keys: Keys = shingles["shingle"].to_numpy() ^ sites
+    return keys
+
+
+@kernel
+def _count_pages(
+    shingles: Numbers, pages: Keys, is_counted: Mask, counts: NDArray[np.int32]
+) -> Numbers:
+    """Return on how many counted pages each shingle stands, and add to the pages' `counts`."""
+    found, last = np.zeros(len(shingles), np.int32), np.zeros(len(shingles), np.uint64)
+    for row in range(len(shingles)):
+        shingle, page = np.uintp(shingles[row]), pages[row]
+        if is_counted[page] and not (found[shingle] and last[shingle] == page):
+            found[shingle] += 1
+            last[shingle] = page
+            counts[page, 1] += 1
+    for number in range(len(found)):
+        if found[number] == 1:
+            counts[last[number], 0] += 1
+    return found
 
 
 def find_repeated_shingles(
     shard: Shard, found: PageShingles, settings: TemplateRule
 ) -> RepeatedShingles:
     """Count on how many pages of its site each shingle stands."""
-    repeated, pages = RepeatedShingles(shard), found.pages.all().collect()
-    if pages["counted"].any():
-        own, shingles = Templates(pages), found.shingles.of(shard)
-        for rows in own.repeated(shard.study, shingles, shingles.rows, settings):
-            repeated.shingles.keep(rows)
-        repeated.counts.keep(pl.DataFrame(own.counts, orient="col"))
+    repeated, shingles = RepeatedShingles(shard), found.shingles.of(shard)
+    pages = found.pages.all().collect().rechunk()
+    if not (is_counted := pages["counted"].to_numpy()).any():
+        return repeated
+    least = min(settings.small_site_pages, settings.template_pages)
+    counts, count = np.zeros((len(pages), 2), np.int32), partition_count(shard.study, shingles.rows)
+    for rows in partitions(shard.study, shingles, "shingle", count):
+        numbers = Factorization(in_site(pages, rows)).numbers
+        on_pages = _count_pages(numbers, as_keys(rows["number"]), is_counted, counts).take(numbers)
+        repeated.shingles.keep(rows.with_columns(pages=on_pages).filter(on_pages >= least))
+    totals = pages.select("site", own=counts[:, 0], total=counts[:, 1]).with_row_index("number")
+    repeated.counts.send(totals.filter(pl.col("total") > 0), shard.owner("site"))
     return repeated
 
 
@@ -123,36 +116,49 @@ def group_versions(
 ) -> VersionGroups:
     """Group the pages of each site that are versions of one another."""
     groups = VersionGroups(shard)
-    if (all_counts := repeated.counts.all()).files:
-        pages = found.pages.all().scan().with_row_index("row").filter(shard.owns("site")).collect()
-        own, rows = Templates(pages), pages["row"]
-        for counts in all_counts:
-            # A frame without rows loses its shape, hence the reshaping.
-            own.counts += counts[rows].to_numpy().T.reshape(own.counts.shape)
-        groups.pages.keep(own.groups(settings).with_columns(rows))
+    if (signs := found.signs.of(shard)).rows:
+        counts = np.zeros((found.pages.all().rows, 2), np.int64)
+        for rows in repeated.counts.of(shard):
+            np.add.at(counts, rows["number"].to_numpy(), rows["own", "total"].to_numpy())
+        pages, group = signs.collect(), pl.col("version_group")
+        own, total = counts[pages["number"].to_numpy()].T
+        pages = pages.with_columns(own_share=np.where(total, own / total.clip(1), 1))
+        is_evidence = (pl.col("own_share") >= BARE_SHARE) | group.is_duplicated()
+        share = group.filter(is_evidence).n_unique().over("site") * settings.small_site_share
+        pages = pages.with_columns(version_groups(pages, settings))
+        needed = share.clip(settings.small_site_pages)
+        groups.pages.keep(pages.select("number", group, is_evidence=is_evidence, needed=needed))
     return groups
 
 
 def site_templates(
-    shard: Shard, repeated: RepeatedShingles, groups: VersionGroups, rule: TemplateRule
+    shard: Shard,
+    found: PageShingles,
+    repeated: RepeatedShingles,
+    groups: VersionGroups,
+    rule: TemplateRule,
 ) -> Iterator[pl.DataFrame]:
-    """Yield the templates among the shard's own shingles, for `Templates.know`."""
-    if (shingles := repeated.shingles.of(shard)).files:
-        pages = groups.pages.all().scan().sort("row").drop("row").collect()
-        for partition in shingles:
-            yield pl.DataFrame({"in_site": _on_many_groups(partition, pages, rule)})
+    """Yield those of the shard's rows of `PageShingles.shingles` that are their site's template."""
+    if not (shingles := repeated.shingles.of(shard)).rows:
+        return
+    pages = found.pages.all().scan().select("site").with_row_index("number")
+    pages = pages.join(groups.pages.all().scan(), on="number", how="left", maintain_order="left")
+    every = pages.drop("number").collect().rechunk()
+    # A page that is not counted gets NaN, which no number of pages reaches.
+    fewest = every["needed"].clip(upper_bound=rule.template_pages).to_numpy()
+    for rows in gathered(shingles):
+        likely = rows.filter(rows["pages"].to_numpy() >= fewest.take(rows["number"].to_numpy()))
+        keys = in_site(every, likely)
+        templates = Factorization(_on_many_groups(keys, every[likely["number"]], rule))
+        yield rows.drop("pages").filter(templates.find(in_site(every, rows)) >= 0)
 
 
-def _on_many_groups(rows: pl.DataFrame, pages: pl.DataFrame, rule: TemplateRule) -> Keys:
-    numbers, in_site = rows["number"].to_numpy(), rows["in_site"].to_numpy()
-    group, is_evidence, site_groups = (column.to_numpy() for column in pages)
-    one_a_group = Factorization(pair_keys(group.take(numbers), in_site)).firsts
-    numbers, in_site = numbers[one_a_group], in_site[one_a_group]
-    distinct = Factorization(in_site)
-    needed = (site_groups[numbers[distinct.firsts]] * rule.small_site_share).clip(
-        rule.small_site_pages
-    )
+def _on_many_groups(keys: Keys, pages: pl.DataFrame, rule: TemplateRule) -> Keys:
+    """Return the keys that are templates, given the page of each row."""
+    one_a_group = Factorization(pair_keys(pages["version_group"], keys)).firsts
+    keys, pages = keys[one_a_group], pages[one_a_group]
+    distinct = Factorization(keys)
     many = (distinct.counts >= rule.template_pages) | (
-        distinct.sums(is_evidence[numbers]) >= needed
+        distinct.sums(pages["is_evidence"]) >= pages["needed"].to_numpy()[distinct.firsts]
     )
-    return np.asarray(in_site[distinct.firsts[many]])
+    return np.asarray(keys[distinct.firsts[many]])

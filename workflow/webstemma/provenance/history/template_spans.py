@@ -6,28 +6,30 @@ import numpy as np
 import polars as pl
 
 from webstemma.core.arrays.buffers import bounds_of
-from webstemma.core.arrays.factorize import Factorization, pair_keys
 from webstemma.core.jobs.outputs import Outputs, Rows
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
+from webstemma.core.storage.partitions import partition_count, partitions
 from webstemma.core.storage.store import Study, gathered
 from webstemma.core.text.lengths import in_words, word_weights
-from webstemma.corpus.schemas import DOCUMENTS
+from webstemma.corpus.documents import page_texts
 from webstemma.corpus.settings import TemplateRule
 from webstemma.corpus.templates.detection import (
     PageShingles,
     RepeatedShingles,
-    Templates,
     VersionGroups,
     find_repeated_shingles,
     group_versions,
     site_templates,
 )
+from webstemma.corpus.templates.site_pages import SitePages
 from webstemma.provenance.aligner.close import SEED_WORDS
-from webstemma.provenance.matching.excluded_words import split_pages
+from webstemma.provenance.aligner.words import stems
+from webstemma.provenance.matching.excluded_words import split_batch
 from webstemma.provenance.matching.seeds import shingles
 from webstemma.provenance.matching.sources import IS_ORIGINAL
-from webstemma.provenance.schemas import PAGE_WORDS, SEED, TEMPLATE_SPANS
+from webstemma.provenance.matching.word_codes import WordCodes, still_stored, stored_batches
+from webstemma.provenance.schemas import PAGE_WORDS, TEMPLATE_SPANS, WORD_CODES
 
 TEMPLATE_WORDS = 16
 """Repeated text of fewer words than this is a stock phrase, which may be part of a passage."""
@@ -38,13 +40,12 @@ _MENU_WORDS = 30
 
 def _template_spans(seeds: pl.DataFrame) -> pl.DataFrame:
     """Join runs of template seeds into spans. Seeds are a sample, so a span includes their gaps."""
-    row, position = pl.col("row"), pl.col("position").cast(pl.Int64)
+    row, position = (pl.col(name).cast(pl.Int64) for name in ("row", "position"))
     apart = (row.diff() > 1) | (position.diff() > _MENU_WORDS)
     starts = pl.col("number").ne_missing(pl.col("number").shift()) | apart
     ends = starts.shift(-1, fill_value=True)
     return (
-        seeds.with_row_index("row")
-        .filter("template")
+        seeds.sort("number", "position")
         .select(
             pl.col("number").filter(starts),
             start=position.filter(starts),
@@ -55,71 +56,98 @@ def _template_spans(seeds: pl.DataFrame) -> pl.DataFrame:
 
 
 class PageSeeds(PageShingles):
-    tables = (PAGE_WORDS,)
-    seeds = Rows()
-    """All seeds of the shard's pages, with their positions."""
+    """The `shingles` also have their `position`, and a `row` that counts through their page."""
+
+    tables = (PAGE_WORDS, WORD_CODES)
+    settled = Rows()
+    """The spans on the sites that have not changed."""
 
 
 class TemplateSeeds(Outputs):
-    templates = Rows()
+    seeds = Rows()
+    """Addressed by their page's `number`."""
 
 
 class TemplateSpans(Outputs):
     tables = (TEMPLATE_SPANS,)
 
 
-def find_seeds(shard: Shard, snapshot: str) -> PageSeeds:
-    """Make the seeds of each page, and count its words."""
-    found = PageSeeds(shard)
-    documents = shard.study.scan(DOCUMENTS, snapshot).select("url", "site", "title", "instance")
-    pages = (
-        documents.sort("url").collect().with_row_index("number").with_columns(counted=IS_ORIGINAL)
+def _split(documents: pl.DataFrame, found: PageSeeds, stored_in: str | None) -> WordCodes:
+    """Split pages into words and count those. Store their codes too, if a part is named."""
+    numbers, words, in_menu = split_batch(documents)
+    before = words.bounds - np.searchsorted(np.flatnonzero(in_menu), words.bounds)
+    weights = bounds_of(word_weights(words.data, words.edges[::2]) * ~in_menu)[words.bounds]
+    lengths = numbers.to_frame().with_columns(
+        words=np.diff(before),
+        counted_words=in_words(np.diff(weights)),
+        length=np.diff(words.bounds),
+        stored_in=pl.lit(stored_in, pl.String),
+        stored_as="number",
     )
-    found.pages.keep(shard.rows(pages.select("url", "site", "title", "counted")))
-    is_original = pages["counted"].to_numpy()
+    found.writer(PAGE_WORDS).gather(lengths)
+    codes = WordCodes(numbers, words.bounds, words.hashes, in_menu, np.empty(0, np.uint16))
+    if stored_in:
+        found.writer(WORD_CODES).gather(codes._replace(stems=stems(words)).rows())
+    return codes
+
+
+def find_seeds(shard: Shard, snapshot: str, base: str | None) -> PageSeeds:
+    """Make the seeds of each site that has changed, and count the words of each page that has."""
+    study, found = shard.reader, PageSeeds(shard)
+    found.describe(shard, known := SitePages(study, snapshot, base, IS_ORIGINAL))
+    stored = still_stored(study, known)
+    found.writer(PAGE_WORDS).gather(shard.rows(stored))
+    if known.base is not None:
+        for spans in map(known.renumbered, study.chunks(TEMPLATE_SPANS, known.base)):
+            found.settled.keep(spans.filter(known.is_settled[spans["number"]]))
 
     def read() -> Iterator[pl.DataFrame]:
-        for numbers, words, in_menu in split_pages(shard.reader, snapshot, pages):
-            before = words.bounds - np.searchsorted(np.flatnonzero(in_menu), words.bounds)
-            weights = bounds_of(word_weights(words.data, words.edges[::2]) * ~in_menu)[words.bounds]
-            lengths = {"words": np.diff(before), "counted_words": in_words(np.diff(weights))}
-            found.writer(PAGE_WORDS).gather(pl.DataFrame({"number": numbers, **lengths}))
-            seeds = shingles(numbers, words, in_menu)
-            counts = np.zeros(len(seeds), np.bool_)
-            counts[Factorization(pair_keys(seeds["number"], seeds["shingle"])).firsts] = True
-            yield seeds.with_columns(counts=counts & is_original.take(seeds["number"].to_numpy()))
+        for batch in stored_batches(study, stored.filter(~known.is_settled[stored["number"]])):
+            yield shingles(batch())
+        others = np.delete(np.arange(len(known.pages)), stored["number"].to_numpy())
+        for documents in page_texts(study, snapshot, others):
+            seeds = shingles(_split(documents, found, snapshot if known.base else None))
+            yield seeds.filter(~known.is_settled[seeds["number"]]) if known.base else seeds
 
-    found.shingles.send(pl.DataFrame(schema=dict(SEED)).drop("position"), shard.owner("shingle"))
     for seeds in gathered(read()):
-        found.seeds.keep(seeds.drop("counts"))
-        found.shingles.send(seeds.filter("counts")["number", "shingle"], shard.owner("shingle"))
+        found.shingles.send(seeds.with_row_index("row"), shard.owner("shingle"))
     return found
 
 
 def pick_templates(
-    shard: Shard, repeated: RepeatedShingles, groups: VersionGroups, settings: TemplateRule
+    shard: Shard,
+    found: PageSeeds,
+    repeated: RepeatedShingles,
+    groups: VersionGroups,
+    settings: TemplateRule,
 ) -> TemplateSeeds:
     """Pick the repeated seeds that enough groups of versions share."""
     picked = TemplateSeeds(shard)
-    for templates in site_templates(shard, repeated, groups, settings):
-        picked.templates.keep(templates)
+    for seeds in site_templates(shard, found, repeated, groups, settings):
+        picked.seeds.send(seeds.drop("shingle"), shard.owner("number"))
     return picked
 
 
 def join_spans(shard: Shard, found: PageSeeds, picked: TemplateSeeds) -> TemplateSpans:
     """Join each page's runs of template seeds into stretches."""
-    joined = TemplateSpans(shard)
-    templates = Templates(found.pages.all().scan().select("site").collect())
-    templates.know(picked.templates.all())
-    for seeds in found.seeds.of(shard):
-        spans = _template_spans(seeds.with_columns(template=templates.holds(seeds)))
+    joined, seeds = TemplateSpans(shard), picked.seeds.of(shard)
+    for spans in found.settled.of(shard):
         joined.writer(TEMPLATE_SPANS).gather(spans)
+    for own in partitions(shard.study, seeds, "number", partition_count(shard.study, seeds.rows)):
+        joined.writer(TEMPLATE_SPANS).gather(_template_spans(own))
     return joined
 
 
 @with_steps(find_seeds, find_repeated_shingles, group_versions, pick_templates, join_spans)
 def write_template_spans(
-    study: Study, snapshot: str, settings: TemplateRule, *, found: PageSeeds, joined: TemplateSpans
+    study: Study,
+    snapshot: str,
+    settings: TemplateRule,
+    base: str | None = None,
+    *,
+    found: PageSeeds,
+    joined: TemplateSpans,
 ) -> None:
     joined.publish(TEMPLATE_SPANS, snapshot)
-    found.publish(PAGE_WORDS, snapshot)
+    for table in found.tables:
+        found.publish(table, snapshot)

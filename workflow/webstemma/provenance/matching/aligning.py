@@ -5,8 +5,9 @@ import polars as pl
 
 from webstemma.core.arrays.buffers import Integers, ranges
 from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.threads import in_threads, pieces_at_once
 from webstemma.core.storage.partitions import partitions
-from webstemma.core.storage.store import Spill, Study
+from webstemma.core.storage.store import Spill, Study, gathered
 from webstemma.meaning.dates import DATED_BY_TABLE
 from webstemma.provenance.aligner.boxes import Boxes, boxes, in_characters
 from webstemma.provenance.aligner.claims import align_windows, merit
@@ -14,12 +15,13 @@ from webstemma.provenance.aligner.words import blank_out, mark_stock_phrases
 from webstemma.provenance.categories.citations import Credits
 from webstemma.provenance.history.versions import settled_spans
 from webstemma.provenance.matching.outputs import CandidatePages, Matches, Windows, WindowWords
+from webstemma.provenance.matching.page_rows import with_addresses
 from webstemma.provenance.matching.source_choice import Rivals, promoted
 from webstemma.provenance.matching.word_files import WORD_BYTES, WordFiles
 from webstemma.provenance.schemas import LANGUAGES, matches_of_wording
 from webstemma.provenance.settings import PassageSettings
 
-_BYTES_PER_WINDOW = 1000
+_BYTES_PER_WINDOW, _MATCHES_AT_ONCE = 1000, 100_000
 _MOST_WORDS = 2**27
 """The most words in one piece, on average, since the aligner counts them in 32 bits."""
 
@@ -29,7 +31,7 @@ def _piece_count(study: Study, windows: Spill, lengths: Integers) -> int:
     pairs = windows.scan().select("child", "parent").unique().collect()
     words = int(lengths[pairs["parent"]].sum() + lengths[pairs["child"].unique()].sum())
     working_bytes = _BYTES_PER_WINDOW * windows.rows + 2 * WORD_BYTES * words
-    return max(study.partition_count(working_bytes), words // _MOST_WORDS + 1)
+    return max(study.partition_count(working_bytes * pieces_at_once()), words // _MOST_WORDS + 1)
 
 
 def _matches(
@@ -77,20 +79,17 @@ def _matches(
         return np.lexsort((-in_all, ~own_site[of], ~own_page[of], -worth, comes_last[of]))
 
     found = align_windows(words["child"], words["parent"], within, limits, settings, ranking)
-    links = pl.DataFrame(
-        {
-            "old": parent["snapshot"],
-            "new": child["snapshot"],
-            "child_is_new": child["is_new"],
-            "own_page": own_page & ~same_snapshot,
-            "parent_url": parent["url"],
-            "parent_site": parent["site"],
-            "child_url": child["url"],
-            "child_site": child["site"],
-        }
-    )
-    places = in_characters(words["child"], words["parent"], found)
-    return links[found["pair"]].hstack(places).sort("child_url", "child_start")
+    links = ids.with_columns(child_is_new=child["is_new"], own_page=own_page & ~same_snapshot)
+    return links[found["pair"]].hstack(in_characters(words["child"], words["parent"], found))
+
+
+def _named(study: Study, matches: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
+    """Add the snapshot, URL and site of each `parent` and `child`."""
+    for role, name in (("parent", "old"), ("child", "new")):
+        own = with_addresses(study, pages["snapshot", "number"][matches[role]])
+        columns = {name: "snapshot", f"{role}_url": "url", f"{role}_site": "site"}
+        matches = matches.hstack(own.select(**columns))
+    return matches.with_columns(**dict.fromkeys(LANGUAGES)).sort("child_url", "child_start")
 
 
 def align_passages(
@@ -117,9 +116,10 @@ def align_passages(
     )
     count = _piece_count(study, windows, files.lengths)
     pieces = (partitions(study, rows, "child", count) for rows in (windows, stock, settled.lazy()))
-    for own, phrases, kept in zip(*pieces, strict=True):
-        if len(own):
-            matches = _matches(own, phrases, kept, pages, files, rivals, settings)
-            matches = matches.with_columns(**dict.fromkeys(LANGUAGES))
-            aligned.writer(matches_of_wording(translations)).add(matches)
+    matches = in_threads(
+        lambda piece: _matches(*piece, pages, files, rivals, settings),
+        ((own, phrases, kept) for own, phrases, kept in zip(*pieces, strict=True) if len(own)),
+    )
+    for some in gathered(matches, _MATCHES_AT_ONCE):
+        aligned.writer(matches_of_wording(translations)).add(_named(study, some, pages))
     return aligned

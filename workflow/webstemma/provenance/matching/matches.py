@@ -9,10 +9,11 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from webstemma.core.arrays.factorize import factorize_strings
+from webstemma.core.arrays.factorize import Factorization
 from webstemma.core.jobs.outputs import Rows
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import uncut, with_steps
+from webstemma.core.jobs.threads import in_threads, pieces_at_once
 from webstemma.core.storage.partitions import partition_count, partitions
 from webstemma.core.storage.store import Study, gathered
 from webstemma.provenance.categories.citations import Credits, citations
@@ -30,6 +31,7 @@ from webstemma.provenance.matching.outputs import (
     Windows,
     WindowWords,
 )
+from webstemma.provenance.matching.page_rows import narrow, with_addresses
 from webstemma.provenance.matching.precedence import (
     by_date,
     in_order_of_dates,
@@ -49,7 +51,8 @@ from webstemma.provenance.matching.word_files import write_words
 from webstemma.provenance.schemas import HISTORY, matches_of_wording
 from webstemma.provenance.settings import PassageSettings
 
-_BYTES_PER_HIT, _WINDOWS_AT_ONCE = 200, 200_000
+_BYTES_PER_SEED, _BYTES_PER_HIT, _WINDOWS_AT_ONCE = 100, 200, 200_000
+_BYTES_PER_CITING_PAGE, _FEWEST_CITING_PAGES = 4000, 100
 _LIBRARY_BYTES = 300 * 10**6
 
 
@@ -60,7 +63,19 @@ def _columns(pages: Rows, *columns: str) -> pl.DataFrame:
 def _citations(shard: Shard, pages: Rows, ids: pl.LazyFrame) -> pl.DataFrame:
     """Return the sites that these pages credit, as far as the shard's files have the pages."""
     wanted = ids.select(pl.first().unique().sort()).collect().to_series()
-    return citations(shard.reader, _columns(pages, "id", "snapshot", "url", "site")[wanted])
+    study, own = shard.reader, _columns(pages, "id", "snapshot", "number")[wanted]
+    slices = own.iter_slices(max(study.memory // _BYTES_PER_CITING_PAGE, _FEWEST_CITING_PAGES))
+    with study.spilled(with_addresses(study, some) for some in [*slices] or [own]) as addresses:
+        sites = addresses.scan().select(other_site="site").unique().collect(engine="streaming")
+        cited = (citations(study, some, sites) for some in addresses)
+        hashes = pl.col("url", "site", "other_site").hash()
+        return pl.concat(some.select("id", hashes, "strength") for some in cited)
+
+
+def _other_sources(
+    study: Study, snapshot: str, references: Sequence[str], later: Sequence[str]
+) -> pl.DataFrame:
+    return first_duplicates(narrow(other_pages(study, snapshot, references, later)))
 
 
 def seed_added_text(shard: Shard, snapshot: str) -> AddedSeeds:
@@ -68,9 +83,9 @@ def seed_added_text(shard: Shard, snapshot: str) -> AddedSeeds:
     study, added = shard.reader, AddedSeeds(shard)
     changed = study.scan(HISTORY, snapshot).filter(~pl.col("unchanged"))
     if shard.number == shard.count - 1:  # The last shard has the fewest files to read.
-        added.pages.keep(by_date(changed.drop("^old.*$").collect()))
-    pages, settled = changed.select("url", "number").collect(), settled_spans(study, snapshot)
-    for seeds in gathered(page_seeds(study, snapshot, pages, settled)):
+        added.pages.keep(by_date(study, snapshot, narrow(changed)))
+    pages, settled = changed.select("number").collect(), settled_spans(study, snapshot)
+    for seeds in gathered(page_seeds(study, snapshot, pages["number"], settled)):
         added.seeds.send(seeds, shard.owner("shingle"))
     return added
 
@@ -104,7 +119,7 @@ def seed_sources(
         if names := [*references, *later, *earlier]:
             filters = [own["bits"].to_numpy() for own in overlap.filters.all()]
             wanted = SeedFilters(filters, owner := shard.owner("shingle"))
-            others = first_duplicates(other_pages(shard.study, snapshot, references, later))
+            others = _other_sources(shard.study, snapshot, references, later)
             for seeds in source_seeds(shard.reader, earlier, others, names, wanted):
                 sources.seeds.send(seeds, owner)
     return sources
@@ -130,10 +145,10 @@ def order_pages(
             Credits(sources.citations.all().collect()),
         )
         candidates.borrowed.keep(borrowed := borrowings(shard.study, earlier, translations))
-        others = first_duplicates(other_pages(shard.study, snapshot, references, later))
+        others = _other_sources(shard.study, snapshot, references, later)
         pages = candidate_pages(shard.study, earlier, children, others, borrowed)
         pages = in_order_of_dates(pages, snapshot, references, [*earlier, snapshot, *later])
-        sites = factorize_strings(pages["site"]).numbers
+        sites = Factorization(pages["site"]).numbers
         candidates.pages.keep(pages.with_columns(site_number=sites).with_row_index("id"))
     return candidates
 
@@ -153,16 +168,15 @@ def join_seeds(
     if not new_seeds.rows:
         return found
     pages = _columns(candidates.pages, "id", "snapshot", "number", "is_source", "site_number")
-    count = partition_count(shard.study, old_seeds.rows + new_seeds.rows)
+    count = partition_count(
+        shard.study, old_seeds.rows + new_seeds.rows, _BYTES_PER_SEED * pieces_at_once()
+    )
     names = [*references, *later, *earlier]
     seeds = by_id(old_seeds, pages, names), by_id(new_seeds, pages, [snapshot])
     olds, news = (partitions(shard.study, side, "shingle", count) for side in seeds)
     sites, is_source = pages["site_number"].to_numpy(), pages["is_source"].rechunk()
-    hits = (
-        find_hits(next(olds, ours.clear()), ours.with_columns(is_source[ours["id"]]), sites)
-        for ours in news
-    )
-    for some in gathered(hits):
+    sides = ((next(olds, ours.clear()), ours.with_columns(is_source[ours["id"]])) for ours in news)
+    for some in gathered(in_threads(lambda both: find_hits(*both, sites), sides)):
         found.hits.send(some, shard.owner("child"))
     return found
 
@@ -177,12 +191,17 @@ def cluster_hits(shard: Shard, joined: Hits, candidates: CandidatePages, snapsho
         pages["site_number"].to_numpy(),
         (pages["snapshot"] == snapshot).arg_max() or 0,
     )
-    count = partition_count(shard.study, hits.rows, _BYTES_PER_HIT)
+    count = partition_count(shard.study, hits.rows, _BYTES_PER_HIT * pieces_at_once())
+
+    def cluster(piece: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+        own = find_windows(piece, earlier_pages)
+        return own, stock_phrases(piece, own)
 
     def windows() -> Iterator[pl.DataFrame]:
-        for piece in filter(len, partitions(shard.study, hits, "child", count)):
-            yield (own := find_windows(piece, earlier_pages))
-            found.stock_phrases.keep(stock_phrases(piece, own))
+        pieces = filter(len, partitions(shard.study, hits, "child", count))
+        for own, phrases in in_threads(cluster, pieces):
+            yield own
+            found.stock_phrases.keep(phrases)
 
     for some in gathered(windows(), _WINDOWS_AT_ONCE):
         found.windows.keep(some)
@@ -196,7 +215,7 @@ def read_words(shard: Shard, found: Windows, candidates: CandidatePages) -> Wind
     read = WindowWords(shard)
     if (ids := found.pages.all()).rows:
         read.citations.keep(_citations(shard, candidates.pages, found.contested.all().scan()))
-        pages = _columns(candidates.pages, "id", "snapshot", "url", "number")
+        pages = _columns(candidates.pages, "id", "snapshot", "number")
         write_words(shard, pages[ids.scan().unique().collect().to_series()], read)
     return read
 

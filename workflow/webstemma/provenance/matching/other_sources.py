@@ -14,7 +14,7 @@ _TIME = pl.when(DATED_BY_TABLE).then("published_at").otherwise("captured_at")
 
 def other_pages(
     study: Study, snapshot: str, references: Sequence[str], later: Sequence[str]
-) -> pl.DataFrame:
+) -> pl.LazyFrame:
     """Return the rows of `HISTORY` for those that may have given text to a snapshot's pages.
 
     A page cannot take text from itself, nor from one that was first seen after it.
@@ -22,12 +22,13 @@ def other_pages(
     found = [HISTORY.empty().lazy()]
     if references or later:
         end = pl.lit(study.scan(DOCUMENTS, snapshot).select(_TIME.max()).collect().to_series())
-        own = study.scan(HISTORY, snapshot).select("page")
+        url, page = pl.col("url").hash(), pl.col("page").hash()
+        own = study.scan(HISTORY, snapshot).select(page).collect(engine="streaming")["page"]
         for name in references:
-            too_late = study.scan(DOCUMENTS, name).filter(end.first() < _TIME).select("url")
-            pages = study.scan(HISTORY, name).join(too_late, on="url", how="anti")
-            found.append(pages.join(own, on="page", how="anti").sort("number"))
+            late = study.scan(DOCUMENTS, name).filter(end.first() < _TIME).select(url)
+            too_late = url.is_in(late.collect(engine="streaming")["url"].implode())
+            found.append(study.scan(HISTORY, name).filter(~too_late, ~page.is_in(own.implode())))
         for name in later:
             is_older = DATED_BY_TABLE & (pl.col("published_at") < end.first())
             found.append(study.scan(HISTORY, name).filter("is_new", is_older))
-    return pl.concat(found).collect()
+    return pl.concat(found)

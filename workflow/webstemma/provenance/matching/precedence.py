@@ -1,12 +1,13 @@
 """Order a snapshot's pages. Each may take text only from those before it, so no cycle arises."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 import polars as pl
 
-from webstemma.core.arrays.factorize import factorize_strings
-from webstemma.core.storage.partitions import partition_count, partitions
+from webstemma.core.arrays.factorize import Factorization
+from webstemma.core.storage.partitions import partition_count, partitions, string_ranks
 from webstemma.core.storage.store import Spill, Study
 from webstemma.core.urls import page_key
 from webstemma.meaning.dates import DATED_BY_TABLE
@@ -15,6 +16,7 @@ from webstemma.provenance.categories.citations import Credits, first_verdict
 from webstemma.provenance.matching.candidates import find_hits
 from webstemma.provenance.matching.seeds import KEEP_ONE_IN
 from webstemma.provenance.matching.sources import by_id
+from webstemma.provenance.schemas import HISTORY
 
 _ONE_SHINGLE_IN = 12
 """Only one seed in this many is used to find the pages that share text, whose order matters."""
@@ -23,22 +25,28 @@ _LONGEST_CHAIN = 8
 """Credits are followed for at most this many pages in a row, so that a cycle of them ends."""
 
 
-def by_date(pages: pl.DataFrame) -> pl.DataFrame:
+def by_date(study: Study, snapshot: str, changed: pl.DataFrame) -> pl.DataFrame:
     """Number the pages by publication date, then by URL with a page before its folder.
 
-    Listings go last.
+    Listings go last. `changed` has a row for each changed page of the snapshot, by `number`.
     """
-    path, written = pl.col("path"), pl.when("is_new").then("published_at")
-    by_url = path.str.replace(r"\?|$", "\U0010ffff$0")
-    pages = pages.with_columns(path=stem(page_key(pl.col("url"))))
-    pages = pages.sort(is_listing(path), written, by_url, "url", nulls_last=True)
-    return pages.drop("path").with_row_index("id")
+    urls = study.scan(HISTORY, snapshot).remove("unchanged")
+    path = pl.col("path")
+    keys = urls.select(path=stem(page_key(pl.col("url")))).select(
+        is_listing=is_listing(path), by_url=path.str.replace(r"\?|$", "\U0010ffff$0")
+    )
+    with study.spilled(itertools.chain([keys.clear().collect()], keys.collect_batches())) as spill:
+        ranks = string_ranks(study, spill.scan(), "by_url", len(changed))
+        listings = spill.scan().select("is_listing").collect().to_series()
+    written = pl.when("is_new").then("published_at")
+    ordered = changed.sort(pl.lit(listings), written, pl.lit(pl.Series(ranks)), nulls_last=True)
+    return ordered.with_row_index("id")
 
 
 def sharing(study: Study, pages: pl.DataFrame, seeds: Spill) -> pl.DataFrame:
     """Return the `parent` and `child` of most pairs of pages on different sites that share
     seeds."""
-    sites = factorize_strings(pages["site"]).numbers
+    sites = Factorization(pages["site"]).numbers
     sample: Iterable[pl.DataFrame] = (
         chunk.filter(pl.col("shingle") < 2**64 // _ONE_SHINGLE_IN) for chunk in seeds
     )

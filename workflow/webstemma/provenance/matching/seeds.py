@@ -1,6 +1,6 @@
 """Seeds are hashes of a few words, by which pages that share text find each other.
 
-They are made anew for each search, which costs less than keeping them on disk.
+They are made anew for each search from `word_codes`, which take less room on disk.
 """
 
 from collections.abc import Iterator
@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 from webstemma.core.arrays.buffers import Bytes, Integers, bounds_of
 from webstemma.core.arrays.factorize import Keys, as_keys
 from webstemma.core.arrays.kernels import inlined, kernel
+from webstemma.core.jobs.threads import in_threads
 from webstemma.core.storage.store import Spill, Study
-from webstemma.core.text.tokens import Words, hash_runs
+from webstemma.core.text.tokens import hash_runs
 from webstemma.provenance.aligner.close import SEED_WORDS
-from webstemma.provenance.aligner.words import stems
-from webstemma.provenance.matching.excluded_words import Blanks, blanked_words
+from webstemma.provenance.matching.excluded_words import template_spans
 from webstemma.provenance.matching.phrases import hash_phrases
+from webstemma.provenance.matching.word_codes import Batch, WordCodes, page_batches
+from webstemma.provenance.schemas import SEED
 
 KEEP_ONE_IN = 3
 """Thirty copied words hold 25 shingles, so all of them are dropped 4 times in 100,000."""
@@ -25,28 +27,8 @@ KEEP_ONE_IN = 3
 _FILTER_BYTES = 2
 """With this many bytes of filter for each seed, one in sixteen other seeds passes by mistake."""
 
-
-def shingles(numbers: pl.Series, words: Words, is_blank: Blanks) -> pl.DataFrame:
-    text, position, shingle = hash_runs(words.hashes, words.bounds, SEED_WORDS, KEEP_ONE_IN)
-    first = words.bounds.take(text) + position
-    found = {"number": numbers.to_numpy().take(text), "position": position, "shingle": shingle}
-    return pl.DataFrame(found).filter(~(is_blank[first] | is_blank[first + SEED_WORDS - 1]))
-
-
-def _phrases(numbers: pl.Series, words: Words, is_blank: Blanks) -> pl.DataFrame:
-    text, position, phrase = hash_phrases(stems(words) * ~is_blank, words.bounds)
-    return pl.DataFrame(
-        {"number": numbers.to_numpy().take(text), "position": position, "shingle": phrase}
-    )
-
-
-def page_seeds(
-    study: Study, snapshot: str, pages: pl.DataFrame, blanked: pl.DataFrame | None = None
-) -> Iterator[pl.DataFrame]:
-    """Yield the page `number`, `position` and `shingle` of each seed outside the blanked words."""
-    for batch in blanked_words(study, snapshot, pages, blanked):
-        yield shingles(*batch)
-        yield _phrases(*batch)
+_Seeds = tuple[NDArray[np.uint32], NDArray[np.uint32], Keys]
+"""Each seed's text in its batch, its first word in that text, and its hash."""
 
 
 def seed_filter(seeds: Spill, most_bytes: int) -> Bytes:
@@ -64,11 +46,49 @@ class SeedFilters:
         self._bits, self._owner = np.concatenate(filters), owner
         self._bounds = bounds_of(np.array([*map(len, filters)]))
 
-    def __call__(self, seeds: pl.DataFrame) -> pl.DataFrame:
-        shingles = as_keys(seeds["shingle"])
-        is_alone = len(self._bounds) == 2
-        owners = np.zeros_like(shingles) if is_alone else seeds.select(self._owner).to_series()
-        return seeds[_marked(self._bits, self._bounds, as_keys(owners), shingles)]
+    def passing(self, shingles: Keys) -> NDArray[np.uint32]:
+        """Return the rows of the seeds that pass."""
+        owners = shingles  # A single filter ignores them.
+        if len(self._bounds) > 2:
+            owners = as_keys(pl.DataFrame({"shingle": shingles}).select(self._owner).to_series())
+        return _marked(self._bits, self._bounds, as_keys(owners), as_keys(shingles))
+
+
+def _passing(seeds: _Seeds, wanted: SeedFilters | None) -> _Seeds:
+    if wanted is None:
+        return seeds
+    rows, (text, position, shingle) = wanted.passing(seeds[2]), seeds
+    return text.take(rows), position.take(rows), shingle.take(rows)
+
+
+def _frame(words: WordCodes, seeds: _Seeds) -> pl.DataFrame:
+    return pl.DataFrame([words.numbers.to_numpy().take(seeds[0]), *seeds[1:]], [*SEED])
+
+
+def shingles(words: WordCodes, wanted: SeedFilters | None = None) -> pl.DataFrame:
+    seeds = _passing(hash_runs(words.hashes, words.bounds, SEED_WORDS, KEEP_ONE_IN), wanted)
+    first = words.bounds.take(seeds[0]) + seeds[1]
+    is_blank = words.is_blank.take(first) | words.is_blank[SEED_WORDS - 1 :].take(first)
+    return _frame(words, seeds).filter(~is_blank)
+
+
+def page_seeds(
+    study: Study,
+    snapshot: str,
+    numbers: pl.Series,
+    *blanked: pl.DataFrame,
+    wanted: SeedFilters | None = None,
+) -> Iterator[pl.DataFrame]:
+    """Yield the `SEED` rows of these pages, outside their menus, templates and `blanked` spans."""
+    spans = template_spans(study, snapshot, *blanked)
+
+    def seeds(batch: Batch) -> pl.DataFrame:
+        words = batch()
+        spans.blank(words.numbers, words.bounds, words.is_blank)
+        phrases = _passing(hash_phrases(words.stems * ~words.is_blank, words.bounds), wanted)
+        return pl.concat([shingles(words, wanted), _frame(words, phrases)])
+
+    return in_threads(seeds, page_batches(study, snapshot, numbers))
 
 
 @inlined
@@ -89,8 +109,9 @@ def _mark(bits: Bytes, shingles: Keys) -> None:
 def _marked(bits: Bytes, bounds: Integers, owners: Keys, shingles: Keys) -> NDArray[np.uint32]:
     rows, count = np.empty(len(shingles) + 1, np.uint32), 0
     for row in range(len(shingles)):
-        start = bounds[owners[row]]
-        byte, mask = _bit(shingles[row], bounds[1:][owners[row]] - start)
+        owner = np.int64(owners[row]) if len(bounds) > 2 else 0
+        start = bounds[owner]
+        byte, mask = _bit(shingles[row], bounds[owner + 1] - start)
         rows[np.uintp(count)] = row
         count += int(bits[np.uintp(start + byte)] & mask != 0)
     return rows[:count]

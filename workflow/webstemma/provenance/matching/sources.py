@@ -10,22 +10,23 @@ import numpy as np
 import polars as pl
 
 from webstemma.core.arrays.buffers import bounds_of
+from webstemma.core.arrays.factorize import as_keys
 from webstemma.core.jobs.outputs import Outputs
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study, gathered
-from webstemma.meaning.dates import DATED_BY_TABLE, PUBLICATION
+from webstemma.meaning.dates import DATED_BY_TABLE
+from webstemma.provenance.matching.page_rows import narrow
 from webstemma.provenance.matching.seeds import SeedFilters, page_seeds
 from webstemma.provenance.schemas import HISTORY, KEPT, LOST_SEEDS, SEED, matches_of_wording
 
-_CANDIDATE = ("snapshot", "number", "url", "site", "page", "is_new", *PUBLICATION, "dated_by")
+_CANDIDATE = ("snapshot", "number", "url", "site", "page", "is_new", "published_at", "dated_by")
 IS_ORIGINAL = pl.col("instance").is_null() | pl.struct("site", "instance").is_first_distinct()
 """Selects the first of each set of duplicates within a site, and every page without an instance."""
 
 
 def _originals(study: Study, snapshot: str) -> pl.DataFrame:
-    pages = study.scan(HISTORY, snapshot).select(*_CANDIDATE, "words", "instance")
-    return first_duplicates(pages.collect())
+    return first_duplicates(narrow(study.scan(HISTORY, snapshot)))
 
 
 def first_duplicates(pages: pl.DataFrame) -> pl.DataFrame:
@@ -50,7 +51,7 @@ def seed_dropped_text(shard: Shard, snapshot: str, following: str) -> LostSeeds:
         .filter(old=snapshot)
         .select(number="parent", start="parent_word", end=pl.col("parent_word") + pl.col("words"))
     )
-    for seeds in gathered(page_seeds(study, snapshot, changed, kept.collect())):
+    for seeds in gathered(page_seeds(study, snapshot, changed["number"], kept.collect())):
         lost.writer(LOST_SEEDS).add(seeds.with_columns(snapshot=pl.lit(snapshot)))
     return lost
 
@@ -61,14 +62,14 @@ def write_lost_seeds(study: Study, snapshot: str, following: str, *, lost: LostS
 
 
 def borrowings(study: Study, earlier: list[str], translations: bool) -> pl.DataFrame:
-    """Sum the `words` that each `url` has taken from each `other_site`."""
+    """Sum the `words` that each `url` has taken from each `other_site`, by their hashes."""
     table = matches_of_wording(translations)
     matches = study.scan(table, *earlier) if earlier else table.empty().lazy()
     return (
         matches.filter(pl.col("parent_site") != pl.col("child_site"))
-        .group_by(url="child_url", other_site="parent_site")
+        .group_by(url=pl.col("child_url").hash(), other_site=pl.col("parent_site").hash())
         .agg(pl.sum("words"))
-        .collect()
+        .collect(engine="streaming")
     )
 
 
@@ -98,7 +99,8 @@ def candidate_pages(
         if older := earlier[:-1]:
             page = ["snapshot", "number"]
             lost = study.scan(LOST_SEEDS, *older).select(page).unique().collect(engine="streaming")
-            found.append(study.scan(HISTORY, *older).join(lost.lazy(), on=page, how="semi"))
+            losers = study.scan(HISTORY, *older).join(lost.lazy(), on=page, how="semi")
+            found.append(narrow(losers).lazy())
         pages = pl.concat(own.select(*_CANDIDATE, "words") for own in found)
         pages = pages.join(taken.lazy(), on="url", how="left").sort(
             _age(earlier), is_copy, "number"
@@ -137,8 +139,9 @@ def source_seeds(
     whole = {name: own for (name,), own in others.partition_by("snapshot", as_dict=True).items()}
     whole |= {name: _originals(study, name) for name in earlier[-1:]}
     for name, pages in whole.items():
-        for seeds in gathered(map(wanted, page_seeds(study, name, pages))):
+        for seeds in gathered(page_seeds(study, name, pages["number"], wanted=wanted)):
             yield seeds.with_columns(age=pl.lit(names[::-1].index(name), pl.UInt16))
     if files := study.share(study.files(LOST_SEEDS, *earlier[:-1]) if earlier[:-1] else []):
         lost = pl.scan_parquet(list(files), glob=False).select(*SEED, age=_age(names))
-        yield from gathered(map(wanted, lost.collect_batches()))
+        batches = lost.collect_batches()
+        yield from gathered(own[wanted.passing(as_keys(own["shingle"]))] for own in batches)

@@ -1,30 +1,39 @@
 """The words of the pages that share seeds, kept on disk, with menus and templates blanked out."""
 
 import os
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from webstemma.core.arrays.buffers import Integers, bounds_of
 from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.threads import in_threads
+from webstemma.corpus.documents import page_texts
 from webstemma.provenance.aligner.words import WORD, WordRows, blank_out, word_rows
-from webstemma.provenance.matching.excluded_words import blanked_words
+from webstemma.provenance.matching.excluded_words import Spans, split_batch, template_spans
 from webstemma.provenance.matching.outputs import WindowWords
 
 WORD_BYTES = WORD.itemsize
 _FILE = "words"
 
 
+def _rows(spans: Spans, documents: pl.DataFrame) -> tuple[pl.Series, Integers, WordRows]:
+    numbers, words, is_blank = split_batch(documents, spans)
+    blank_out(rows := word_rows(words), np.flatnonzero(is_blank))
+    return numbers, words.bounds, rows
+
+
 def write_words(shard: Shard, pages: pl.DataFrame, read: WindowWords) -> None:
-    """Write the shard's share of these pages, which have `id`, `snapshot`, `url` and `number`."""
-    places = []
+    """Write the shard's share of these pages, which have `id`, `snapshot` and `number`."""
+    study, places = shard.reader, []
     with (read.words.path / _FILE).open("wb") as stream:
         for (snapshot,), own in pages.sort("number").partition_by("snapshot", as_dict=True).items():
             known, ids = own["number"].to_numpy(), own["id"].to_numpy()
-            for numbers, words, is_blank in blanked_words(shard.reader, snapshot, own):
-                firsts = stream.tell() // WORD_BYTES + words.bounds[:-1]
-                places.append((ids[np.searchsorted(known, numbers)], firsts, np.diff(words.bounds)))
-                blank_out(rows := word_rows(words), np.flatnonzero(is_blank))
+            split = partial(_rows, template_spans(study, snapshot))
+            for numbers, bounds, rows in in_threads(split, page_texts(study, snapshot, known)):
+                firsts = stream.tell() // WORD_BYTES + bounds[:-1]
+                places.append((ids[np.searchsorted(known, numbers)], firsts, np.diff(bounds)))
                 stream.write(rows.data)
     if places:
         own = pl.DataFrame(np.hstack(places), ["id", "first", "length"], orient="col")

@@ -86,8 +86,8 @@ def number_pages(
     first = pl.col("snapshot").replace_strict(names, firsts.tolist(), return_dtype=pl.Int64)
     key = (first + pl.col("number")).alias("key")
     *before, own = (study.scan(HISTORY, name).remove("unchanged") for name in [*earlier, snapshot])
-    pages.children.keep(by_date(own.drop("^old.*$").with_columns(key).collect()))
-    others = other_pages(study, snapshot, references, later).lazy()
+    pages.children.keep(by_date(study, snapshot, own.drop("^old.*$").with_columns(key).collect()))
+    others = other_pages(study, snapshot, references, later)
     for sources in (others.filter(~DATED_BY_TABLE), *before, others.filter(DATED_BY_TABLE)):
         pages.sources.keep(sources.with_columns(key).select(_COLUMNS).collect())
     return pages
