@@ -1,6 +1,6 @@
 import itertools
 
-from webstemma.graph.schemas import BOWTIE, GRAPH_WORK, PAGERANK, PATHS, SITE_LINKS
+from webstemma.graph.schemas import BOWTIE, GRAPH_WORK, PAGERANK, PATHS, POWER_LAWS, SITE_LINKS
 
 SITE_GRAPHS = [
     *expand("results/graphs/site_links_{name}", name=STUDY.names),
@@ -45,13 +45,13 @@ rule graph_split:
 
 
 rule graph_merge:
-    """Find the parts' SCCs and contract them, solve what is left, and find the bow-tie."""
+    """Find the parts' SCCs and contract them, solve what is left, and describe the graph."""
     input:
         graph=GRAPH_WORK.path(),
         pagerank=PAGERANK.path(),
         steps=steps_of("graph_merge"),
     output:
-        **by_name(part, BOWTIE, SITE_LINKS, PATHS),
+        **by_name(part, BOWTIE, SITE_LINKS, PATHS, POWER_LAWS),
     log:
         "results/logs/graph_merge/{snapshot}.log",
     threads: by_size
@@ -66,7 +66,7 @@ rule graph_merge:
 rule graph_tables:
     """Structure, power laws, Tables 6 and 7, and the site graphs for other tools."""
     input:
-        **by_name(parts, PAGERANK, BOWTIE, SITE_LINKS, PATHS, COMPONENTS, RELATIONS),
+        **by_name(parts, PAGERANK, BOWTIE, SITE_LINKS, PATHS, POWER_LAWS, COMPONENTS, RELATIONS),
     output:
         tables=table_files("graph"),
         site_graphs=SITE_GRAPHS,

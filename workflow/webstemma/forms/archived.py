@@ -91,6 +91,8 @@ def judge_templates(
     queried = with_query.with_columns(key=_PATH).filter(shard.owns("key")).collect()
     for searches in received(found.searches, "key"):
         searches = merged(searches.join(queried, on="key", how="semi", maintain_order="left"))
+        if searches.is_empty():
+            continue
         surfaceable = [seen for seen in sightings(searches) if classify(seen.form) == SURFACEABLE]
         asked = list(_submissions(surfaceable, queried).items())
         judged += [

@@ -69,11 +69,16 @@ class Form:
         numbered = enumerate(self.inputs)
         return {n: i for n, i in numbered if i.name and (i.is_box or i.options)}
 
+    def action_on(self, address: str, base: str | None) -> str | None:
+        """Return the address to which the form submits on one page."""
+        if not self.action:
+            return address
+        return resolve(self.action, (base and resolve(base, address)) or address)
+
     def on_page(self, address: str, base: str | None, charset: str | None) -> "Form":
         """Return the form as it works on one page, with its action resolved and its charset
         settled."""
-        base = (base and resolve(base, address)) or address
-        action = resolve(self.action, base) if self.action else address
+        action = self.action_on(address, base)
         charset = self.charset or charset or "UTF-8"
         unwritable = charset.startswith("UTF-16") or charset == "replacement"
         return replace(self, action=action, charset="UTF-8" if unwritable else charset)

@@ -31,12 +31,16 @@ def _interned(field: Input) -> Input:
 
 
 @functools.lru_cache(4096)
-def _read(source: str) -> tuple[Form, int]:
-    """Parse a form, and hash its shape. The shape leaves out hidden inputs and filled-in values."""
+def _read(source: str) -> tuple[Form, int, bool]:
+    """Parse a form, hash its shape, and tell whether a URL can submit it.
+
+    The shape leaves out hidden inputs and filled-in values.
+    """
     form = read_form(source)
     form = replace(form, inputs=tuple(map(_interned, form.inputs)))
     shape = [(i.name, i.kind, i.options) for i in form.inputs if i.kind != "hidden"]
-    return form, xxhash.xxh3_64_intdigest(repr((form.method, shape)).encode())
+    is_search = form.method == "GET" and bool(form.fields)
+    return form, xxhash.xxh3_64_intdigest(repr((form.method, shape)).encode()), is_search
 
 
 def sighted(pages: pl.DataFrame) -> pl.DataFrame:
@@ -46,19 +50,18 @@ def sighted(pages: pl.DataFrame) -> pl.DataFrame:
     """
     rows = []
     with_forms = pages.filter(pl.col("forms").list.len() > 0).select("site", "forms", *_PAGE)
-    for site, sources, url, *place in with_forms.iter_rows():
-        here: dict[tuple[str, int], tuple[Form, str]] = {}
+    for site, sources, *page in with_forms.iter_rows():
+        _, address, base, _ = page
+        here = set()
         for source in sources:
-            written, shape = _read(source)
-            form, own = (
-                written.on_page(*place),
-                not written.action or written.action.startswith("#"),
-            )
-            here.setdefault(("" if own else form.endpoint, shape), (form, source))
-        for (endpoint, shape), (form, source) in here.items():
-            rows.append((False, site, endpoint, shape, url, *place, source))
-            if form.method == "GET" and form.fields:
-                rows.append((True, site, form.endpoint, shape, url, *place, source))
+            form, shape, is_search = _read(source)
+            endpoint = (form.action_on(address, base) or "").partition("?")[0]
+            shared = "" if not form.action or form.action.startswith("#") else endpoint
+            if (shared, shape) not in here:
+                here.add((shared, shape))
+                rows.append((False, site, shared, shape, *page, source))
+                if is_search:
+                    rows.append((True, site, endpoint, shape, *page, source))
     return merged(pl.DataFrame(rows, _ROW, orient="row").with_columns(pages=pl.lit(1, pl.Int64)))
 
 

@@ -1,6 +1,7 @@
 """A snapshot's page graph and site graph: the study's jobs around split-merge."""
 
 import logging
+from dataclasses import asdict
 
 import numpy as np
 import polars as pl
@@ -8,6 +9,7 @@ import polars as pl
 from webstemma.core.jobs.outputs import Files, Outputs, Rows
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
+from webstemma.core.statistics.power_laws import fit_tail
 from webstemma.core.storage.partitions import partitions
 from webstemma.core.storage.store import Study
 from webstemma.corpus.identity.redirects import RedirectResolver
@@ -21,7 +23,8 @@ from webstemma.graph.algorithms.pagerank import pagerank
 from webstemma.graph.algorithms.partition import partition, site_arcs, sum_weights
 from webstemma.graph.algorithms.store import Graph, build
 from webstemma.graph.node_numbers import REGION_NAME, Names, dense_ranks
-from webstemma.graph.schemas import BOWTIE, GRAPH_WORK, PAGERANK, PATHS, SITE_LINKS
+from webstemma.graph.schemas import BOWTIE, GRAPH_WORK, PAGERANK, PATHS, POWER_LAWS, SITE_LINKS
+from webstemma.graph.statistics import DISTRIBUTIONS, distributions
 
 log = logging.getLogger(__name__)
 
@@ -128,3 +131,12 @@ def merge(study: Study, snapshot: str, path_samples: int, *, parts: SolvedParts)
         labels = split_merge.components(graph, budget)
         sites = documents["site"].unique().sort()
         writer.add(rows("site", sites, labels, bowtie.regions(graph, labels, budget)))
+    fits = [
+        {
+            "distribution": name,
+            "snapshot": snapshot,
+            **asdict(fit_tail(values, DISTRIBUTIONS[name])),
+        }
+        for name, values in distributions(study, snapshot)
+    ]
+    study.write(POWER_LAWS, snapshot, pl.DataFrame(fits, dict(POWER_LAWS.columns)))

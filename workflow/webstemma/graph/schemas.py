@@ -51,5 +51,20 @@ PATHS = Table(
     public=False,
 )
 
+POWER_LAWS = Table(
+    "power_laws",
+    "snapshot",
+    # The columns after the first two are those of `core.statistics.power_laws.TailFit`.
+    {
+        **dict.fromkeys(("distribution", "snapshot"), pl.String),
+        "values": pl.Int64,
+        "verdict": pl.String,
+        **dict.fromkeys(("exponent", "xmin"), pl.Float64),
+        "tail": pl.Int64,
+        **dict.fromkeys(("ks_distance", "lognormal_ratio", "lognormal_p"), pl.Float64),
+    },
+    public=False,
+)
+
 # This holds arrays of node numbers, not Parquet; see `graph.algorithms.split_merge`.
 GRAPH_WORK = Table("graph", "snapshot", {}, public=False)

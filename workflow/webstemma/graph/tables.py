@@ -1,29 +1,18 @@
 """The link graph's tables for people."""
 
-from dataclasses import asdict
-
 import polars as pl
 
 from webstemma.core.output.exhibits import published
 from webstemma.core.output.tables import TableWriter, beside_paper
-from webstemma.core.statistics.power_laws import fit_tail
 from webstemma.core.storage.store import Study
 from webstemma.graph import statistics
 from webstemma.graph.export import write_site_graphs
-from webstemma.graph.schemas import REGIONS
+from webstemma.graph.schemas import POWER_LAWS, REGIONS
 
 
 def _power_laws(study: Study, snapshots: list[str]) -> pl.DataFrame:
-    rows = [
-        {"distribution": name, "snapshot": snapshot}
-        | asdict(fit_tail(values, statistics.DISTRIBUTIONS[name]))
-        for snapshot in snapshots
-        for name, values in statistics.distributions(study, snapshot)
-    ]
-    measures = ["exponent", "xmin", "ks_distance", "lognormal_ratio", "lognormal_p"]
-    types = dict.fromkeys(measures, pl.Float64) | {"tail": pl.Int64}
     order = pl.col("distribution").cast(pl.Enum(list(statistics.DISTRIBUTIONS)))
-    return pl.DataFrame(rows, schema_overrides=types).sort(order, maintain_order=True)
+    return study.scan(POWER_LAWS, *snapshots).sort(order, maintain_order=True).collect()
 
 
 def write_tables(study: Study, snapshots: list[str], synthetic: bool) -> None:
