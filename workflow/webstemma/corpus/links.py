@@ -13,7 +13,7 @@ from webstemma.core.jobs.outputs import Outputs
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study
-from webstemma.core.urls import resolve
+from webstemma.core.urls import page_key, resolve, site
 from webstemma.corpus.difference import Difference
 from webstemma.corpus.identity.redirects import RedirectResolver
 from webstemma.corpus.schemas import CAPTURES, DOCUMENT_KEYS, LINKS
@@ -126,15 +126,22 @@ def links_of(study: Study, snapshot: str, urls: pl.Series) -> Iterator[pl.DataFr
             yield chunk.filter(is_wanted.repeat(lengths))
 
 
+def _origin(address: pl.Expr) -> pl.Expr:
+    return address.str.extract(r"^[^/]*//[^/]*/", 0)
+
+
 def followed_links(
     study: Study, snapshot: str, resolver: RedirectResolver
 ) -> Iterator[tuple[Links, pl.DataFrame]]:
-    """Yield chunks of links, with the `status` and the `document` that each target leads to.
+    """Yield chunks of links, with each target's `site`, and its final `status` and `document`.
 
     Pages and documents are given by their `number` in `DOCUMENT_KEYS`. -1 means none.
     """
     keys, numbers = study.scan(DOCUMENT_KEYS, snapshot).select("url_key", "number").collect()
     documents, numbered = Factorization(keys), np.append(numbers, -1).astype(np.int32)
+
+    captured = study.scan(CAPTURES, snapshot).select(_origin(pl.col("address")).unique())
+    hosts = captured.collect(engine="streaming").select(page_key(pl.first())).to_series().implode()
 
     def number_of(urls: pl.Series) -> Numbers:
         hashes = urls.to_frame().select(stable_hash(pl.first().fill_null(""))).to_series()
@@ -142,6 +149,20 @@ def followed_links(
 
     for chunk in study.chunks(LINKS, snapshot, columns=["url", "target"]):
         distinct, runs = factorize_strings(chunk["target"]), chunk["url"].rle().struct.unnest()
-        ends = resolver(targets := chunk["target"].gather(distinct.firsts))
-        ends = ends.with_columns(document=number_of(ends["document"]))
+        targets = chunk["target"].gather(distinct.firsts)
+        origins = targets.to_frame().select(_origin(pl.first())).to_series()
+        alike = factorize_strings(origins)
+        ends = (
+            origins.gather(alike.firsts)
+            .to_frame()
+            .select(site=site(pl.first()), is_crawled=page_key(pl.first()).is_in(hosts))[
+                alike.numbers
+            ]
+        )
+        # Most distinct targets are on hosts that were not crawled, and looking one up is slow.
+        found = resolver(targets.filter(ends["is_crawled"]))
+        found = found.with_columns(document=number_of(found["document"]))
+        rows = pl.when("is_crawled").then(pl.col("is_crawled").cum_sum() - 1)
+        found = found.select(pl.all().gather(ends.select(rows).to_series()))
+        ends = found.with_columns(pl.col("document").fill_null(-1), ends["site"])
         yield Links(number_of(runs["value"]).repeat(runs["len"]), distinct.numbers, targets), ends

@@ -26,10 +26,10 @@ from webstemma.core.storage.store import Study
 Item = TypeVar("Item")
 
 # Dates are left out, so that redrawing a figure gives the same bytes.
-_METADATA: dict[str, dict[str, Any]] = {
-    "pdf": {"CreationDate": None},
-    "svg": {"Date": None},
-    "png": {},
+_SAVING: dict[str, dict[str, Any]] = {
+    "pdf": {"metadata": {"CreationDate": None}},
+    "svg": {"metadata": {"Date": None}},
+    "png": {"pil_kwargs": {"compress_level": 3}},  # The default is much slower, and gains little.
 }
 
 # These are seaborn's "paper" context, "ticks" style and "colorblind" palette. Importing seaborn for
@@ -115,7 +115,7 @@ class Canvas:
             figure.set_layout_engine(None)
         for suffix in self.style.formats:
             picture = io.BytesIO()
-            figure.savefig(picture, format=suffix, dpi=self.style.dpi, metadata=_METADATA[suffix])
+            figure.savefig(picture, format=suffix, dpi=self.style.dpi, **_SAVING[suffix])
             write_whole(self.study.results / "figures" / f"{name}.{suffix}", picture.getvalue())
 
 

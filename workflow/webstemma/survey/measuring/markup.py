@@ -73,9 +73,9 @@ def measure_images(shard: Shard, counts: PageCounts, snapshot: str) -> pl.DataFr
     served = (
         shard.study.scan(CAPTURES, snapshot)
         .filter(pl.col("mime").str.starts_with("image/"))
-        .group_by(target="address")
+        .group_by(key=pl.col("address").hash())
         .agg(served=pl.col("mime").min().str.strip_prefix("image/"))
-        .collect()
+        .collect(engine="streaming")
     )
     named = pl.col("target").str.extract(r"^[^?]*\.([A-Za-z]+)(?:\?|$)").str.to_lowercase()
     image_format = pl.coalesce("served", named).replace_strict(_IMAGE_FORMATS, default=None)
@@ -84,6 +84,7 @@ def measure_images(shard: Shard, counts: PageCounts, snapshot: str) -> pl.DataFr
         ["site"], pl.DataFrame(schema={"site": pl.String} | dict.fromkeys(formats, pl.Int64))
     )
     for partition in regrouped(shard.study, counts.images.of(shard), "target"):
-        images = partition.unique().join(served, on="target", how="left")
+        images = partition.unique().with_columns(key=pl.col("target").hash())
+        images = images.join(served, on="key", how="left")
         sums.add(images.select("site", **formats).fill_null(False))
     return sums.total()

@@ -154,7 +154,7 @@ def _send_links(
         counts.edges.send(edges, pl.lit(owners).gather("source"))
 
         pairs = Factorization(pair_keys(site, links.numbers))
-        targets = ends.with_columns(target_site=urls.site(pl.lit(links.targets)))
+        targets = ends.rename({"site": "target_site"})
         tally = targets[links.numbers[pairs.firsts]].with_columns(
             names["site"].gather(site[pairs.firsts]), count=pairs.counts.astype(np.int64)
         )
