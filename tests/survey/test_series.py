@@ -4,7 +4,6 @@ import itertools
 import random
 from dataclasses import replace
 
-import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
@@ -69,6 +68,5 @@ def test_a_series_equals_its_snapshots_surveyed_afresh(tmp_path, monkeypatch, se
     for name, table in fresh.items():
         assert_frame_equal(found[name], table, check_row_order=False, check_exact=True)
 
-    assert (study.scan(TURNOVER).collect()["turnover"] == 0).sum() == 2
-    unchanged = study.scan(WORDS, names[1]).filter(pl.col("site") == "still.test").collect()
-    assert set(unchanged["snapshot"]) == {names[0]}
+    assert study.scan(TURNOVER).collect()["earlier"].list.len().eq(0).sum() == 2
+    assert "still.test" not in study.scan(WORDS, names[1]).collect()["site"]

@@ -1,5 +1,6 @@
 from webstemma.survey.schemas import CHANGES, COMPARED, DISCS, EQUALITY, FEATURED, MAP_FOLDER
-from webstemma.survey.schemas import BY_SITE, CUMULATIVE, GROUPS, SURVEY, SURVEYED, TURNOVER
+from webstemma.survey.schemas import BY_SITE, CUMULATIVE, GROUPS, MOST_EARLIER, SURVEY, SURVEYED
+from webstemma.survey.schemas import TURNOVER
 from webstemma.survey.settings import Featuring, Topics
 
 SECTORS_FILE = named_files(
@@ -8,6 +9,11 @@ SECTORS_FILE = named_files(
     "survey.comparing.sectors:read_sectors",
     file=STUDY.survey.sectors,
 )
+
+
+@implied
+def earlier_counts(wildcards):
+    return [table.path(name) for table in CUMULATIVE for name in earlier(wildcards)[-MOST_EARLIER:]]
 
 
 rule survey:
@@ -27,7 +33,8 @@ rule site_measures:
         documents=DOCUMENTS.path(),
         document_keys=DOCUMENT_KEYS.path(),
         links=LINKS.path(),
-        base=from_base(DOCUMENTS, SURVEY, TURNOVER, GROUPS, *CUMULATIVE),
+        base=from_base(DOCUMENTS, SURVEY, TURNOVER, GROUPS),
+        counted=earlier_counts,
         steps=steps_of("site_measures"),
     output:
         **by_name(part, *SURVEYED),

@@ -64,13 +64,17 @@ TAGS = Table(
 )
 
 TURNOVER = Table(
-    "survey_turnover", "snapshot", {"snapshot": pl.String, "turnover": pl.Float64}, public=False
+    "survey_turnover",
+    "snapshot",
+    {"earlier": pl.List(pl.String), "turnover": pl.Float64},
+    public=False,
 )
-"""How much has changed since the words were last counted afresh. It is 0 if they were just now.
+"""One row, with the `earlier` snapshots since the words were last counted afresh.
 
-Where it is more, the snapshot's rows in `WORDS`, `FRINGES` and `TERMS` are changes to the counts of
-the snapshot before, and may be negative.
+A snapshot's counts in `WORDS`, `FRINGES` and `TERMS` are the sums of its own rows and theirs, so a
+row may be negative. `turnover` sums the shares of pages that came or went in that time.
 """
+MOST_EARLIER = 31
 
 GROUPS = Table(
     "survey_groups",
@@ -111,7 +115,7 @@ FRINGES = Table(
 )
 
 CUMULATIVE = (WORDS, FRINGES)
-"""A part of these tables begins with hard links to the files of the part that it changes."""
+"""The tables of which a snapshot's job reads the `earlier` parts."""
 
 TERMS = Table(  # This has only the words that can be topics.
     "survey_terms",

@@ -2,7 +2,7 @@
 
 import copy
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -148,11 +148,9 @@ class Outputs:
         for writer in self._writers.values():
             writer.flush()
 
-    def publish(self, table: Table, part: str = WHOLE, before: Iterable[Path] = ()) -> None:
-        """Make the files of all shards a part of the study's table, after the files `before`."""
+    def publish(self, table: Table, part: str = WHOLE) -> None:
+        """Make the files of all shards a part of the study's table."""
         with self._study.writer(table, part) as writer:
-            for file in before:
-                writer.link(file)
             for folder in self._table_folders(table):
                 for file in sorted(folder.glob(PART_FILES)):
                     writer.link(file)

@@ -47,9 +47,8 @@ def _compared_columns(rows: pl.LazyFrame, table: Table) -> pl.LazyFrame:
 def route_sites(shard: Shard, snapshots: list[str], featuring: Featuring) -> SiteRows:
     """Send each site's rows to its shard. The pages on maps are shared out one by one."""
     study, routed = shard.study, SiteRows(shard)
-    timeline = Timeline.read(study, snapshots)
     for table in BY_SITE if shard.count > 1 else ():
-        for file in shard.share(timeline.files(study, table)):
+        for file in shard.share(study.files(table, *snapshots)):
             rows = _compared_columns(pl.scan_parquet(file, glob=False), table).collect()
             routed.surveyed[table.name].send(rows, shard.owner("site"))
     survey = study.scan(SURVEY, *snapshots)
@@ -71,7 +70,7 @@ def compare_snapshots(shard: Shard, routed: SiteRows, snapshots: list[str]) -> S
     tables = {
         table.name: routed.surveyed[table.name].of(shard).scan()
         if shard.count > 1
-        else _compared_columns(timeline.scan(study, table), table)
+        else _compared_columns(study.scan(table, *snapshots), table)
         for table in BY_SITE
     }
 

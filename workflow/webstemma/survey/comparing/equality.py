@@ -35,7 +35,7 @@ def lexical_equality(study: Study, samples: pl.DataFrame, timeline: Timeline) ->
     if samples.is_empty():
         return EQUALITY.empty()
     size, tokens = len(samples), samples["tokens"].to_numpy()
-    words = tokens_of(timeline.scan(study, WORDS))
+    words = tokens_of(study.scan(WORDS, *timeline.snapshots))
     words = words.filter(pl.col("site").is_in(samples["site"].implode()))
     # The sums stay integers until the end, so that the partitioning cannot change the result.
     sums = np.zeros((size, size, 3), np.int64)

@@ -7,7 +7,6 @@ over an array of counts.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -15,9 +14,8 @@ import polars as pl
 
 from webstemma.core.arrays.buffers import Integers
 from webstemma.core.arrays.factorize import Factorization, Numbers, factorize_strings, pair_keys
-from webstemma.core.schemas import Table
 from webstemma.core.storage.store import Study
-from webstemma.survey.schemas import CUMULATIVE, TURNOVER
+from webstemma.survey.schemas import TURNOVER
 
 
 @dataclass(frozen=True)
@@ -30,24 +28,12 @@ class Timeline:
 
     @classmethod
     def read(cls, study: Study, snapshots: list[str]) -> Self:
-        turnover = study.scan(TURNOVER, *snapshots).collect()["turnover"]
-        return cls(snapshots, (turnover == 0).to_list())
+        earlier = study.scan(TURNOVER, *snapshots).collect()["earlier"]
+        return cls(snapshots, (earlier.list.len() == 0).to_list())
 
     def of_whole_counts(self) -> Self:
         """Return the timeline of a table that has whole counts in every snapshot."""
         return type(self)(self.snapshots, [True] * len(self.snapshots))
-
-    def files(self, study: Study, table: Table) -> list[Path]:
-        """Return a table's files, without the links to those of earlier snapshots."""
-        found, before = list[Path](), 0
-        for snapshot, is_fresh in zip(self.snapshots, self.is_fresh, strict=True):
-            files = study.files(table, snapshot)
-            found += files[before if table in CUMULATIVE and not is_fresh else 0 :]
-            before = len(files)
-        return found
-
-    def scan(self, study: Study, table: Table) -> pl.LazyFrame:
-        return pl.scan_parquet(self.files(study, table), glob=False)
 
     @property
     def time(self) -> pl.Expr:

@@ -11,7 +11,7 @@ from webstemma.survey.measuring.markup import count_markup, measure_images, meas
 from webstemma.survey.measuring.outputs import PageCounts, SiteMeasures
 from webstemma.survey.measuring.structure import count_links, measure_structure
 from webstemma.survey.measuring.text import count_text, measure_text
-from webstemma.survey.schemas import CUMULATIVE, SURVEY, SURVEYED, TURNOVER, VOLUMES
+from webstemma.survey.schemas import SURVEY, SURVEYED, TURNOVER, VOLUMES
 from webstemma.survey.settings import Topics
 
 
@@ -54,10 +54,7 @@ def write_survey(
     counts: PageCounts,
     measured: SiteMeasures,
 ) -> None:
-    start = next(iter(counts.start.all()))
-    study.write(TURNOVER, snapshot, start.with_columns(snapshot=pl.lit(snapshot)))
-    base = start["base"].item()
+    study.write(TURNOVER, snapshot, next(iter(counts.start.all())))
     for table in SURVEYED:
         if table != TURNOVER:
-            before = study.files(table, base) if base and table in CUMULATIVE else []
-            measured.publish(table, snapshot, before)
+            measured.publish(table, snapshot)

@@ -10,7 +10,7 @@ class PageCounts(Outputs):
     """What was counted on the pages. All of it is addressed to the shard of the pages' site."""
 
     start = Rows()
-    """Each shard's copy of one row, with the `base` of the word counts and their `turnover`."""
+    """Each shard's copy of the snapshot's row of `TURNOVER`."""
     documents = Rows()
     homes = Rows()
     """Each site's home page."""

@@ -23,35 +23,45 @@ from webstemma.survey.measuring.outputs import PageCounts, SiteMeasures
 from webstemma.survey.measuring.terms import UNSPACED_LANGUAGES, unspaced_terms
 from webstemma.survey.measuring.topic_words import Setting, SiteWords, changed_terms
 from webstemma.survey.regrouping import ROW_BYTES, Sums, net
-from webstemma.survey.schemas import CUMULATIVE, FRINGES, GROUPS, SURVEY, TERMS, TURNOVER, WORDS
+from webstemma.survey.schemas import (
+    CUMULATIVE,
+    FRINGES,
+    GROUPS,
+    MOST_EARLIER,
+    SURVEY,
+    TERMS,
+    TURNOVER,
+    WORDS,
+)
 from webstemma.survey.settings import Topics
 
 _LEAST_KEPT = 0.7
 """A changed page is counted twice, so with fewer pages kept it is quicker to count all afresh."""
-_LEAST_TURNOVER, _MOST_TURNOVER = 1 / 16, 2
-"""A snapshot's turnover is the share of pages that came or went, and at least the first of these.
-Once the sum passes the second, words are counted afresh, so stored changes do not pile up."""
+_MOST_TURNOVER = 2
+"""Beyond this turnover, words are counted afresh, so that stored changes do not pile up."""
 
 _COLUMNS = ["site", "language", "text", "navigation"]
 _GROUP_SUMS = ["documents", "size", "sentences", "content", "letters"]
 _VOCABULARY = ["site", "tokens", "types", "theoretical_vocabulary"]
 
 
-def _starting_point(study: Study, snapshot: str, base: str | None) -> tuple[Difference, float]:
-    """Return the pages to count, and the turnover since all were last counted."""
+def _starting_point(
+    study: Study, snapshot: str, base: str | None
+) -> tuple[Difference, list[str], float]:
+    """Return the pages to count, and the snapshot's row of `TURNOVER`."""
     difference = Difference(study, snapshot, base, "text", _LEAST_KEPT)
     if difference.base is not None:
-        turnover = study.scan(TURNOVER, difference.base).collect()["turnover"].item()
-        turnover += max(difference.added.mean() + difference.removed.mean(), _LEAST_TURNOVER)
-        if turnover <= _MOST_TURNOVER:
-            return difference, float(turnover)
-    return Difference(study, snapshot, None, "text"), 0.0
+        earlier, turnover = study.scan(TURNOVER, difference.base).collect().row(0)
+        turnover += difference.added.mean() + difference.removed.mean()
+        if turnover <= _MOST_TURNOVER and len(earlier) < MOST_EARLIER:
+            return difference, [*earlier, difference.base], turnover
+    return Difference(study, snapshot, None, "text"), [], 0
 
 
 def count_text(shard: Shard, counts: PageCounts, snapshot: str, base: str | None = None) -> None:
     """Send each site's shard the counts of its added pages, and the negated ones of its removed."""
-    difference, turnover = _starting_point(shard.study, snapshot, base)
-    counts.start.keep(pl.DataFrame({"base": [difference.base], "turnover": [turnover]}))
+    difference, earlier, turnover = _starting_point(shard.study, snapshot, base)
+    counts.start.keep(pl.DataFrame([(earlier, turnover)], dict(TURNOVER.columns), orient="row"))
     signed = itertools.chain(
         (rows.with_columns(sign=1) for rows in difference.added_documents(shard, _COLUMNS)),
         (rows.with_columns(sign=-1) for rows in difference.removed_documents(shard, _COLUMNS)),
@@ -63,7 +73,7 @@ def count_text(shard: Shard, counts: PageCounts, snapshot: str, base: str | None
         keys, owners = groups.select("group", shard.owner("site")).collect()
         known = Factorization(keys)
         for table in CUMULATIVE:
-            for rows in shard.reader.chunks(table, difference.base):
+            for rows in shard.reader.chunks(table, *earlier):
                 # A group that has vanished is not found, and its rows add up to nothing.
                 found = known.find(rows["group"])
                 owner = pl.lit(owners.gather(found[found >= 0]))
@@ -133,10 +143,10 @@ def measure_text(
     shard: Shard, counts: PageCounts, measured: SiteMeasures, snapshot: str, topics: Topics
 ) -> pl.DataFrame:
     """Write the changes to the word lists, and return a row of measures for each site."""
-    base = counts.start.of(shard).collect()["base"].item()
+    earlier = counts.start.of(shard).collect()["earlier"].item().to_list()
     old, vocabularies = (
-        shard.study.scan(table, base).filter(shard.owns("site")).collect()
-        if base
+        shard.study.scan(table, earlier[-1]).filter(shard.owns("site")).collect()
+        if earlier
         else table.empty()
         for table in (GROUPS, SURVEY)
     )
@@ -151,7 +161,7 @@ def measure_text(
     vocabularies = vocabularies.filter(~is_changed).select(_VOCABULARY)
     if len(changes):
         groups = old.filter(is_changed), new.filter(is_changed)
-        found = _update_words(shard, counts, measured, snapshot, base, groups, topics)
+        found = _update_words(shard, counts, measured, snapshot, earlier, groups, topics)
         vocabularies = pl.concat([vocabularies, found])
     readability = (
         new.filter(~pl.col("language").is_in(UNSPACED_LANGUAGES).fill_null(False))
@@ -171,7 +181,7 @@ def _update_words(
     counts: PageCounts,
     measured: SiteMeasures,
     snapshot: str,
-    base: str | None,
+    earlier: list[str],
     groups: tuple[pl.DataFrame, pl.DataFrame],
     topics: Topics,
 ) -> pl.DataFrame:
@@ -186,9 +196,9 @@ def _update_words(
     ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
         """Yield partitions of the base's rows for these sites, each with the changes to it."""
         changes, old = sent.of(shard), table.empty().lazy()
-        if base is not None:
+        if earlier:
             routed = counts.of_base[table.name].of(shard)
-            old = routed.scan() if routed.files else study.scan(table, base)
+            old = routed.scan() if routed.files else study.scan(table, *earlier)
         count = study.partition_count((row_count(old) + changes.rows) * ROW_BYTES)
         # Most of the base's rows are only summed, so they need no partitions that fit the cache.
         count = max(count, partition_count(study, changes.rows))
