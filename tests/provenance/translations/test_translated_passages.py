@@ -13,6 +13,7 @@ from tests.support import page
 from webstemma.core.output.findings import Finding, Method, Results
 from webstemma.core.settings import FigureStyle
 from webstemma.corpus.schemas import DOCUMENTS
+from webstemma.provenance.categories.sibling_translations import without_sibling_directions
 from webstemma.provenance.comparison import Document, compare
 from webstemma.provenance.document_similarity.comparing import write_comparisons
 from webstemma.provenance.document_similarity.pairs import write_pairs
@@ -151,7 +152,9 @@ def test_the_report_has_the_flows_and_names_the_model(study, model):
     results = Results(study, list(SNAPSHOTS), {"translations": {"model": "any"}}, False)
     told = {type(one): one for one in contribute(results)}
     assert set(results.table("language_flows")[:, :3].rows()) == {
-        (*pair, "known") for pair in (("eu", "el"), ("eu", "ka"), ("ka", "el"))
+        ("eu", "el", "dated"),
+        ("eu", "ka", "dated"),
+        ("ka", "el", "credited"),
     }
     words = sum(len(paragraph(seed, "eu").split()) for seed in (1, 2, 20))
     assert f"({words} words)" in told[Finding].sentence
@@ -159,23 +162,41 @@ def test_the_report_has_the_flows_and_names_the_model(study, model):
 
 
 def test_a_date_shows_no_flow_from_a_text_that_may_be_a_translation():
-    columns = ["old", "new", "parent_language", "child_language", "direction", "credit"]
+    columns = ["old", "new", "parent_url", "child_url", "direction", "credit"]
     rows = [
-        ("1", "1", "fr", "de", "unknown", "none"),
-        ("1", "2", "de", "it", "dated", "none"),
-        ("1", "2", "fr", "es", "dated", "none"),
-        ("1", "2", "fr", "pt", "dated", "parent"),
-        ("1", "2", "sv", "da", "dated", "none"),
+        ("1", "1", "fr/a", "de/a", "unknown", "none"),
+        ("1", "1", "fr/b", "de/b", "unknown", "none"),
+        ("1", "2", "de/a", "it/a", "dated", "none"),
+        ("1", "2", "fr/a", "es/a", "dated", "none"),
+        ("1", "2", "fr/c", "es/c", "dated", "none"),  # Most of the French pages are in doubt.
+        ("1", "2", "fr/a", "pt/a", "dated", "parent"),
+        ("1", "2", "sv/d", "da/d", "dated", "none"),
+        ("2", "3", "da/d", "no/d", "dated", "none"),
     ]
     passages = pl.LazyFrame(rows, columns, orient="row").with_columns(
-        **{f"{side}_url": f"{side}_language" for side in ("parent", "child")},
-        **dict.fromkeys(["parent_start", "child_start"], 0),
-        **dict.fromkeys(["parent_end", "child_end", "counted_words"], 50),
+        **{
+            f"{side}_{name}": pl.col(f"{side}_url").str.head(2)
+            for side in ("parent", "child")
+            for name in ("language", "site")
+        },
+        counted_words=50,
         kind=pl.lit("translation"),
         same_owner=False,
     )
-    known = language_flows(passages).filter(direction="known").collect()
-    assert known[:, :2].rows() == [("fr", "pt"), ("sv", "da")]
+    flows = language_flows(without_sibling_directions(passages)).collect()
+    assert flows.remove(direction="unknown")[:, :3].rows() == [
+        ("fr", "pt", "credited"),
+        ("sv", "da", "dated"),
+    ]
+    assert flows["words"].sum() == 50 * len(rows)
+
+
+def test_two_translations_that_credit_an_outside_original_are_no_flow(model, tmp_path):
+    credit = '<p>Translated from <a href="https://original.example/story">the original</a>.'
+    old = {SOURCE: written("eu", 1, extra=credit), "https://blog.example/": written("el", 10)}
+    snapshots = {"old": old, "new": old | {PARTIAL: written("el", 1)}}
+    found = passages_of(with_passages(tmp_path, snapshots, model=model))
+    assert found["kind", "direction"].rows() == [("translation", "unknown")]
 
 
 def test_the_languages_of_a_study_that_did_not_look():

@@ -200,14 +200,14 @@ languages:
     flows_between_languages:
       title: Flows between languages
       caption: >-
-        Over all snapshots: the ten largest flows whose direction is known, and the ten pairs of
-        languages that share the most text where nothing shows which page had it first.
+        Over all snapshots: the ten pairs of languages with the most words, for each kind of
+        evidence on the direction. Where there is none, both pages may translate a third.
   tables:
     language_flows:
       title: Translated words by their two languages
       caption: >-
-        Languages are given by their ISO 639 codes, and und is one that could not be told. Dates and
-        credits give the direction. Where it is unknown, the two languages are in alphabetical order
-        and the row is no flow: both pages may translate an original outside the study. A later page
-        is no flow either if its match is itself a translation, unless it credits that page.
+        Languages are given by their ISO 639 codes, and und is one that could not be told. A flow is
+        credited if the translation credits its source, declared if that is an undated reference,
+        and dated if it only came later, as a second translation of an outside original would too.
+        Where the direction is unknown, the row is no flow and its languages are in alphabetical order.
       headings: {from_language: From, to_language: To, words_between_owners: Between owners}

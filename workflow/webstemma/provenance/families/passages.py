@@ -17,6 +17,7 @@ from webstemma.meaning.labels import UNRELATED
 from webstemma.provenance.categories.corrections import corrected
 from webstemma.provenance.categories.passage_evidence import with_spread
 from webstemma.provenance.categories.repeats import find_repeats
+from webstemma.provenance.categories.sibling_translations import without_sibling_directions
 from webstemma.provenance.families.origins import find_families, with_texts
 from webstemma.provenance.schemas import (
     ADDED_WORDS,
@@ -142,7 +143,7 @@ def write_passages(
     labels: tuple[str, ...] = (),
     references: Sequence[str] = (),
 ) -> None:
-    passages = study.scan(CATEGORIZED, *snapshots)
+    passages = without_sibling_directions(study.scan(CATEGORIZED, *snapshots))
     members, origins = find_families(study, snapshots, passages, references)
     passages = pl.concat([passages, members.to_frame().lazy()], how="horizontal")
     passages = with_spread(passages).with_columns(**category(rules))

@@ -5,7 +5,7 @@ import polars as pl
 from webstemma.core.output.findings import Answer, Contributions, Finding, Method, Results
 from webstemma.core.output.wording import count
 from webstemma.provenance.results.cards import percent
-from webstemma.provenance.schemas import LANGUAGES, PASSAGES, PROVENANCE
+from webstemma.provenance.schemas import DIRECTED, LANGUAGES, PASSAGES, PROVENANCE
 from webstemma.provenance.settings import TranslationSettings
 from webstemma.provenance.translations.model import description
 
@@ -35,9 +35,14 @@ def _sentence(results: Results, flows: pl.DataFrame) -> str:
         "translation of another page, or of the same original. The two pages have different owners "
         f"for {between:,} of those words."
     )
-    for source, target, _, own, *_ in flows.filter(direction="known").head(1).iter_rows():
-        sentence += f" The largest flow is from {source} to {target}, with {count(own, 'word')}."
-    return sentence
+    if (directed := flows.filter(DIRECTED)).is_empty():
+        return f"{sentence} Nothing shows which page was translated from which."
+    pairs = directed.group_by("from_language", "to_language").agg(pl.sum("words"))
+    source, target, most = pairs.sort(-pl.col("words"), "from_language", "to_language").row(0)
+    return (
+        f"{sentence} Dates or credits give a direction for {directed['words'].sum():,}, and the "
+        f"largest flow is from {source} to {target}, with {count(most, 'word')}."
+    )
 
 
 def contribute(results: Results) -> Contributions:
@@ -56,8 +61,8 @@ def contribute(results: Results) -> Contributions:
         return
     yield Answer("languages", sentence := _sentence(results, flows))
     caveat = "Two pages may both be translations of an original outside the study."
-    if unknown := flows.filter(direction="unknown")["words"].sum():
-        caveat = f"The source language of {unknown:,} of the words is unknown. {caveat}"
+    if dated := flows.filter(direction="dated")["words"].sum():
+        caveat += f" Dates cannot rule that out, and {dated:,} of the words have no other evidence."
     rows = (
         results.study.scan(PASSAGES)
         .filter(kind="translation")
