@@ -168,7 +168,7 @@ def test_neighbours_are_those_of_brute_force(tmp_path, cells):
     windows = pl.DataFrame(
         {"vector": vectors.astype(np.int8), "language": rng.choice(["de", "en", "fr"], 300)}
     ).with_columns(id=pl.int_range(pl.len()))
-    space, indexes = neighbours.train_space(windows, cells, 300), [tmp_path / "a", tmp_path / "b"]
+    space, indexes = neighbours.train_space(windows, cells, cells), [tmp_path / "a", tmp_path / "b"]
     for half, folder in zip(windows.iter_slices(150), indexes, strict=True):
         neighbours.write_index(half, space, folder)
     whitened, languages = space.vectors(windows), windows["language"].to_numpy()

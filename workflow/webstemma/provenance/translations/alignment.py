@@ -193,8 +193,9 @@ def _background(cosines: Reals, start: int, stop: int) -> float:
 @kernel
 def _align(text: Weighted, regions: Integers) -> tuple[Integers, Reals]:
     places, measures, chain = [], [], 0
+    vectors = summed(text, 0, len(text.languages))
     for top, bottom, left, right in regions:
-        cosines = _cosines(summed(text, top, bottom), summed(text, left, right))
+        cosines = _cosines(vectors[top:bottom], vectors[left:right])
         ours, theirs = text.bounds[top : bottom + 1], text.bounds[left : right + 1]
         for i, j, shape, opens in _best_chains(cosines, ours, theirs)[::-1]:
             a, b = _SHAPES[shape, 0], _SHAPES[shape, 1]

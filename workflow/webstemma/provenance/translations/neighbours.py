@@ -3,6 +3,7 @@
 A window has an `id`, which is its page in the high 32 bits and its position in the low ones.
 """
 
+import itertools
 import math
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,12 +16,17 @@ from webstemma.core.arrays.buffers import Integers
 from webstemma.provenance.translations.vectors import UNIT, Floats
 
 NEIGHBOURS = 4
-_PROBES, _COMPARISONS = 64, 16_000
-"""A window is compared with those in its nearest cells: this many cells, or more if those hold
-fewer windows than this. The second number keeps the cost in proportion to the corpus."""
+_PROBES, _LEAST_COMPARISONS, _MOST_COMPARISONS = 64, 24_000, 32_000
+"""A window is compared with those in this many of its nearest cells, or in more if those hold too
+few. The last number caps a search's comparisons for each window that it covers, so that the cost
+grows in proportion to the corpus."""
 
 _LEAST_COSINE, _MOST_BEHIND = 0.26, 0.1
 """A neighbour must be this near, and at most this far behind the window's nearest."""
+_CANDIDATES = 16
+"""The index has only 2 bits for each axis, so this many of its answers are compared in full."""
+_LEVELS = (-1.51, -0.453, 0.453, 1.51)
+"""The four values that best stand for a normal variable (Max, 1960), as a whitened axis is."""
 _EXACT_COMPARISONS = 10**8
 _SAMPLE_PER_CELL, _LEAST_SAMPLE, _ROUNDS = 24, 20_000, 6
 _PRIOR_WINDOWS, _WHITENING_SCALE = 1000, 4096
@@ -36,6 +42,11 @@ def cell_count(children: int, parents: int) -> int:
         return 1
     balanced = math.sqrt(_PROBES * children * parents / (children + parents))
     return min(int(balanced), _MOST_CELLS, parents // _SAMPLE_PER_CELL + 1)
+
+
+def probe_count(cells: int, children: int, parents: int) -> int:
+    wanted = max(_PROBES, cells * _LEAST_COMPARISONS // parents)
+    return max(min(wanted, cells * _MOST_COMPARISONS // children, cells), 1)
 
 
 def sample_size(cells: int) -> int:
@@ -66,13 +77,13 @@ class Space(NamedTuple):
         return cells
 
 
-def train_space(sample: pl.DataFrame, cells: int, windows: int) -> Space:
+def train_space(sample: pl.DataFrame, cells: int = 1, probes: int = 1) -> Space:
     """Whiten a sample of windows, the less the smaller it is, and cluster it by k-means."""
-    vectors = sample["vector"].to_numpy().astype(np.float64)
-    mean = np.rint(vectors.sum(axis=0) / (len(vectors) + _PRIOR_WINDOWS))
-    vectors -= mean
+    vectors = sample["vector"].to_numpy()
+    mean = np.rint(vectors.sum(axis=0, dtype=np.int64) / (len(vectors) + _PRIOR_WINDOWS))
+    slices = (vectors[n : n + WINDOWS_AT_ONCE] - mean for n in range(0, len(vectors), WINDOWS_AT_ONCE))
     prior = _PRIOR_WINDOWS * UNIT**2 / len(mean) * np.eye(len(mean))
-    variances, axes = np.linalg.eigh(vectors.T @ vectors + prior)
+    variances, axes = np.linalg.eigh(sum((own.T @ own for own in slices), prior))
     whitening = np.rint(axes * np.sqrt(variances[0] / variances) * _WHITENING_SCALE)
     one_cell = np.zeros((1, len(mean)), np.float32)
     space = Space(mean.astype(np.float32), whitening.astype(np.float32), one_cell, probes=1)
@@ -82,8 +93,10 @@ def train_space(sample: pl.DataFrame, cells: int, windows: int) -> Space:
     kmeans = faiss.Kmeans(
         len(mean), cells, niter=_ROUNDS, spherical=True, min_points_per_centroid=1
     )
-    kmeans.train(space.vectors(sample))
-    probes = min(max(_PROBES, cells * _COMPARISONS // windows), cells)
+    whitened = np.empty(vectors.shape, np.float32)
+    for start in range(0, len(sample), WINDOWS_AT_ONCE):
+        whitened[start : start + WINDOWS_AT_ONCE] = space.vectors(sample.slice(start, WINDOWS_AT_ONCE))
+    kmeans.train(whitened)
     return space._replace(centres=np.rint(np.asarray(kmeans.centroids) * UNIT), probes=probes)
 
 
@@ -91,15 +104,20 @@ def write_index(windows: pl.DataFrame, space: Space, folder: Path) -> None:
     """Put windows that may be sources in their nearest cells, and save those in a new folder."""
     faiss.omp_set_num_threads(1)
     windows, cells = windows.sort("language", "id"), space.cells()
-    as_bytes = faiss.ScalarQuantizer.QT_8bit_direct_signed
-    index = faiss.IndexIVFScalarQuantizer(
-        cells, cells.d, cells.ntotal, as_bytes, faiss.METRIC_INNER_PRODUCT, False
+    pairs, scale = cells.d // 2, UNIT / math.sqrt(cells.d)
+    index = faiss.IndexIVFPQFastScan(
+        cells, cells.d, cells.ntotal, pairs, 4, faiss.METRIC_INNER_PRODUCT
     )
-    index.is_trained = True
+    grid = np.array([*itertools.product(_LEVELS, repeat=2)] * pairs) * scale
+    faiss.copy_array_to_vector(grid.astype(np.float32).ravel(), index.pq.centroids)
+    index.by_residual, index.is_trained = False, True
+    in_full = []
     for some in windows.iter_slices(WINDOWS_AT_ONCE):
-        index.add(space.vectors(some))
+        index.add(vectors := space.vectors(some))
+        in_full.append(vectors.astype(np.int8))
     folder.mkdir()
     faiss.write_index(index, str(folder / "index"))
+    np.save(folder / "vectors.npy", np.concatenate(in_full))
     windows["id", "language"].write_parquet(folder / "windows")
 
 
@@ -108,6 +126,7 @@ def _search(
 ) -> pl.DataFrame:
     index: Any = faiss.read_index(str(folder / "index"))
     parents, hits = pl.read_parquet(folder / "windows", glob=False), []
+    in_full = np.asarray(np.load(folder / "vectors.npy", mmap_mode="r"))
     for language in children["language"].unique():
         sorted_languages = parents["language"]
         same_language = faiss.IDSelectorRange(
@@ -117,20 +136,22 @@ def _search(
         others = faiss.IDSelectorNot(same_language)
         rows = np.flatnonzero(children["language"] == language)
         vectors, nearness, cells = (own[rows] for own in probed)
-        products = np.empty((len(rows), NEIGHBOURS), np.float32)
-        found = np.empty((len(rows), NEIGHBOURS), np.int64)
+        products = np.empty((len(rows), _CANDIDATES), np.float32)
+        found = np.empty((len(rows), _CANDIDATES), np.int64)
         parameters = faiss.SearchParametersIVF()
         parameters.sel, parameters.nprobe = others, cells.shape[1]
         # The Python wrapper of this method takes no selector.
         index.search_preassigned_c(
             len(rows),
             faiss.swig_ptr(vectors),
-            NEIGHBOURS,
+            _CANDIDATES,
             *map(faiss.swig_ptr, (cells, nearness, products, found)),
             False,
             parameters,
         )
-        row, rank = np.nonzero(products >= _LEAST_COSINE * UNIT**2)
+        for rank, candidates in enumerate(found.T):
+            products[:, rank] = np.vecdot(vectors, in_full[candidates])
+        row, rank = np.nonzero((products >= _LEAST_COSINE * UNIT**2) & (found >= 0))
         child, parent = children["id"][rows[row]], parents["id"][found[row, rank]]
         cosine = products[row, rank] / UNIT**2
         hits.append(pl.DataFrame({"child": child, "parent": parent, "cosine": cosine}, HITS))

@@ -53,7 +53,9 @@ def _best_runs(gains: Reals, joining: Reals, opening: Reals, closing: Reals) -> 
 
 def _in_runs(beads: pl.DataFrame, sentences: pl.DataFrame, text: Weighted) -> pl.DataFrame:
     """Return the beads that are in a good `run`. Only those of one `chain` can share a run."""
-    ids, cut = sentences["id"].to_numpy(), ~np.append(sentences["opens_paragraph"], True)
+    ids, goes_on = sentences["id"].to_numpy(), ~sentences["opens_paragraph"].to_numpy()
+    # The next row may be of another page, which says nothing of how this one's paragraph ends.
+    is_continued = np.append(goes_on[1:] & (np.diff(ids) == 1), False)
     is_joined = (beads["chain"] == beads["chain"].shift()).fill_null(False).to_numpy(writable=True)
     joining, opening, closing = np.zeros((3, len(beads)))
     for side in ("child", "parent"):
@@ -62,8 +64,8 @@ def _in_runs(beads: pl.DataFrame, sentences: pl.DataFrame, text: Weighted) -> pl
         skipped = ids[first] - ids[before - 1] - 1
         is_joined &= (skipped >= 0) & (skipped <= _MOST_SKIPPED)
         joining += _GAP_COST * (text.bounds[first] - text.bounds[before])
-        opening += _CUT_COST / 2 * cut[first]
-        closing += _CUT_COST / 2 * cut[stop]
+        opening += _CUT_COST / 2 * goes_on[first]
+        closing += _CUT_COST / 2 * is_continued[stop - 1]
     gains = beads["evidence"].to_numpy(writable=True)
     runs = _best_runs(gains, np.where(is_joined, joining, np.inf), opening + _PASSAGE_COST, closing)
     return beads.with_columns(run=runs).filter(runs >= 0)

@@ -25,7 +25,7 @@ def _hits(sentences: pl.DataFrame, weighting: Weighting) -> pl.DataFrame:
     parents, children = (windows.filter(number=number) for number in range(2))
     if parents.is_empty() or children.is_empty():
         return pl.DataFrame(schema=neighbours.HITS)
-    space = neighbours.train_space(windows, 1, len(windows))
+    space = neighbours.train_space(windows)
     with tempfile.TemporaryDirectory() as folder:
         neighbours.write_index(parents, space, index := Path(folder, "index"))
         return neighbours.nearest(children, space, [index])[0]

@@ -17,21 +17,43 @@ from webstemma.provenance.translations.search.pages import Pages
 from webstemma.provenance.translations.search.precedence import OrientedHits
 from webstemma.provenance.translations.vectors import Model, Weighting, summed_counts
 
-_BYTES_PER_HIT, _BYTES_PER_SENTENCE = 400, 1500
+_BYTES_PER_HIT, _BYTES_PER_SENTENCE = 400, 2000
+_SENTENCES_AT_ONCE = 50_000
+_BLOCK = 8
+"""Sentences are fetched in blocks of this many. A region also gets the block after it, since the
+end of a passage is judged by what follows."""
 
 
 class Translations(Outputs):
     passages = Rows()
 
 
-def _regions(study: Study, hits: Spill) -> Iterator[pl.DataFrame]:
-    """Yield the regions in batches that fit in memory. A batch has all those of its children."""
+def _regions(study: Study, hits: Spill) -> pl.DataFrame:
     count = study.partition_count(hits.rows * _BYTES_PER_HIT)
     pieces = partitions(study, hits.scan(), page_of("child"), count)
-    regions = pl.concat(find_regions(piece.unique(["child", "parent"])) for piece in pieces)
-    spanned = sum(pl.col(f"{side}_stop") - pl.col(side) for side in ("child", "parent"))
+    return pl.concat(find_regions(piece.unique(["child", "parent"])) for piece in pieces)
+
+
+def _batches(
+    study: Study, regions: pl.DataFrame, pages: Pages
+) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+    """Yield regions with their sentences, in batches that fit in memory and split no child."""
+    sides = ("child", "parent")
+    spanned = sum(pl.col(f"{side}_stop") - pl.col(side) for side in sides)
     count = study.partition_count(regions.select(spanned).sum().item() * _BYTES_PER_SENTENCE)
-    return filter(len, partitions(study, regions.lazy(), page_of("child_stop"), count))
+    regions = regions.with_columns(batch=page_of("child_stop") % count)
+    blocks = (pl.int_ranges(pl.col(s) // _BLOCK, pl.col(f"{s}_stop") // _BLOCK + 2) for s in sides)
+    wanted = pl.concat(regions.lazy().select("batch", block=own) for own in blocks)
+    needs = wanted.explode("block", empty_as_null=False).unique().collect(engine="streaming")
+    block = pl.col("id") // _BLOCK
+    sent = (
+        some.with_columns(block=block).join(needs, on="block")
+        for rows in pages.sentences()
+        for some in rows.iter_slices(_SENTENCES_AT_ONCE)
+    )
+    for batch, sentences in enumerate(partitions(study, sent, "batch", count)):
+        if len(sentences):
+            yield regions.filter(batch=batch), sentences.sort("id")
 
 
 def _with_pages(passages: pl.DataFrame, pages: Pages) -> pl.DataFrame:
@@ -59,8 +81,7 @@ def align_sentences(
         # A snapshot's counts include those of all snapshots before it.
         counts = shard.study.scan(TOKEN_COUNTS, *references, [snapshot, *later][-1])
         weighting = Weighting(Model(Path(model)), summed_counts(counts))
-        for regions in _regions(shard.study, hits):
-            sentences = pages.sentences(regions)
+        for regions, sentences in _batches(shard.study, _regions(shard.study, hits), pages):
             text = weighting.weighted(sentences)
             beads = weighed_beads(sentences, text, regions)
             beads = choose_beads(beads, sentences, text, settings.min_words)

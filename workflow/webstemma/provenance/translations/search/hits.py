@@ -52,7 +52,8 @@ def train_cells(shard: Shard, pages: Pages) -> Cells:
         order = np.argsort(mixed(ids.astype(np.uint64)))
         drawn = pl.Series(ids[order[: neighbours.sample_size(count)]])
         sample = windows.filter(pl.col("id").is_in(drawn.implode())).collect(engine="streaming")
-        space = neighbours.train_space(sample.sort("id"), count, len(ids))
+        probes = neighbours.probe_count(count, children, len(ids))
+        space = neighbours.train_space(sample.sort("id"), count, probes)
         np.savez(cells.space.path / _SPACE_FILE, **space._asdict())
     return cells
 
@@ -68,7 +69,8 @@ def index_windows(shard: Shard, pages: Pages, cells: Cells) -> Indexes:
         parts = (windows.filter(page_of("id") % count == part) for part in range(count))
         wanted += [(own, files.path / str(part)) for part, own in enumerate(parts)]
     for own, folder in shard.share(wanted):
-        neighbours.write_index(own.collect(engine="streaming"), space, folder)
+        if len(some := own.collect(engine="streaming")):
+            neighbours.write_index(some, space, folder)
     return indexes
 
 
@@ -83,8 +85,9 @@ def find_neighbours(shard: Shard, pages: Pages, cells: Cells, indexes: Indexes) 
         for files in (indexes.sources, indexes.children)
     ]
     _, windows = pages.windows()
-    for ids in shard.rows(windows.select("id")).iter_slices(WINDOWS_AT_ONCE):
-        some = windows.filter(pl.col("id").is_in(ids["id"].implode())).collect(engine="streaming")
+    own = shard.share(range(row_count(windows)))
+    for start in own[::WINDOWS_AT_ONCE]:
+        some = windows.slice(start, min(WINDOWS_AT_ONCE, own[-1] + 1 - start)).collect()
         old, new = neighbours.nearest(some, space, *groups)
         found.in_sources.keep(old)
         found.among_children.keep(new)

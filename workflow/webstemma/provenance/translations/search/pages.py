@@ -1,6 +1,6 @@
 """Number the pages that one search covers, so that a sentence among them is a single integer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import polars as pl
@@ -49,21 +49,12 @@ class Pages(Outputs):
         keys = self.sources.all().scan().select("key").collect()["key"].implode()
         return pl.concat([children.clear(), *sources]).filter(page_of("id").is_in(keys)), children
 
-    def sentences(self, regions: pl.DataFrame) -> pl.DataFrame:
-        """Return the sentences that lie in any region, sorted by `id`."""
-        starts, stops = (
-            np.sort(regions[f"child{end}", f"parent{end}"].to_numpy().ravel())
-            for end in ("", "_stop")
-        )
-        found, parts = [], self._with_ids()
+    def sentences(self) -> Iterator[pl.DataFrame]:
+        """Stream all sentences, each with its `id` and whether it `is_earlier` than a child's."""
+        parts = self._with_ids()
         for place, (name, with_id) in enumerate(parts.items(), 1):
             for rows in self._study.chunks(SENTENCES, name):
-                rows = rows.with_columns(with_id, is_earlier=place < len(parts))
-                opened, closed = (
-                    np.searchsorted(own, rows["id"], "right") for own in (starts, stops)
-                )
-                found.append(rows.filter(opened > closed))
-        return pl.concat(found).sort("id")
+                yield rows.with_columns(with_id, is_earlier=place < len(parts))
 
     def of(self, ids: pl.Series) -> pl.DataFrame:
         """Return the page of each sentence."""
