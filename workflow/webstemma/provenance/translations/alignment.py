@@ -17,8 +17,8 @@ Reals = NDArray[np.float64]
 
 _SHAPES = np.array([(1, 1), (1, 2), (2, 1), (2, 2), (1, 3), (3, 1), (1, 0), (0, 1)])
 """The sentences that a bead may have in the child and in the parent."""
-_CHANCE_COSINE = 0.15
-_MERGE_COST, _SKIP_COST, _CHAIN_COST = 1.5, 0.8, 4.0
+_CHANCE_COSINE = 0.1
+_MERGE_COST, _SKIP_COST, _CHAIN_COST = 3.5, 2.0, 8.0
 """In the unit of a bead's gain, which is its cosine above chance times its tokens."""
 
 _USUAL_RIVAL = 0.1

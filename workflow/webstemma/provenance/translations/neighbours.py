@@ -81,7 +81,9 @@ def train_space(sample: pl.DataFrame, cells: int = 1, probes: int = 1) -> Space:
     """Whiten a sample of windows, the less the smaller it is, and cluster it by k-means."""
     vectors = sample["vector"].to_numpy()
     mean = np.rint(vectors.sum(axis=0, dtype=np.int64) / (len(vectors) + _PRIOR_WINDOWS))
-    slices = (vectors[n : n + WINDOWS_AT_ONCE] - mean for n in range(0, len(vectors), WINDOWS_AT_ONCE))
+    slices = (
+        vectors[n : n + WINDOWS_AT_ONCE] - mean for n in range(0, len(vectors), WINDOWS_AT_ONCE)
+    )
     prior = _PRIOR_WINDOWS * UNIT**2 / len(mean) * np.eye(len(mean))
     variances, axes = np.linalg.eigh(sum((own.T @ own for own in slices), prior))
     whitening = np.rint(axes * np.sqrt(variances[0] / variances) * _WHITENING_SCALE)
@@ -95,7 +97,9 @@ def train_space(sample: pl.DataFrame, cells: int = 1, probes: int = 1) -> Space:
     )
     whitened = np.empty(vectors.shape, np.float32)
     for start in range(0, len(sample), WINDOWS_AT_ONCE):
-        whitened[start : start + WINDOWS_AT_ONCE] = space.vectors(sample.slice(start, WINDOWS_AT_ONCE))
+        whitened[start : start + WINDOWS_AT_ONCE] = space.vectors(
+            sample.slice(start, WINDOWS_AT_ONCE)
+        )
     kmeans.train(whitened)
     return space._replace(centres=np.rint(np.asarray(kmeans.centroids) * UNIT), probes=probes)
 

@@ -12,7 +12,17 @@ from webstemma.provenance.translations.vectors import Weighted
 
 Flags = NDArray[np.bool_]
 
-_WEIGHTS = {"margin": 7.3, "linked": 9.0, "adjacent": 14.3, "identical": -13.5, "displaced": -11.0}
+_WEIGHTS = {
+    "margin": 7.3,
+    "linked": 9.0,
+    "adjacent": 14.3,
+    "identical": -13.5,
+    "displaced": -11.0,
+    "has_split_words": 1.5,
+}
+_IN_CHARACTERS = ["ja", "zh"]
+"""These are tokenized by character. Beside a language whose tokens are words, even a true
+translation has few tokens that are each other's nearest, and its bead `has_split_words`."""
 _MERGE_WEIGHT, _USUAL_TOKENS, _MOST_TOKENS = -0.8, 25, 60
 _TOKENS = pl.col("child_tokens") + pl.col("parent_tokens")
 _SIZE = 2 * pl.col("child_tokens") * pl.col("parent_tokens") / _TOKENS.clip(1)
@@ -22,12 +32,12 @@ _LOG_ODDS = (
     * (_SIZE.clip(0, _MOST_TOKENS) / _USUAL_TOKENS).sqrt()
     + _MERGE_WEIGHT * _MERGES
 )
-"""The evidence that a bead is a translation. A logistic regression on the tuning pages of the
-evaluation gave the weights."""
+"""The evidence that a bead is a translation. The weights were fitted to the tuning pages of the
+evaluation."""
 
 _SAME_TEXT = 0.8
 """A bead with this share of identical tokens, such as code or names, is no evidence either way."""
-_PASSAGE_COST, _CUT_COST, _GAP_COST = 4.0, 4.0, 0.1
+_PASSAGE_COST, _CUT_COST, _GAP_COST = 6.0, 4.0, 0.1
 """In log odds: of a passage, of an edge within a paragraph, and of each token that it skips."""
 _MOST_SKIPPED = 3
 
@@ -97,9 +107,10 @@ def choose_beads(
 ) -> pl.DataFrame:
     """Return the beads of the translated passages, in order, with the `run` that they are in."""
     run, words = pl.col("run"), bounds_of(sentences["words"].to_numpy())
-    is_same = (pl.col("identical") >= _SAME_TEXT) | (
-        sentences["language"].gather(beads["child"])
-        == sentences["language"].gather(beads["parent"])
+    child, parent = (sentences["language"].gather(beads[side]) for side in ("child", "parent"))
+    is_same = (pl.col("identical") >= _SAME_TEXT) | (child == parent)
+    beads = beads.with_columns(
+        has_split_words=child.is_in(_IN_CHARACTERS) != parent.is_in(_IN_CHARACTERS)
     )
     beads = beads.with_columns(evidence=pl.when(is_same).then(-0.5).otherwise(_LOG_ODDS))
     beads = _in_runs(beads, sentences, text)
