@@ -153,8 +153,8 @@ def _search(
             False,
             parameters,
         )
-        for rank, candidates in enumerate(found.T):
-            products[:, rank] = np.vecdot(vectors, in_full[candidates])
+        for column, candidates in enumerate(found.T):
+            products[:, column] = np.vecdot(vectors, in_full[candidates])
         row, rank = np.nonzero((products >= _LEAST_COSINE * UNIT**2) & (found >= 0))
         child, parent = children["id"][rows[row]], parents["id"][found[row, rank]]
         cosine = products[row, rank] / UNIT**2
