@@ -1,6 +1,7 @@
 from webstemma.archive.sources import Span
 from webstemma.provenance.schemas import HISTORY, KEPT, MATCHES, PAGE_PAIRS, TEMPLATE_SPANS
 from webstemma.report.checksums import CHECKSUMS, LOCAL_CHECKSUMS
+from webstemma.report.settings import PASSAGES_FOLDER
 
 INPUTS = [span.path for spans in PLAN.spans.values() for span in spans]
 INPUTS += [file for log in LOGS.values() for file in (*log.log, *log.results)]
@@ -30,11 +31,42 @@ rule checksums:
         JOB
 
 
+rule report_passages:
+    """The passages that the report's explorer holds, with their aligned texts."""
+    input:
+        corpus=results_of(["corpus"]),
+        passages=rules.passages.input,
+        tables=table_files("provenance"),
+        payloads=payloads(STUDY.names) + payloads(REFERENCES, REFERENCE_RESULTS),
+        sources=of_references(CAPTURES, DOCUMENTS, HISTORY),
+        history=parts(HISTORY),
+        kept=parts(KEPT),
+        steps=steps_of("report_passages"),
+    output:
+        passages=directory(f"results/{PASSAGES_FOLDER}"),
+    log:
+        "results/logs/report_passages.log",
+    priority: early(3)
+    resources:
+        **RESOURCES,
+    params:
+        call=call(
+            "report.explorer.embed_passages:write_passages",
+            snapshots=STUDY.names,
+            replay_prefix=STUDY.replay_prefix,
+            links=STUDY.report.links,
+            text_mb=STUDY.report.text_mb,
+        ),
+    shell:
+        JOB
+
+
 rule report_pages:
     """The report, with its explorer and a page for each site."""
     input:
         **{stage: results_of([stage]) for stage in STAGES[: STAGES.index("report")]},
         checksums=f"results/{CHECKSUMS}",
+        held=rules.report_passages.output,
         payloads=payloads(STUDY.names) + payloads(REFERENCES, REFERENCE_RESULTS),
         sources=of_references(CAPTURES, DOCUMENTS, HISTORY),
         history=parts(HISTORY),

@@ -1,8 +1,9 @@
 """The word-by-word alignment of a passage's two sides."""
 
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from webstemma.core.text.diff import diff
+from webstemma.core.text.diff import Stretch, diff
 from webstemma.core.text.words import fold, word_spans
 
 
@@ -37,11 +38,22 @@ def word_alignment(parent: str, child: str) -> list[Run]:
     (old, old_cuts), (new, new_cuts) = split(parent), split(child)
     if not old or not new:
         return [Run(False, parent, child)] if parent or child else []
+    return runs_of(diff(old, new), parent, old_cuts, child, new_cuts)
+
+
+def runs_of(
+    stretches: Iterable[Stretch],
+    parent: str,
+    old_cuts: Sequence[int],
+    child: str,
+    new_cuts: Sequence[int],
+) -> list[Run]:
+    """Turn a diff of words into runs of text. Word i of a side lies between cuts i and i + 1."""
     return [
         Run(
             same,
             parent[old_cuts[a.start] : old_cuts[a.stop]],
             child[new_cuts[b.start] : new_cuts[b.stop]],
         )
-        for same, a, b in diff(old, new)
+        for same, a, b in stretches
     ]

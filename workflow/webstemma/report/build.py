@@ -28,11 +28,11 @@ from webstemma.core.storage.store import Study
 from webstemma.report.cards import card
 from webstemma.report.checksums import CHECKSUMS
 from webstemma.report.explorer.embed import (
-    ChosenPassages,
-    Quotes,
+    ChosenPages,
+    WholePages,
     build_explorer,
-    choose_passages,
-    quote_passages,
+    choose_whole_pages,
+    read_whole_pages,
 )
 from webstemma.report.references import Bibliography
 from webstemma.report.rendering import template_environment
@@ -50,15 +50,15 @@ def _versions() -> dict[str, str]:
     return {"Python": platform.python_version()} | {name: metadata.version(name) for name in names}
 
 
-@with_steps(uncut(choose_passages), quote_passages)
+@with_steps(uncut(choose_whole_pages), read_whole_pages)
 def write_report(
     study: Study,
     snapshots: list[str],
     config: dict[str, Any],
     synthetic: bool,
     *,
-    chosen: ChosenPassages,
-    quotes: Quotes,
+    chosen: ChosenPages,
+    whole: WholePages,
 ) -> None:
     """`config` is the whole config but for `memory`, on which no result depends."""
     results, environment = Results(study, snapshots, config, synthetic), template_environment()
@@ -72,7 +72,7 @@ def write_report(
     def of(kind: type[Kind]) -> list[Kind]:
         return [contribution for contribution in told if isinstance(contribution, kind)]
 
-    explorer = build_explorer(study, snapshots, config["replay_prefix"], chosen, quotes)
+    explorer = build_explorer(study, snapshots, config["replay_prefix"], chosen, whole)
     findings = sorted(of(Finding), key=lambda finding: finding.rank)
     every, versions = sections(study.results, style, of(Exhibit)), _versions()
     shown = {one.anchor: one for section in every for one in section.exhibits}

@@ -4,6 +4,9 @@ from pydantic import Field
 
 from webstemma.core.settings import Section
 
+PASSAGES_FOLDER = "work/report_passages"
+"""Where the passages wait for the rest of the report."""
+
 
 class ReportSettings(Section):
     links: int = Field(20_000, ge=0, le=200_000)

@@ -48,7 +48,7 @@ _USER = (
     r'(?:(?:^|[\s:=(])//|^)(?P<plain>[^\s/?#"<>:\[]*(?::[^\s/?#"<>]*)?@)'
     r"|%(?:25)*2F%(?:25)*2F(?P<encoded>[a-z0-9_%.~!$*+:-]{1,200}%(?:25)*40)"
 )
-_MAY_HAVE_SECRET = f"(?i){_PARAMETER}|{_SELF_EVIDENT}|{_USER}"
+MAY_HAVE_SECRET = f"(?i){_PARAMETER}|{_SELF_EVIDENT}|{_USER}"
 
 _URL_LIKE = re.compile(r'[^\s"<>\u3000-\u303f\uff00-\uff20]+')
 _SIGN_OF_URL = re.compile(rf"(?i){_or_encoded('/?#')}")
@@ -69,7 +69,7 @@ def masked(text: str, keep_length: bool = False) -> str:
 
 def masked_strings(strings: pl.Series, keep_length: bool = False) -> pl.Series:
     """As `masked`. Few strings have a secret, and only those are handled in Python."""
-    suspects = strings.filter(strings.str.contains(_MAY_HAVE_SECRET)).unique()
+    suspects = strings.filter(strings.str.contains(MAY_HAVE_SECRET)).unique()
     if suspects.is_empty():
         return strings
     return strings.replace(suspects, [masked(text, keep_length) for text in suspects])

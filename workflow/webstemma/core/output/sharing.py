@@ -17,7 +17,7 @@ import polars as pl
 import polars.selectors as cs
 import yaml
 
-from webstemma.core.output.masking import masked, masked_strings
+from webstemma.core.output.masking import MAY_HAVE_SECRET, masked, masked_strings
 
 Value = TypeVar("Value")
 
@@ -26,7 +26,8 @@ CONFIG_OF_RUN = "work/config.json"
 
 _CONFIG = Path("config", "config.yaml")
 _FILE_COLUMN = re.compile(r"(?:^|_)(?:source|file)s?(?:_right\d*)?$")
-_ABSOLUTE = ("/", "~")
+_ABSOLUTE, _PATH = ("/", "~"), "^~?/"
+_FEW_ROWS = 500
 _SECTION_WITHOUT_PATHS = re.compile(r"(?:variants/[^/]+/)?(?:filters|queries)")
 """In these parts of the config, a string that starts with a slash is a URL pattern or a query."""
 
@@ -49,7 +50,7 @@ class Redactor:
         result: Any = value
         if isinstance(value, str):
             result = masked(self.file_name(value) if _FILE_COLUMN.search(name) else value)
-        elif isinstance(value, pl.DataFrame | pl.LazyFrame):
+        elif isinstance(value, pl.DataFrame | pl.LazyFrame) and not _is_plain(value):
             result = value.with_columns(self._columns(value))
         elif isinstance(value, Mapping):
             result = {key: self(item, str(key)) for key, item in value.items()}
@@ -113,13 +114,22 @@ class Redactor:
                 )
 
     def _strings(self, strings: pl.Series, name: str) -> pl.Series:
-        paths = strings.filter(strings.str.contains("^~?/")).unique().to_list()
+        paths = strings.filter(strings.str.contains(_PATH)).unique().to_list()
         if paths and not _FILE_COLUMN.search(name):  # a query may rename a column of files
             roots = tuple(f"{root}/" for root, _ in self._roots)
             paths = [path for path in paths if f"{path}/".startswith(roots)]
         if paths:
             strings = strings.replace(paths, [self.file_name(path) for path in paths])
         return masked_strings(strings)
+
+
+def _is_plain(frame: pl.DataFrame | pl.LazyFrame) -> bool:
+    """Tell whether a small frame has nothing to redact, in less time than a query takes to plan."""
+    if isinstance(frame, pl.LazyFrame) or len(frame) > _FEW_ROWS or pl.List in frame.dtypes:
+        return False
+    columns = (column.to_list() for column in frame if column.dtype == pl.String)
+    cells = pl.Series([cell for column in columns for cell in column], dtype=pl.String)
+    return not cells.str.contains(f"{_PATH}|{MAY_HAVE_SECRET}").any()
 
 
 def _normalised(path: str) -> str:

@@ -96,10 +96,13 @@ def choose(study: Study, most_links: int, text_mb: float, cited: list[int]) -> p
 
 
 def choose_pages(study: Study, urls: pl.Series, pages_mb: float) -> pl.DataFrame:
-    """Return all captures of as many of the pages at these URLs as fit, in the order given."""
+    """Return all captures of as many of the pages at these URLs as fit, in the order given.
+
+    `repeats` marks a capture that is identical to an earlier one among them.
+    """
     ranked = urls.unique(maintain_order=True).to_frame("url").with_row_index("rank")
     pages = rows_of(study, HISTORY, ranked.select("url"), "page").join(ranked, on="url")
-    captures = rows_of(study, HISTORY, pages.select("page"), *PAGE, "identical")
+    captures = rows_of(study, HISTORY, pages.select("page"), *PAGE, "old", "old_url", "identical")
     sizes = rows_of(study, DOCUMENTS, captures.select(PAGE), "text_bytes")
     cost = pl.col("text_bytes").cast(pl.Int64) * ~pl.col("identical") + _BYTES_PER_CAPTURE
     costs = (
@@ -110,4 +113,10 @@ def choose_pages(study: Study, urls: pl.Series, pages_mb: float) -> pl.DataFrame
         .sort("rank", "page")
     )
     chosen = costs.filter(_fitting(costs["cost"], pages_mb * 1e6))
-    return captures.join(chosen, on="page", how="semi").select(PAGE).sort(PAGE)
+    captures = captures.join(chosen, on="page", how="semi")
+    earlier = captures.select("page", old="snapshot", old_url="url", has_earlier=True)
+    return (
+        captures.join(earlier, on=["page", "old", "old_url"], how="left")
+        .select(*PAGE, repeats=pl.col("identical") & pl.col("has_earlier").is_not_null())
+        .sort(PAGE)
+    )

@@ -1,10 +1,6 @@
 """What the report embeds for the explorer: an index, and shards of passages and of pages."""
 
 import base64
-import gzip
-import itertools
-import json
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -18,21 +14,19 @@ from webstemma.core.output.exhibits import catalogue, exhibits
 from webstemma.core.output.tables import scan_table
 from webstemma.core.storage.store import Study, row_count
 from webstemma.core.text.chinese import forms_in
-from webstemma.corpus.lookup import PAGE
 from webstemma.provenance.schemas import PASSAGES
 from webstemma.report.exhibits import ROWS
-from webstemma.report.explorer.choice import choose, choose_pages
-from webstemma.report.explorer.histories import Capture, Histories
+from webstemma.report.explorer.choice import choose_pages
+from webstemma.report.explorer.embed_passages import PASSAGES_A_SHARD, HeldPassages, shard_file
 from webstemma.report.explorer.lookup import detached, rows_of
-from webstemma.report.explorer.page_text import PageText, page_texts, read_pages
+from webstemma.report.explorer.packing import as_json, packed, packed_shards
+from webstemma.report.explorer.page_text import page_texts, read_pages
 from webstemma.report.explorer.pages import Pages
 from webstemma.report.explorer.records import Records
 from webstemma.report.explorer.spellings import spellings
-from webstemma.report.explorer.texts import passage_texts, places_of, quotes_at
-from webstemma.report.settings import ReportSettings
+from webstemma.report.settings import PASSAGES_FOLDER, ReportSettings
 
-PASSAGES_A_SHARD, PAGES_A_SHARD = 256, 32
-"""The browser decompresses the texts of this many at a time."""
+PAGES_A_SHARD = 32
 
 MOST_TAKERS = 200
 """The view of a page lists this many of the pages that have its text."""
@@ -51,33 +45,15 @@ class Explorer:
     pages: int
 
 
-def _compressed(data: object) -> str:
-    """Encode data as gzipped JSON in base64, in which no archived text can be taken for markup."""
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-    return base64.b64encode(gzip.compress(text.encode(), 5, mtime=0)).decode()
+class ChosenPages(Outputs):
+    captures = Rows()
+    """All captures of the pages that the report has room for, and whether each `repeats` the one
+    before it."""
 
 
-def _totals(study: Study) -> pl.DataFrame:
-    """Count the whole study's passages by kind, so that a filtered list can say what it lacks."""
-    kind = ("new", "category", "direction", "same_owner")
-    same_site = pl.col("parent_site") == pl.col("child_site")
-    totals = study.scan(PASSAGES).group_by(*kind, same_site=same_site).len("passages")
-    return totals.sort(pl.all()).collect(engine="streaming")
-
-
-class ChosenPassages(Outputs):
-    passages = Rows()
-    """The passages that the report has room for, each with its `number` and whether it
-    `has_text`."""
-    pages = Rows()
-    """The captures of the pages that it has room for."""
-
-
-class Quotes(Outputs):
-    sides = Rows()
-    """The text of each side of those passages that have one, and of their families' origins."""
-    pages = Rows()
-    """The whole text of each chosen capture."""
+class WholePages(Outputs):
+    texts = Rows()
+    """The text of each chosen capture that does not repeat the one before it."""
 
 
 def _urls_in_tables(study: Study) -> pl.Series:
@@ -90,84 +66,64 @@ def _urls_in_tables(study: Study) -> pl.Series:
     return pl.concat(found).filter(pl.col("value").str.contains("://")).sort(pl.all())["value"]
 
 
-def choose_passages(shard: Shard, config: dict[str, Any]) -> ChosenPassages:
-    """Choose the passages and the whole pages that the explorer holds."""
-    chosen, settings = ChosenPassages(shard), ReportSettings(**config["report"])
-    # A finding links to the text that spread furthest, so its family must be there.
-    cited = scan_table(shard.study.results, "spread_texts").head(1).collect()["family"].to_list()
-    held = choose(shard.study, settings.links, settings.text_mb, cited)
-    # The pages of the first passages take turns with those of the tables.
-    of_passages = held.select(pl.concat_list("child_url", "parent_url").explode()).to_series()
-    lists = (
-        urls.unique(maintain_order=True) for urls in (_urls_in_tables(shard.study), of_passages)
-    )
+def choose_whole_pages(shard: Shard, config: dict[str, Any]) -> ChosenPages:
+    """The pages of the first passages take turns with those of the tables."""
+    chosen, settings = ChosenPages(shard), ReportSettings(**config["report"])
+    of_tables = _urls_in_tables(shard.study).unique(maintain_order=True)
+    lists = (of_tables, pl.Series(HeldPassages.read(shard.study).urls, dtype=pl.String))
     turns = pl.concat(urls.to_frame("url").with_row_index() for urls in lists)
     urls = turns.sort("index", maintain_order=True)["url"]
-    chosen.pages.keep(choose_pages(shard.study, urls, settings.pages_mb))
-    # A family's texts are stored together, since they compress well and are read together.
-    held = held.sort(~pl.col("has_text"), "family", maintain_order=True)
-    chosen.passages.keep(held.with_row_index("number"))
+    chosen.captures.keep(choose_pages(shard.study, urls, settings.pages_mb))
     return chosen
 
 
-def quote_passages(shard: Shard, chosen: ChosenPassages) -> Quotes:
-    """Cut the chosen passages out of their pages, and keep the chosen pages whole."""
-    quotes, readable = Quotes(shard), chosen.passages.all().scan().filter("has_text").collect()
-    founders = readable.filter(pl.col("family").is_first_distinct())
-    places = pl.concat([places_of(readable), places_of(founders, {"origin": "first_snapshot"})])
-    whole = chosen.pages.all().collect()
-
-    def pages() -> Iterator[tuple[Capture, PageText]]:
-        for chunk in read_pages(shard, pl.concat([places.select(PAGE), whole])):
-            quotes.pages.keep(detached(chunk.join(whole, on=PAGE, how="semi")))
-            yield from page_texts(chunk.join(places, on=PAGE, how="semi"))
-
-    quotes.sides.keep(quotes_at(places, pages(), Histories(partial(rows_of, shard.study), places)))
-    return quotes
+def read_whole_pages(shard: Shard, chosen: ChosenPages) -> WholePages:
+    whole = WholePages(shard)
+    for chunk in read_pages(shard, chosen.captures.all().collect().filter(~pl.col("repeats"))):
+        whole.texts.keep(detached(chunk))
+    return whole
 
 
-def _in_shards(kind: str, records: Iterator[Any], size: int, forms: set[str]) -> dict[str, str]:
-    """Compress the records, and add the forms of their Chinese characters to `forms`."""
-    shards: dict[str, str] = {}
-    while some := list(itertools.islice(records, size)):
-        shards[f"{kind}-{len(shards)}"] = _compressed(some)
-        forms |= forms_in(str(some))
-    return shards
+def _in_base64(data: bytes) -> str:
+    """In this form, no archived text can be taken for markup."""
+    return base64.b64encode(data).decode()
 
 
 def build_explorer(
     study: Study,
     snapshots: list[str],
     replay_prefix: str | None,
-    chosen: ChosenPassages,
-    quotes: Quotes,
+    chosen: ChosenPages,
+    whole: WholePages,
 ) -> Explorer:
     records = Records(study, partial(rows_of, study), snapshots, replay_prefix)
-    held, totals = chosen.passages.all().collect(), _totals(study)
-    readable = held.filter("has_text")["number", "kind"].rows()
-    texts = dict(page for chunk in quotes.pages.all() for page in page_texts(chunk))
-    pages = list(Pages(records, chosen.pages.all().collect()).records(texts, MOST_TAKERS))
+    texts = dict(page for chunk in whole.texts.all() for page in page_texts(chunk))
+    pages = list(Pages(records, chosen.captures.all().collect()).records(texts, MOST_TAKERS))
 
-    index = records.passages(held) | {
-        "totals": totals.to_dict(as_series=False),
+    held, folder = HeldPassages.read(study), study.results / PASSAGES_FOLDER
+    index = held.index | {
         "pages": [sorted({one["url"] for one in page["captures"]}) for page in pages],
         "snapshots": snapshots,
-        "with_text": len(readable),
+        "with_text": held.with_text,
         "shard_sizes": {"text": PASSAGES_A_SHARD, "page": PAGES_A_SHARD},
         "spellings": spellings(),
     }
-    forms = forms_in(str(index))
-    shards = _in_shards(
-        "text", passage_texts(readable, quotes.sides.all()), PASSAGES_A_SHARD, forms
-    )
-    shards |= _in_shards("page", iter(pages), PAGES_A_SHARD, forms)
-    reuse = int(totals.filter(category="reuse")["passages"].sum())
+    forms = forms_in(as_json(index)).union(held.chinese_forms)
+    kinds = {
+        "text": (shard_file(folder, number).read_bytes() for number in range(held.shards)),
+        "page": packed_shards(pages, PAGES_A_SHARD, forms),
+    }
+    shards = {
+        f"{kind}-{number}": _in_base64(shard)
+        for kind, own in kinds.items()
+        for number, shard in enumerate(own)
+    }
     return Explorer(
-        _compressed(index | {"chinese_forms": sorted(forms)}),
+        _in_base64(packed(as_json(index | {"chinese_forms": sorted(forms)}))),
         shards,
         row_count(study.scan(PASSAGES)),
-        len(held),
-        len(readable),
-        reuse - len(held.filter(category="reuse")),
+        held.embedded,
+        held.with_text,
+        held.reuse_left_out,
         len(pages),
     )

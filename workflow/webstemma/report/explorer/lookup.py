@@ -29,10 +29,17 @@ def detached(rows: pl.DataFrame) -> pl.DataFrame:
 def batches(study: Study, table: Table, columns: list[str]) -> Iterator[pl.DataFrame]:
     """Yield at least one batch, through pyarrow, since Polars streams small row groups slowly."""
     yield table.empty().select(columns)
+    # A long series has many small files, and those share a batch.
+    waiting: list[pl.DataFrame] = []
     for file in study.files(table):
         with pq.ParquetFile(file) as parquet:
             for batch in parquet.iter_batches(_BATCH_ROWS, columns=columns, use_threads=False):
-                yield pl.DataFrame(batch)
+                waiting.append(pl.DataFrame(batch))
+                if sum(map(len, waiting)) >= _BATCH_ROWS:
+                    yield pl.concat(waiting)
+                    waiting = []
+    if waiting:
+        yield pl.concat(waiting)
 
 
 def as_expressions(*columns: str | pl.Expr) -> list[pl.Expr]:

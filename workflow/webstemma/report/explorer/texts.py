@@ -1,15 +1,19 @@
 """The two sides of each passage, in their paragraphs and aligned word by word."""
 
 import json
+from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from webstemma.core.output.masking import masked
-from webstemma.provenance.edits import passage_runs
+from webstemma.core.text.diff import diff_numbers
+from webstemma.core.text.tokens import split_words
+from webstemma.provenance.edits import Run, passage_runs, runs_of
 from webstemma.report.explorer.histories import Capture, Histories
 from webstemma.report.explorer.page_text import PageText
 
@@ -18,6 +22,11 @@ CONTEXT = 120
 
 SIDES = {"parent": "old", "child": "new"}
 """Each side of a passage, and the column that has its snapshot."""
+
+_ALIGNED_AT_ONCE = 512
+
+_Pair = tuple[str, str, str]
+"""The parent's text, the child's text and the passage's kind."""
 
 
 class Quote(NamedTuple):
@@ -81,22 +90,46 @@ def quotes_at(
     return pl.DataFrame(rows, _QUOTED, orient="row")
 
 
-def _aligned(parent: Quote, child: Quote, kind: str) -> dict[str, Any]:
-    """Align the two sides.
+def _split(texts: list[str]) -> dict[str, tuple[Sequence[int], Sequence[int]]]:
+    """Map each text that has words to their hashes, and to the characters that part them."""
+    words, found = split_words(pl.Series(texts, dtype=pl.String), by_script=True), {}
+    starts = words.character_edges()[::2]
+    for text, (first, last) in zip(texts, pairwise(words.bounds.tolist()), strict=True):
+        if first < last:
+            cuts = np.concatenate(([0], starts[first + 1 : last], [len(text)]))
+            found[text] = (array("Q", words.hashes[first:last].tobytes()), cuts.data)
+    return found
 
-    A run is one string if both have it exactly, or else `[same, parent, child]`.
+
+def _alignments(pairs: set[_Pair]) -> dict[_Pair, list[Any]]:
+    """Align as `passage_runs` does, but split all texts into words at once, which is much quicker.
+
+    A run is one string if both sides have it exactly, or else `[same, parent, child]`.
     """
-    runs: list[Any] = [child.text]
-    if parent.text != child.text:
-        runs = [
-            run.child if run.parent == run.child else run
-            for run in passage_runs(parent.text, child.text, kind)
-        ]
-    return {
-        "before": [parent.before, child.before],
+    found: dict[_Pair, list[Any]] = {}
+    words = _split(list({text for pair in pairs if pair[0] != pair[1] for text in pair[:2]}))
+    for parent, child, kind in pairs:
+        if parent == child:
+            runs = [Run(True, parent, child)]
+        elif kind != "translation" and parent in words and child in words:
+            (old, old_cuts), (new, new_cuts) = words[parent], words[child]
+            runs = runs_of(diff_numbers(old, new), parent, old_cuts, child, new_cuts)
+        else:
+            runs = passage_runs(parent, child, kind)
+        found[parent, child, kind] = [run.child if run.parent == run.child else run for run in runs]
+    return found
+
+
+def _record(sides: dict[str, Quote], origin: Quote | None, runs: list[Any]) -> dict[str, Any]:
+    record: dict[str, Any] = {
+        "before": [quote.before for quote in sides.values()],
         "runs": runs,
-        "after": [parent.after, child.after],
+        "after": [quote.after for quote in sides.values()],
     }
+    if origin:
+        record["origin"] = None if origin.text == sides["parent"].text else origin.text
+        sides = sides | {"origin": origin}
+    return record | {"older": {side: json.loads(quote.older) for side, quote in sides.items()}}
 
 
 def passage_texts(
@@ -109,10 +142,10 @@ def passage_texts(
     equals its parent's.
     """
     quotes = {row[:2]: Quote(*row[2:]) for own in quoted for row in own.iter_rows()}
-    for number, kind in kinds:
-        sides = {side: quotes.pop((number, side)) for side in SIDES}
-        text = _aligned(**sides, kind=kind)
-        if origin := quotes.pop((number, "origin"), None):
-            text["origin"] = None if origin.text == sides["parent"].text else origin.text
-            sides["origin"] = origin
-        yield text | {"older": {side: json.loads(quote.older) for side, quote in sides.items()}}
+    waiting = iter(kinds)
+    while some := list(islice(waiting, _ALIGNED_AT_ONCE)):
+        pairs = [(quotes[n, "parent"].text, quotes[n, "child"].text, kind) for n, kind in some]
+        alignments = _alignments(set(pairs))
+        for (number, _), pair in zip(some, pairs, strict=True):
+            sides = {side: quotes.pop((number, side)) for side in SIDES}
+            yield _record(sides, quotes.pop((number, "origin"), None), alignments[pair])
