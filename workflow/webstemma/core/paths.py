@@ -9,3 +9,6 @@ SNAKEFILE = str(CHECKOUT / "Snakefile")
 
 OUTDATED = ".outdated"
 """The folder in which a results folder keeps what no longer matches the config."""
+
+COMPILING_VARIABLE = "WEBSTEMMA_COMPILING"
+"""Names the file that a job creates when it has to compile a kernel, so that the run can say so."""

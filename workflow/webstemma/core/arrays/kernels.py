@@ -3,15 +3,18 @@
 import functools
 import hashlib
 import inspect
+import os
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
+from webstemma.core.paths import COMPILING_VARIABLE
 from webstemma.core.storage.locks import lock
 
 Parameters = ParamSpec("Parameters")
@@ -37,29 +40,54 @@ def _checksum(file: str) -> bytes:
 
 
 class _SharedCache(FunctionCache):
-    """Numba's disk cache, made safe for helpers in other files and for several machines."""
+    """Numba's disk cache, made safe for helpers in other files and for several processes."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)  # type: ignore[no-untyped-call]
         # Numba watches only the kernel's own file, so it would miss an edit to an imported helper.
         self._cache_file._source_stamp = sorted(map(_checksum, _source_files(function, set())))
+        self.turn = ExitStack()
+        """Holds the kernel's lock from a miss until its code is saved, or has failed to compile."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """After a miss, wait for any process that is compiling this kernel, and look again.
+
+        The lock also keeps two machines from filing the code for one processor under the other.
+        """
+        load: Any = super().load_overload
+        if found := load(sig, target_context):
+            return found
+        with suppress(OSError):  # A cache that cannot be written only costs time.
+            Path(self.cache_path).mkdir(parents=True, exist_ok=True)
+            file = Path(self.cache_path, f"{self._impl.filename_base}.lock")
+            lock(self.turn.enter_context(file.open("w")))
+        if not (found := load(sig, target_context)) and COMPILING_VARIABLE in os.environ:
+            with suppress(OSError):
+                Path(os.environ[COMPILING_VARIABLE]).touch()
+        return found
 
     def save_overload(self, sig: Any, data: Any) -> None:
-        # Without the lock, two machines that save at once could file the code for one processor
-        # under the other. A cache that cannot be written only costs time.
         with suppress(OSError):
-            Path(self.cache_path).mkdir(parents=True, exist_ok=True)
-            with Path(self.cache_path, "numba.lock").open("w") as file:
-                lock(file)
-                super().save_overload(sig, data)  # type: ignore[no-untyped-call]
+            super().save_overload(sig, data)  # type: ignore[no-untyped-call]
+
+
+def _share_cache(compiled: Any) -> None:
+    cache, compile_for = _SharedCache(compiled.py_func), compiled.compile
+
+    def compile_in_turn(signature: Any) -> Any:
+        # Numba's own lock comes first, or two threads could each hold one and wait for the other.
+        with global_compiler_lock, cache.turn:
+            return compile_for(signature)
+
+    compiled._cache, compiled.compile = cache, compile_in_turn
 
 
 def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """Compile on first use, and keep the machine code on disk for the next job."""
-    compiled: Any = numba.njit(nogil=True)(function)
+    compiled: Any = numba.njit(nogil=True, no_cfunc_wrapper=True)(function)
     # Numba raises this if neither the installation nor the home folder can be written.
     with suppress(RuntimeError):
-        compiled._cache = _SharedCache(function)
+        _share_cache(compiled)
     _COMPILED[id(compiled)] = function
     typed: Callable[Parameters, Result] = compiled
     return typed
@@ -67,7 +95,9 @@ def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Resul
 
 def inlined(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """Compile a helper into each kernel that calls it."""
-    compiled: Callable[Parameters, Result] = numba.njit(forceinline=True)(function)
+    compiled: Callable[Parameters, Result] = numba.njit(forceinline=True, no_cfunc_wrapper=True)(
+        function
+    )
     _COMPILED[id(compiled)] = function
     return compiled
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 
+from webstemma.cli.compiling import CompilerWatch
 from webstemma.cli.progress import FOLDER_VARIABLE, Progress
 from webstemma.wiring.run import OWN_RULES, RUN
 
@@ -32,6 +33,7 @@ class LogHandler(LogHandlerBase):
         self.held: list[logging.LogRecord] = []
         """Messages that wait for the end, when a failed job's log may explain them better."""
         self.ended = False
+        self.compiler: CompilerWatch | None = None
         signal.signal(signal.SIGINT, self._interrupt)
 
     def _interrupt(self, *_: object) -> None:
@@ -55,6 +57,7 @@ class LogHandler(LogHandlerBase):
             progress.say(self.format(record))
         elif event == "run_info" and "stats" in fields:
             progress.plan(fields["stats"], RUN.stages())
+            self._watch_compiler()
         elif event == "job_info":
             progress.start(fields["jobid"], fields["rule_name"], fields["wildcards"])
         elif event == "job_finished":
@@ -64,7 +67,18 @@ class LogHandler(LogHandlerBase):
         elif not is_routine:
             self.held.append(record)
 
+    def _watch_compiler(self) -> None:
+        def say(message: str) -> None:
+            with self.lock or contextlib.nullcontext(), contextlib.suppress(BrokenPipeError):
+                self.progress.say(message)
+
+        if (workflow := RUN.workflow) and not self.compiler:
+            sign = self.progress.root / ".snakemake" / "compiling"
+            self.compiler = CompilerWatch(sign, say, workflow.is_local and workflow.cores != 1)
+
     def close(self) -> None:
+        if self.compiler:
+            self.compiler.end()
         with contextlib.suppress(BrokenPipeError):
             if not self.ended:
                 self.ended = True
