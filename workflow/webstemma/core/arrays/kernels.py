@@ -20,6 +20,9 @@ from webstemma.core.storage.locks import lock
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
+_compile: Any = functools.partial(numba.njit, no_cfunc_wrapper=True)
+"""No C code calls a kernel, so the wrapper for that need not be compiled."""
+
 _COMPILED: dict[int, Callable[..., Any]] = {}
 """The Python function behind each thing that a kernel may call, by the `id` of that thing."""
 
@@ -84,7 +87,7 @@ def _share_cache(compiled: Any) -> None:
 
 def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """Compile on first use, and keep the machine code on disk for the next job."""
-    compiled: Any = numba.njit(nogil=True, no_cfunc_wrapper=True)(function)
+    compiled: Any = _compile(nogil=True)(function)
     # Numba raises this if neither the installation nor the home folder can be written.
     with suppress(RuntimeError):
         _share_cache(compiled)
@@ -95,9 +98,7 @@ def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Resul
 
 def inlined(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """Compile a helper into each kernel that calls it."""
-    compiled: Callable[Parameters, Result] = numba.njit(forceinline=True, no_cfunc_wrapper=True)(
-        function
-    )
+    compiled: Callable[Parameters, Result] = _compile(forceinline=True)(function)
     _COMPILED[id(compiled)] = function
     return compiled
 

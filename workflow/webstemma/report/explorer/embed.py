@@ -101,7 +101,7 @@ def build_explorer(
     pages = list(Pages(records, chosen.captures.all().collect()).records(texts, MOST_TAKERS))
 
     held, folder = HeldPassages.read(study), study.results / PASSAGES_FOLDER
-    index = held.index | {
+    index = held.tables | {
         "pages": [sorted({one["url"] for one in page["captures"]}) for page in pages],
         "snapshots": snapshots,
         "with_text": held.with_text,

@@ -32,7 +32,7 @@ _SUMMARY = "summary.json.gz"
 class HeldPassages(NamedTuple):
     """All about the report's passages but their texts, which lie beside it in numbered shards."""
 
-    index: dict[str, Any]
+    tables: dict[str, Any]
     """Their part of the explorer's index."""
     urls: list[str]
     """Their pages, from the first that was chosen to the last."""
@@ -113,7 +113,7 @@ def write_passages(
         for number, shard in enumerate(shards):
             shard_file(folder, number).write_bytes(shard)
         summary = HeldPassages(
-            index=records.passages(held) | {"totals": totals.to_dict(as_series=False)},
+            tables=records.passages(held) | {"totals": totals.to_dict(as_series=False)},
             urls=urls.unique(maintain_order=True).to_list(),
             embedded=len(held),
             with_text=len(readable),

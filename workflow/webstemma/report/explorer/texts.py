@@ -92,7 +92,8 @@ def quotes_at(
 
 def _split(texts: list[str]) -> dict[str, tuple[Sequence[int], Sequence[int]]]:
     """Map each text that has words to their hashes, and to the characters that part them."""
-    words, found = split_words(pl.Series(texts, dtype=pl.String), by_script=True), {}
+    found: dict[str, tuple[Sequence[int], Sequence[int]]] = {}
+    words = split_words(pl.Series(texts, dtype=pl.String), by_script=True)
     starts = words.character_edges()[::2]
     for text, (first, last) in zip(texts, pairwise(words.bounds.tolist()), strict=True):
         if first < last:
