@@ -1,6 +1,7 @@
 """The full-text index, with the way from its page versions to the study's documents."""
 
 import logging
+from collections.abc import Iterator
 
 import polars as pl
 
@@ -34,10 +35,19 @@ class PageIndex:
         # A version's key is its URL where the study takes URLs as they are written.
         pairs = pl.concat(
             self.documents.filter(is_among(key, versions)).join(
-                versions.select(key, *VALIDITY), on=key
+                versions.select(key, "version", *VALIDITY), on=key
             )
             for key in ("key", "url")
         )
         at = pl.col("captured_at")
         is_valid = (pl.col("valid_from") <= at) & (at < pl.col("valid_to")).fill_null(True)
-        return pairs.filter(is_valid).select(*PAGE, at, "file", "row").unique(PAGE)
+        return pairs.filter(is_valid).select(*PAGE, at, "file", "row", "version").unique(PAGE)
+
+    def read(self, captures: pl.DataFrame, *columns: str) -> Iterator[pl.DataFrame]:
+        """As `Lookup.read` with the `text`, which is read once for the captures of a version."""
+        same = ["version", "content_hash", "text_bytes"]
+        wanted = captures.select(*PAGE, "version")
+        described = pl.concat(self.lookup.read(wanted, *columns, *same[1:]))
+        firsts = described.sort(PAGE).unique(same, keep="first").select(*PAGE, *same)
+        for texts in self.lookup.read(firsts, "text"):
+            yield described.join(texts.drop(PAGE), on=same, nulls_equal=True).drop(same)

@@ -107,15 +107,15 @@ class Quotation:
         self.unread = len(rest)
 
     def _candidates(
-        self, index: PageIndex, columns: list[str], affordable: Affordable
+        self, index: PageIndex, columns: tuple[str, ...], affordable: Affordable
     ) -> Iterator[pl.DataFrame]:
         lookup, unindexed = index.lookup, index.unindexed
         for versions in self._indexed(index.views) if index.views else ():
-            yield from lookup.read(affordable(index.captures(versions)).select(PAGE), *columns)
+            yield from index.read(affordable(index.captures(versions)), *columns)
         typed = pl.select(_unaccented(pl.lit(pl.Series(self._typed)))).to_series().to_list()
         patterns = ("(?i)" + r"\W*".join(map(re.escape, run)) for run in self._runs(typed))
         runs = pl.sum_horizontal(pl.col("text").str.contains(in_any_form(one)) for one in patterns)
-        for rows in lookup.read(unindexed.select(PAGE), *columns) if len(unindexed) else ():
+        for rows in lookup.read(unindexed.select(PAGE), *columns, "text") if len(unindexed) else ():
             counts = rows.select(_unaccented(pl.col("text"))).select(runs).to_series()
             yield rows.filter(counts >= _RUN_SHARE * len(self._starts))
 
@@ -125,12 +125,12 @@ class Quotation:
         """Return the documents that have the text, with their wording as `text`, and its
         `Place`."""
         found, known = [], dict[int, Place | None]()
-        for rows in self._candidates(index, [*columns, "text"], affordable):
-            places = []
-            for key, text in zip(rows["text"].hash(), rows["text"], strict=True):
-                places.append(
-                    known[key] if key in known else known.setdefault(key, self.place(text))
-                )
+        for rows in self._candidates(index, columns, affordable):
+            keys = rows["text"].hash().to_list()
+            for row, key in enumerate(keys):
+                if key not in known:
+                    known[key] = self.place(rows["text"][row])
+            places = [known[key] for key in keys]
             schema = {"start": pl.Int64, "end": pl.Int64, "similarity": pl.Float64}
             placed = pl.DataFrame([p or (None,) * 3 for p in places], schema, orient="row")
             start, end = pl.col("start"), pl.col("end")

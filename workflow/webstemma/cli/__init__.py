@@ -1,6 +1,8 @@
 """The command line. Each command's module loads its heavy imports only when it runs."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -35,6 +37,9 @@ def main(arguments: list[str] | None = None) -> None:
     options = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding.lower() != "utf-8":
         sys.stdout.reconfigure(errors="backslashreplace")  # a locale may lack a page's letters
+    # Imports make many objects and no garbage, and the end of the process frees them all.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         options.execute(options)
         sys.stdout.flush()

@@ -1,6 +1,6 @@
 """Look up a few documents without reading the corpus. Commands use it, so it loads no Numba."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import polars as pl
@@ -45,19 +45,23 @@ class Lookup:
         near = self.pages.filter(pl.col("url").is_in(pages["url"].implode()))  # quicker than a join
         places = near.join(pages, on=PAGE, how="semi")
         size = DOCUMENTS.row_group_size or 1
-        groups = places.group_by("file", group=pl.col("row") // size).agg(pl.col("row") % size)
+        groups = (
+            places.group_by("file", group=pl.col("row") // size).agg("row").sort("file", "group")
+        )
         if groups.is_empty():
             yield pages.clear().hstack(DOCUMENTS.empty().select(columns))
         for some in groups.iter_slices(_GROUPS_AT_ONCE):
-            found = pl.concat(
-                with_all_columns(pl.scan_parquet(self.files[file], glob=False), DOCUMENTS)
-                .slice(group * size, size)
-                .select(pl.col(*PAGE, *columns).gather(rows))
-                for file, group, rows in some.iter_rows()
-            )
+            by_file = some.explode("row").partition_by("file")
+            found = pl.concat(self._rows(own["file"][0], own["row"], columns) for own in by_file)
             if "text" in columns:  # these texts are shown, so mask them before they are cut
                 found = found.with_columns(masked_column(pl.col("text"), keep_length=True))
             yield pages.join(found.collect(), on=PAGE)
+
+    def _rows(self, file: int, rows: pl.Series, columns: Iterable[str]) -> pl.LazyFrame:
+        """Filtering by row number lets Polars skip the row groups that have none of the rows."""
+        scan = pl.scan_parquet(self.files[file], glob=False, row_index_name="row")
+        wanted = scan.filter(pl.col("row").is_in(rows.implode()))
+        return with_all_columns(wanted, DOCUMENTS).select(*PAGE, *columns)
 
     def quoted(self, passages: pl.DataFrame) -> pl.DataFrame:
         """Add each side's `_text`, its page's `_title`, and the passage's `_share` of that page."""

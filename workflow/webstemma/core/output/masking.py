@@ -64,6 +64,8 @@ def masked(text: str, keep_length: bool = False) -> str:
     With `keep_length`, each character of either becomes a star, so that offsets stay valid. Mask
     a page in that way before cutting passages from it, since a cut may part a value from its name.
     """
+    if not _SIGN_OF_URL.search(text):
+        return text
     return _URL_LIKE.sub(lambda word: _masked_word(word[0], keep_length), text)
 
 
