@@ -156,9 +156,6 @@ def as_passages(beads: pl.DataFrame, sentences: pl.DataFrame) -> pl.DataFrame:
             words=pl.first("passage_words"),
             similarity=((pl.col("linked") * _TOKENS).sum() / _TOKENS.sum()).round(3).clip(0, 0.99),
         )
-        .with_columns(
-            shared_words=(pl.col("words") * pl.col("similarity")).round().cast(pl.UInt32),
-            kind=pl.lit("translation"),
-        )
+        .with_columns(shared_words="words", kind=pl.lit("translation"))
         .drop("run")
     )
