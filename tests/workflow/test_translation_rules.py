@@ -35,3 +35,9 @@ def test_a_study_and_its_variant_find_translations_of_a_crawl_and_a_reference(tm
     assert flows["from_language", "words"].rows() == found["parent_language", "words"].rows()
     longer = pl.read_parquet(tmp_path / variant / "*.parquet")
     assert longer["child_url"].to_list() == ["https://b.example/long"]
+
+    # Running so many shards would take a minute, and the steps are tested in shards elsewhere.
+    plan = webstemma(
+        "run", tmp_path, variant, "--config", "job_size=1500", "--dry-run", "--forceall"
+    )
+    assert "long__translations_find_neighbours" in plan.stdout + plan.stderr

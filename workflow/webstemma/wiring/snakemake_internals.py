@@ -9,6 +9,7 @@ import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from snakemake.io import IOFile
@@ -71,7 +72,9 @@ class Rule:
     def redirect_inputs(self, redirect: Callable[[list[str]], list[str]]) -> None:
         """From now on, the rule reads the paths that `redirect` gives for those it declares."""
         rule, declared = self._rule, Rule(copy.copy(self._rule))
-        rule._input, rule.dependencies, rule.input_modifier = type(rule.input)(), {}, None
+        rule._input, rule.dependencies = type(rule.input)(), {}
+        # The rules of its steps have borrowed its input functions, which need some modifier.
+        rule.input_modifier = SimpleNamespace(modify=lambda path, property: path)
         rule.set_input(lambda wildcards: redirect(declared.inputs(dict(wildcards.items()))))
 
     def spare_output(self, place: int, path: str) -> None:

@@ -22,7 +22,7 @@ class StepRule:
     call: Callable[..., dict[str, str]]
 
 
-@dataclass
+@dataclass(eq=False)  # Snakemake hashes the inputs of a rule that names another rule's output.
 class CutJob:
     """An input of a rule: the outputs of its steps, if those are jobs of their own."""
 
