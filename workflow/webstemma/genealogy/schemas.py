@@ -15,7 +15,6 @@ SHINGLES = Table(
         "shingle": HASH,
         "template": pl.Boolean,  # the instance's site repeats it on unrelated pages
     },
-    compression="uncompressed",
 )
 
 CLUSTERS = Table(

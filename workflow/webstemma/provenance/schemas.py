@@ -317,8 +317,16 @@ PAGE_WORDS = Table(
 WORD_CODES = Table(
     "word_codes",
     "snapshot",
-    {"number": pl.UInt32, "hash": HASH, "stem": pl.UInt16, "in_menu": pl.Boolean},
+    {
+        "number": pl.UInt32,
+        "entry": pl.UInt32,  # The word's row in the vocabulary of its file.
+        # The vocabulary fills the first rows of these columns, and the rest are null.
+        "hash": HASH,
+        "stem": pl.UInt16,
+        "in_menu": pl.Boolean,
+    },
     public=False,
+    row_group_size=10**7,
 )
 """A row for each word of the pages that no earlier part of a series has."""
 

@@ -113,14 +113,10 @@ def _shared_seeds(ours: NDArray[np.void], theirs: NDArray[np.void], like: Boxes)
 
 
 @kernel
-def _stems(
-    words: WordRows, start: int, end: int, seen: NDArray[np.int32], mark: int
-) -> NDArray[np.uint16]:
-    """Return the stems of these words, and set their entries in `seen` to `mark`."""
+def _stems(words: WordRows, start: int, end: int) -> NDArray[np.uint16]:
     stems = np.empty(end - start, np.uint16)
     for at in range(start, end):
         stems[at - start] = words[at]["stem"]
-        seen[words[at]["stem"]] = mark
     return stems
 
 
@@ -134,14 +130,18 @@ def seed_clusters(
     for number in range(len(windows)):
         window = windows[number]
         start, parent_start = window["child_start"], window["parent_start"]
-        ours = _stems(child, start, window["child_end"], in_child, number)
+        ours = _stems(child, start, window["child_end"])
         while copy < len(copies) and copies[copy]["window"] == number:
             first, last = copies[copy]["child_start"], copies[copy]["child_end"]
             ours[max(first - start, 0) : last - start] = BLANK
             copy += 1
         if np.count_nonzero(ours) <= APART:
             continue
-        theirs = _stems(parent, parent_start, window["parent_end"], in_parent, number)
+        theirs = _stems(parent, parent_start, window["parent_end"])
+        for stem in ours:
+            in_child[stem] = number
+        for stem in theirs:
+            in_parent[stem] = number
         seeds = _shared_seeds(
             _seeds(ours, start, in_parent, number),
             _seeds(theirs, parent_start, in_child, number),

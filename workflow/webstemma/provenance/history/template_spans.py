@@ -1,6 +1,6 @@
 """The stretches of a snapshot's pages that are site templates."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import polars as pl
@@ -12,6 +12,7 @@ from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.partitions import partition_count, partitions
 from webstemma.core.storage.store import Study, gathered
 from webstemma.core.text.lengths import in_words, word_weights
+from webstemma.core.text.tokens import Words
 from webstemma.corpus.documents import page_texts
 from webstemma.corpus.settings import TemplateRule
 from webstemma.corpus.templates.detection import (
@@ -25,10 +26,15 @@ from webstemma.corpus.templates.detection import (
 from webstemma.corpus.templates.site_pages import SitePages
 from webstemma.provenance.aligner.close import SEED_WORDS
 from webstemma.provenance.aligner.words import stems
-from webstemma.provenance.matching.excluded_words import split_batch
+from webstemma.provenance.matching.excluded_words import Blanks, split_batch
 from webstemma.provenance.matching.seeds import shingles
 from webstemma.provenance.matching.sources import IS_ORIGINAL
-from webstemma.provenance.matching.word_codes import WordCodes, still_stored, stored_batches
+from webstemma.provenance.matching.word_codes import (
+    CodeWriter,
+    WordCodes,
+    still_stored,
+    stored_batches,
+)
 from webstemma.provenance.schemas import PAGE_WORDS, TEMPLATE_SPANS, WORD_CODES
 
 TEMPLATE_WORDS = 16
@@ -72,23 +78,30 @@ class TemplateSpans(Outputs):
     tables = (TEMPLATE_SPANS,)
 
 
-def _split(documents: pl.DataFrame, found: PageSeeds, stored_in: str | None) -> WordCodes:
-    """Split pages into words and count those. Store their codes too, if a part is named."""
-    numbers, words, in_menu = split_batch(documents)
+def _lengths(numbers: pl.Series, words: Words, in_menu: Blanks) -> pl.DataFrame:
     before = words.bounds - np.searchsorted(np.flatnonzero(in_menu), words.bounds)
     weights = bounds_of(word_weights(words.data, words.edges[::2]) * ~in_menu)[words.bounds]
-    lengths = numbers.to_frame().with_columns(
+    return numbers.to_frame().with_columns(
         words=np.diff(before),
         counted_words=in_words(np.diff(weights)),
         length=np.diff(words.bounds),
-        stored_in=pl.lit(stored_in, pl.String),
-        stored_as="number",
     )
-    found.writer(PAGE_WORDS).gather(lengths)
-    codes = WordCodes(numbers, words.bounds, words.hashes, in_menu, np.empty(0, np.uint16))
-    if stored_in:
-        found.writer(WORD_CODES).gather(codes._replace(stems=stems(words)).rows())
-    return codes
+
+
+def _split(
+    batches: Iterable[pl.DataFrame], found: PageSeeds, part: str | None
+) -> Iterator[WordCodes]:
+    """Split pages into words and count those. Store their codes too, if a `part` is named."""
+    store = CodeWriter(found.writer(WORD_CODES))
+    for numbers, words, in_menu in map(split_batch, batches):
+        place = {"stored_in": pl.lit(part, pl.String), "stored_as": pl.col("number")}
+        found.writer(PAGE_WORDS).gather(_lengths(numbers, words, in_menu).with_columns(**place))
+        # Templates need no stems.
+        codes = WordCodes(numbers, words.bounds, words.hashes, in_menu, np.empty(0, np.uint16))
+        if part:
+            store.add(codes._replace(stems=stems(words)))
+        yield codes
+    store.flush()
 
 
 def find_seeds(shard: Shard, snapshot: str, base: str | None) -> PageSeeds:
@@ -105,8 +118,8 @@ def find_seeds(shard: Shard, snapshot: str, base: str | None) -> PageSeeds:
         for batch in stored_batches(study, stored.filter(~known.is_settled[stored["number"]])):
             yield shingles(batch())
         others = np.delete(np.arange(len(known.pages)), stored["number"].to_numpy())
-        for documents in page_texts(study, snapshot, others):
-            seeds = shingles(_split(documents, found, snapshot if known.base else None))
+        texts = page_texts(study, snapshot, others)
+        for seeds in map(shingles, _split(texts, found, snapshot if known.base else None)):
             yield seeds.filter(~known.is_settled[seeds["number"]]) if known.base else seeds
 
     for seeds in gathered(read()):

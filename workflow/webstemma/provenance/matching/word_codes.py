@@ -1,10 +1,11 @@
 """The hashes and stems of pages' words, which are all that seeds are made of.
 
-A series stores them once for each version of a page, since reading them takes a seventh of the time
-of splitting the text again. A snapshot that shares little with the one before stores none.
+A series stores them once for each version of a page, since reading them takes far less time than
+splitting the text again. A snapshot that shares little with the one before stores none.
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -14,13 +15,15 @@ import polars as pl
 from numpy.typing import NDArray
 
 from webstemma.core.arrays.buffers import Integers, bounds_of
-from webstemma.core.arrays.factorize import Keys
-from webstemma.core.storage.store import Study, row_count
+from webstemma.core.arrays.factorize import Factorization, Keys, pair_keys
+from webstemma.core.storage.store import PartWriter, Study, row_count
 from webstemma.corpus.documents import page_texts
 from webstemma.corpus.templates.site_pages import SitePages
 from webstemma.provenance.aligner.words import stems
 from webstemma.provenance.matching.excluded_words import Blanks, split_batch
 from webstemma.provenance.schemas import PAGE_WORDS, WORD_CODES
+
+_ENTRY, _WORDS_A_FILE = ["hash", "stem", "in_menu"], 10**6
 
 _LEAST_IN_USE = 0.5
 """Once less of a part is in use, its pages are stored anew, so that reading stays cheap."""
@@ -35,16 +38,35 @@ class WordCodes(NamedTuple):
     is_blank: Blanks
     stems: NDArray[np.uint16]
 
-    def rows(self) -> pl.DataFrame:
-        """Return the rows of `WORD_CODES`, given that only menus are blank."""
-        numbers = self.numbers.to_numpy().repeat(np.diff(self.bounds))
-        return pl.DataFrame(
-            [numbers, self.hashes, self.stems, self.is_blank], [*WORD_CODES.columns]
-        )
-
 
 Batch = Callable[[], WordCodes]
 """Reads or makes the codes of some pages, in whichever thread will use them."""
+
+
+@dataclass
+class CodeWriter:
+    """Gathers the codes of pages, in which only menus are blank, into files of `WORD_CODES`."""
+
+    files: PartWriter
+    _waiting: list[pl.DataFrame] = field(default_factory=list)
+
+    def add(self, words: WordCodes) -> None:
+        numbers = words.numbers.to_numpy().repeat(np.diff(words.bounds))
+        columns = [numbers, words.hashes, words.stems, words.is_blank]
+        self._waiting.append(pl.DataFrame(columns, ["number", *_ENTRY]))
+        if sum(map(len, self._waiting)) > _WORDS_A_FILE:
+            self.flush()
+
+    def flush(self) -> None:
+        if self._waiting:
+            rows, self._waiting = pl.concat(self._waiting, rechunk=True), []
+            entries = Factorization(
+                pair_keys(pair_keys(rows["in_menu"], rows["stem"]), rows["hash"])
+            )
+            words = rows.select("number", entry=entries.numbers)
+            self.files.add(
+                pl.concat([words, rows[_ENTRY][entries.firsts]], how="horizontal_extend")
+            )
 
 
 def still_stored(study: Study, known: SitePages) -> pl.DataFrame:
@@ -65,9 +87,10 @@ def _read(file: Path, stored_as: pl.Series, numbers: pl.Series) -> WordCodes:
     lengths, pages = rows["number"].rle().struct.unnest()
     places = stored_as.search_sorted(pages).clip(0, len(stored_as) - 1)
     is_wanted = (stored_as[places] == pages).to_numpy()
-    rows = rows.drop("number").filter(is_wanted.repeat(lengths.to_numpy()))
-    # Writable arrays are what the kernels get from a fresh split, and so were compiled for.
-    hashes, own_stems, in_menu = (column.to_numpy(writable=True) for column in rows)
+    entries = rows["entry"].filter(is_wanted.repeat(lengths.to_numpy())).to_numpy().astype(np.intp)
+    hashes, own_stems, in_menu = (
+        column.to_numpy().take(entries) for column in rows[_ENTRY].head(rows["hash"].count())
+    )
     bounds = bounds_of(lengths.to_numpy()[is_wanted])
     return WordCodes(numbers[places.filter(is_wanted)], bounds, hashes, in_menu, own_stems)
 
