@@ -107,7 +107,7 @@ def run_lengths(folded: pl.Series) -> NDArray[np.int64]:
     """Return how many words like each make about one word of a script with spaces."""
     lone = np.flatnonzero(folded.str.len_chars() == 1)
     runs = np.ones(len(folded), np.int64)
-    runs[lone] = [_run_length(character) for character in folded[lone]]
+    runs[lone] = [*map(_run_length, folded[lone].to_list())]
     return runs
 
 

@@ -14,7 +14,13 @@ from webstemma.provenance.aligner.claims import align_windows, merit
 from webstemma.provenance.aligner.words import blank_out, mark_stock_phrases
 from webstemma.provenance.categories.citations import Credits
 from webstemma.provenance.history.versions import settled_spans
-from webstemma.provenance.matching.outputs import CandidatePages, Matches, Windows, WindowWords
+from webstemma.provenance.matching.outputs import (
+    AddedSeeds,
+    CandidatePages,
+    Matches,
+    Windows,
+    WindowWords,
+)
 from webstemma.provenance.matching.page_rows import with_addresses
 from webstemma.provenance.matching.source_choice import Rivals, promoted
 from webstemma.provenance.matching.word_files import WORD_BYTES, WordFiles
@@ -94,6 +100,7 @@ def _named(study: Study, matches: pl.DataFrame, pages: pl.DataFrame) -> pl.DataF
 
 def align_passages(
     shard: Shard,
+    added: AddedSeeds,
     found: Windows,
     read: WindowWords,
     candidates: CandidatePages,
@@ -109,7 +116,7 @@ def align_passages(
     pages = candidates.pages.all().collect()
     credits = Credits(read.citations.all().collect())
     rivals = Rivals(pages, credits, candidates.borrowed.all().collect())
-    files = WordFiles(read, len(pages))
+    files = WordFiles([added, read], pages)
     ids = windows.scan().select(pl.col("child").unique()).collect()
     settled = settled_spans(study, snapshot).join(
         ids.with_columns(pages["number"].gather(ids["child"])), on="number"

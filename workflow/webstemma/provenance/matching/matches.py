@@ -6,6 +6,7 @@ sources, hits that lie close together become windows, and only those are aligned
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import polars as pl
 
@@ -16,10 +17,13 @@ from webstemma.core.jobs.steps import uncut, with_steps
 from webstemma.core.jobs.threads import in_threads, pieces_at_once
 from webstemma.core.storage.partitions import partition_count, partitions
 from webstemma.core.storage.store import Study, gathered
+from webstemma.corpus.documents import page_texts
+from webstemma.provenance.aligner.words import WordRows
 from webstemma.provenance.categories.citations import Credits, citations
 from webstemma.provenance.history.versions import settled_spans
 from webstemma.provenance.matching.aligning import align_passages
 from webstemma.provenance.matching.candidates import find_hits, find_windows, stock_phrases
+from webstemma.provenance.matching.excluded_words import Spans, template_spans
 from webstemma.provenance.matching.other_sources import other_pages
 from webstemma.provenance.matching.outputs import (
     AddedSeeds,
@@ -38,7 +42,7 @@ from webstemma.provenance.matching.precedence import (
     in_precedence,
     sharing,
 )
-from webstemma.provenance.matching.seeds import SeedFilters, page_seeds, seed_filter
+from webstemma.provenance.matching.seeds import SeedFilters, seed_filter, seeds_outside
 from webstemma.provenance.matching.source_choice import contested
 from webstemma.provenance.matching.sources import (
     borrowings,
@@ -47,7 +51,8 @@ from webstemma.provenance.matching.sources import (
     first_duplicates,
     source_seeds,
 )
-from webstemma.provenance.matching.word_files import write_words
+from webstemma.provenance.matching.word_codes import WordCodes
+from webstemma.provenance.matching.word_files import split_for_aligner, write_words
 from webstemma.provenance.schemas import HISTORY, matches_of_wording
 from webstemma.provenance.settings import PassageSettings
 
@@ -84,9 +89,20 @@ def seed_added_text(shard: Shard, snapshot: str) -> AddedSeeds:
     changed = study.scan(HISTORY, snapshot).filter(~pl.col("unchanged"))
     if shard.number == shard.count - 1:  # The last shard has the fewest files to read.
         added.pages.keep(by_date(study, snapshot, narrow(changed)))
-    pages, settled = changed.select("number").collect(), settled_spans(study, snapshot)
-    for seeds in gathered(page_seeds(study, snapshot, pages["number"], settled)):
-        added.seeds.send(seeds, shard.owner("shingle"))
+    templates, settled = template_spans(study, snapshot), Spans(settled_spans(study, snapshot))
+
+    def split(documents: pl.DataFrame) -> tuple[WordCodes, WordRows, pl.DataFrame]:
+        words, rows = split_for_aligner(templates, documents)
+        return words, rows, seeds_outside(settled, words)
+
+    def seeds() -> Iterator[pl.DataFrame]:
+        numbers = changed.select("number").collect()["number"].to_numpy()
+        for words, rows, own in in_threads(split, page_texts(study, snapshot, numbers)):
+            write_words(shard, added, snapshot, words, rows)
+            yield own
+
+    for some in gathered(seeds()):
+        added.seeds.send(some, shard.owner("shingle"))
     return added
 
 
@@ -210,13 +226,19 @@ def cluster_hits(shard: Shard, joined: Hits, candidates: CandidatePages, snapsho
     return found
 
 
-def read_words(shard: Shard, found: Windows, candidates: CandidatePages) -> WindowWords:
-    """Split the pages that have a window into words, once for all the shards that align them."""
-    read = WindowWords(shard)
+def read_words(
+    shard: Shard, found: Windows, candidates: CandidatePages, snapshot: str
+) -> WindowWords:
+    """Split the sources that have a window into words, once for all the shards that align them."""
+    study, read = shard.reader, WindowWords(shard)
     if (ids := found.pages.all()).rows:
         read.citations.keep(_citations(shard, candidates.pages, found.contested.all().scan()))
-        pages = _columns(candidates.pages, "id", "snapshot", "number")
-        write_words(shard, pages[ids.scan().unique().collect().to_series()], read)
+        pages = _columns(candidates.pages, "snapshot", "number")
+        sources = pages[ids.scan().unique().collect().to_series()].remove(snapshot=snapshot)
+        for (name,), own in sources.partition_by("snapshot", as_dict=True).items():
+            split = partial(split_for_aligner, template_spans(study, name))
+            for batch in in_threads(split, page_texts(study, name, own["number"].to_numpy())):
+                write_words(shard, read, name, *batch)
     return read
 
 

@@ -4,7 +4,16 @@ from webstemma.core.jobs.outputs import Files, Outputs, Rows
 from webstemma.provenance.schemas import MATCHES, WORDING_MATCHES
 
 
-class AddedSeeds(Outputs):
+class WrittenWords(Outputs):
+    words = Files()
+    """The words of some pages as the aligner needs them, page after page."""
+    places = Rows()
+    """Where in those files each page lies."""
+
+
+class AddedSeeds(WrittenWords):
+    """The `words` are those of the pages that changed."""
+
     pages = Rows()
     """The pages that changed, numbered as `id` in the order of their dates."""
     seeds = Rows()
@@ -48,11 +57,9 @@ class Windows(Outputs):
     """The `id` of each page that has a window."""
 
 
-class WindowWords(Outputs):
-    words = Files()
-    """The words of the pages that have a window, page after page."""
-    places = Rows()
-    """Where in those files each page lies."""
+class WindowWords(WrittenWords):
+    """The `words` are those of the other pages that have a window."""
+
     citations = Rows()
     """The sites that the contested sources credit."""
 

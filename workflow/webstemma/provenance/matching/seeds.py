@@ -16,9 +16,9 @@ from webstemma.core.jobs.threads import in_threads
 from webstemma.core.storage.store import Spill, Study
 from webstemma.core.text.tokens import hash_runs
 from webstemma.provenance.aligner.close import SEED_WORDS
-from webstemma.provenance.matching.excluded_words import template_spans
+from webstemma.provenance.matching.excluded_words import Spans, template_spans
 from webstemma.provenance.matching.phrases import hash_phrases
-from webstemma.provenance.matching.word_codes import Batch, WordCodes, page_batches
+from webstemma.provenance.matching.word_codes import WordCodes, page_batches
 from webstemma.provenance.schemas import SEED
 
 KEEP_ONE_IN = 3
@@ -72,6 +72,15 @@ def shingles(words: WordCodes, wanted: SeedFilters | None = None) -> pl.DataFram
     return _frame(words, seeds).filter(~is_blank)
 
 
+def seeds_outside(
+    spans: Spans, words: WordCodes, wanted: SeedFilters | None = None
+) -> pl.DataFrame:
+    """Blank the `spans` among the words, and return the `SEED` rows of what is left."""
+    spans.blank(words.numbers, words.bounds, words.is_blank)
+    phrases = _passing(hash_phrases(words.stems * ~words.is_blank, words.bounds), wanted)
+    return pl.concat([shingles(words, wanted), _frame(words, phrases)])
+
+
 def page_seeds(
     study: Study,
     snapshot: str,
@@ -79,16 +88,12 @@ def page_seeds(
     *blanked: pl.DataFrame,
     wanted: SeedFilters | None = None,
 ) -> Iterator[pl.DataFrame]:
-    """Yield the `SEED` rows of these pages, outside their menus, templates and `blanked` spans."""
-    spans = template_spans(study, snapshot, *blanked)
-
-    def seeds(batch: Batch) -> pl.DataFrame:
-        words = batch()
-        spans.blank(words.numbers, words.bounds, words.is_blank)
-        phrases = _passing(hash_phrases(words.stems * ~words.is_blank, words.bounds), wanted)
-        return pl.concat([shingles(words, wanted), _frame(words, phrases)])
-
-    return in_threads(seeds, page_batches(study, snapshot, numbers))
+    """Yield the seeds of these pages, outside their menus, templates and `blanked` spans."""
+    spans, batches = (
+        template_spans(study, snapshot, *blanked),
+        page_batches(study, snapshot, numbers),
+    )
+    return in_threads(lambda batch: seeds_outside(spans, batch(), wanted), batches)
 
 
 @inlined

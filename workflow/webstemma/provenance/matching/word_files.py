@@ -1,62 +1,64 @@
-"""The words of the pages that share seeds, kept on disk, with menus and templates blanked out."""
+"""The words of the pages to align, kept on disk, with menus and templates blanked out."""
 
 import os
-from functools import partial
+from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from webstemma.core.arrays.buffers import Integers, bounds_of
 from webstemma.core.jobs.shards import Shard
-from webstemma.core.jobs.threads import in_threads
-from webstemma.corpus.documents import page_texts
 from webstemma.provenance.aligner.words import WORD, WordRows, blank_out, word_rows
-from webstemma.provenance.matching.excluded_words import Spans, split_batch, template_spans
-from webstemma.provenance.matching.outputs import WindowWords
+from webstemma.provenance.matching.excluded_words import Spans, split_batch
+from webstemma.provenance.matching.outputs import WrittenWords
+from webstemma.provenance.matching.word_codes import WordCodes
 
 WORD_BYTES = WORD.itemsize
 _FILE = "words"
 
 
-def _rows(spans: Spans, documents: pl.DataFrame) -> tuple[pl.Series, Integers, WordRows]:
-    numbers, words, is_blank = split_batch(documents, spans)
+def split_for_aligner(templates: Spans, documents: pl.DataFrame) -> tuple[WordCodes, WordRows]:
+    numbers, words, is_blank = split_batch(documents, templates)
     blank_out(rows := word_rows(words), np.flatnonzero(is_blank))
-    return numbers, words.bounds, rows
+    return WordCodes(numbers, words.bounds, words.hashes, is_blank, rows["stem"]), rows
 
 
-def write_words(shard: Shard, pages: pl.DataFrame, read: WindowWords) -> None:
-    """Write the shard's share of these pages, which have `id`, `snapshot` and `number`."""
-    study, places = shard.reader, []
-    with (read.words.path / _FILE).open("wb") as stream:
-        for (snapshot,), own in pages.sort("number").partition_by("snapshot", as_dict=True).items():
-            known, ids = own["number"].to_numpy(), own["id"].to_numpy()
-            split = partial(_rows, template_spans(study, snapshot))
-            for numbers, bounds, rows in in_threads(split, page_texts(study, snapshot, known)):
-                firsts = stream.tell() // WORD_BYTES + bounds[:-1]
-                places.append((ids[np.searchsorted(known, numbers)], firsts, np.diff(bounds)))
-                stream.write(rows.data)
-    if places:
-        own = pl.DataFrame(np.hstack(places), ["id", "first", "length"], orient="col")
-        read.places.keep(own.with_columns(shard=shard.number))
+def write_words(
+    shard: Shard, written: WrittenWords, snapshot: str, words: WordCodes, rows: WordRows
+) -> None:
+    """Add some pages of a snapshot to the shard's file."""
+    with (written.words.path / _FILE).open("ab") as stream:
+        firsts = stream.tell() // WORD_BYTES + words.bounds[:-1]
+        stream.write(rows.data)
+    places = words.numbers.to_frame().with_columns(
+        snapshot=pl.lit(snapshot, pl.Categorical), first=firsts, length=np.diff(words.bounds)
+    )
+    written.places.keep(places.with_columns(shard=shard.number))
 
 
 class WordFiles:
-    """The words that all shards have written. `pages` counts the candidate pages."""
+    """The words that all shards of some steps have written, by their `id` among the `pages`."""
 
-    def __init__(self, written: WindowWords, pages: int) -> None:
-        self._files = [folder / _FILE for folder in written.words.paths]
-        ids, *columns = written.places.all().collect().to_numpy().T
-        self._firsts, self.lengths, self._shards = places = np.zeros((3, pages), np.int64)
-        places[:, ids] = columns
+    def __init__(self, steps: Sequence[WrittenWords], pages: pl.DataFrame) -> None:
+        self._files: list[Path] = []
+        self._firsts, self.lengths, self._holders = known = np.zeros((3, len(pages)), np.int64)
+        for written in steps:
+            if (places := written.places.all()).files:
+                own = places.scan().join(pages.lazy(), on=["snapshot", "number"])
+                file = pl.col("shard") + len(self._files)
+                ids, *columns = own.select("id", "first", "length", file).collect()
+                known[:, ids] = columns
+            self._files += [folder / _FILE for folder in written.words.paths]
 
     def words(self, ids: Integers) -> tuple[WordRows, Integers, Integers]:
         """Read some pages' words. Also return where the page of each of `ids` starts and ends."""
         distinct, place = np.unique(ids, return_inverse=True)
-        bounds, shards = bounds_of(self.lengths[distinct]), self._shards[distinct]
+        bounds, holders = bounds_of(self.lengths[distinct]), self._holders[distinct]
         rows = np.empty(bounds[-1], WORD)
         spans = np.column_stack((self._firsts[distinct] * WORD_BYTES, bounds[:-1], bounds[1:]))
-        for shard in np.unique(shards):
-            with self._files[shard].open("rb") as file:
-                for offset, start, end in spans[shards == shard].tolist():
+        for holder in np.unique(holders):
+            with self._files[holder].open("rb") as file:
+                for offset, start, end in spans[holders == holder].tolist():
                     os.preadv(file.fileno(), [rows[start:end].view(np.uint8).data], offset)
         return rows, bounds[place], bounds[place + 1]
