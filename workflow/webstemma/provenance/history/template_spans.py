@@ -28,7 +28,6 @@ from webstemma.provenance.aligner.close import SEED_WORDS
 from webstemma.provenance.aligner.words import stems
 from webstemma.provenance.matching.excluded_words import Blanks, split_batch
 from webstemma.provenance.matching.seeds import shingles
-from webstemma.provenance.matching.sources import IS_ORIGINAL
 from webstemma.provenance.matching.word_codes import (
     CodeWriter,
     WordCodes,
@@ -42,6 +41,9 @@ TEMPLATE_WORDS = 16
 
 _MENU_WORDS = 30
 """Consecutive seeds that are more words apart than this have a menu between them."""
+
+_IS_ORIGINAL = pl.col("instance").is_null() | pl.struct("site", "instance").is_first_distinct()
+"""Selects the first of each set of duplicates within a site, and every page without an instance."""
 
 
 def _template_spans(seeds: pl.DataFrame) -> pl.DataFrame:
@@ -107,7 +109,7 @@ def _split(
 def find_seeds(shard: Shard, snapshot: str, base: str | None) -> PageSeeds:
     """Make the seeds of each site that has changed, and count the words of each page that has."""
     study, found = shard.reader, PageSeeds(shard)
-    found.describe(shard, known := SitePages(study, snapshot, base, IS_ORIGINAL))
+    found.describe(shard, known := SitePages(study, snapshot, base, _IS_ORIGINAL))
     stored = still_stored(study, known)
     found.writer(PAGE_WORDS).gather(shard.rows(stored))
     if known.base is not None:

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from webstemma.core.arrays.buffers import bounds_of
-from webstemma.core.arrays.factorize import as_keys
+from webstemma.core.arrays.factorize import Factorization, as_keys, pair_keys
 from webstemma.core.jobs.outputs import Outputs
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
@@ -18,11 +18,16 @@ from webstemma.core.storage.store import Study, gathered
 from webstemma.meaning.dates import DATED_BY_TABLE
 from webstemma.provenance.matching.page_rows import narrow
 from webstemma.provenance.matching.seeds import SeedFilters, page_seeds
-from webstemma.provenance.schemas import HISTORY, KEPT, LOST_SEEDS, SEED, matches_of_wording
+from webstemma.provenance.schemas import (
+    HISTORY,
+    KEPT,
+    LOST_SEEDS,
+    PAGE_WORDS,
+    SEED,
+    matches_of_wording,
+)
 
 _CANDIDATE = ("snapshot", "number", "url", "site", "page", "is_new", "published_at", "dated_by")
-IS_ORIGINAL = pl.col("instance").is_null() | pl.struct("site", "instance").is_first_distinct()
-"""Selects the first of each set of duplicates within a site, and every page without an instance."""
 
 
 def _originals(study: Study, snapshot: str) -> pl.DataFrame:
@@ -31,27 +36,43 @@ def _originals(study: Study, snapshot: str) -> pl.DataFrame:
 
 def first_duplicates(pages: pl.DataFrame) -> pl.DataFrame:
     """Keep the first of a site's duplicates in each snapshot, by date if a table gives one."""
-    date = pl.when(DATED_BY_TABLE).then("published_at")
-    by_date = pages.with_row_index("row").sort(date, "row", nulls_last=True)
-    return by_date.filter(IS_ORIGINAL.over("snapshot")).sort("row").drop("row")
+    by_date = pl.when(DATED_BY_TABLE).then("published_at")
+    order = pl.arg_sort_by(by_date, nulls_last=True, maintain_order=True)
+    rows = pages.select(order).to_series().to_numpy()
+    snapshot, site, instance = pages.select(pl.col("snapshot", "site", "instance").hash())
+    is_kept = pages["instance"].is_null().to_numpy()
+    is_kept[
+        rows[Factorization(pair_keys(pair_keys(snapshot, site), instance).take(rows)).firsts]
+    ] = True
+    return pages.filter(is_kept)
 
 
 class LostSeeds(Outputs):
     tables = (LOST_SEEDS,)
 
 
+def _kept_whole(kept: pl.DataFrame, lengths: pl.LazyFrame) -> pl.LazyFrame:
+    """Return the `number` of each page whose `kept` spans leave out none of its words."""
+    start, end = pl.col("start"), pl.col("end")
+    reached = end.sort_by(start).cum_max().shift(fill_value=0)
+    pages = kept.lazy().group_by("number").agg(end.max(), has_gap=(start.sort() > reached).any())
+    return pages.join(lengths, on="number").filter(~pl.col("has_gap"), end == pl.col("length"))
+
+
 def seed_dropped_text(shard: Shard, snapshot: str, following: str) -> LostSeeds:
     """Make the seeds of the text that the `following` snapshot's pages did not keep."""
     study, lost = shard.reader, LostSeeds(shard)
-    unchanged = study.scan(HISTORY, following).filter("unchanged", old=snapshot)
-    stays = pl.col("number").is_in(unchanged.select("old_number").collect().to_series().implode())
-    changed = _originals(study, snapshot).filter(~stays)
     kept = (
         study.scan(KEPT, following)
         .filter(old=snapshot)
         .select(number="parent", start="parent_word", end=pl.col("parent_word") + pl.col("words"))
+        .collect()
     )
-    for seeds in gathered(page_seeds(study, snapshot, changed["number"], kept.collect())):
+    unchanged = study.scan(HISTORY, following).filter("unchanged", old=snapshot)
+    grown = _kept_whole(kept, study.scan(PAGE_WORDS, snapshot))
+    whole = pl.concat([unchanged.select(number="old_number"), grown.select("number")]).collect()
+    changed = _originals(study, snapshot).join(whole, on="number", how="anti")
+    for seeds in gathered(page_seeds(study, snapshot, changed["number"], kept)):
         lost.writer(LOST_SEEDS).add(seeds.with_columns(snapshot=pl.lit(snapshot)))
     return lost
 

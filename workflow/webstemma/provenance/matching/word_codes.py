@@ -83,11 +83,13 @@ def still_stored(study: Study, known: SitePages) -> pl.DataFrame:
 
 
 def _read(file: Path, stored_as: pl.Series, numbers: pl.Series) -> WordCodes:
-    rows = pl.read_parquet(file, glob=False)
-    lengths, pages = rows["number"].rle().struct.unnest()
+    stored = pl.scan_parquet(file, glob=False)
+    lengths, pages = stored.select("number").collect().to_series().rle().struct.unnest()
     places = stored_as.search_sorted(pages).clip(0, len(stored_as) - 1)
     is_wanted = (stored_as[places] == pages).to_numpy()
-    entries = rows["entry"].filter(is_wanted.repeat(lengths.to_numpy())).to_numpy().astype(np.intp)
+    rows = (stored if is_wanted.any() else stored.clear()).drop("number").collect()
+    mask = is_wanted.repeat(lengths.to_numpy())[: len(rows)]
+    entries = rows["entry"].filter(mask).to_numpy().astype(np.intp)
     hashes, own_stems, in_menu = (
         column.to_numpy().take(entries) for column in rows[_ENTRY].head(rows["hash"].count())
     )
