@@ -39,8 +39,8 @@ def test_a_long_series_parses_an_unchanged_page_only_at_its_start(tmp_path):
         return len(pl.read_parquet(tmp_path / "results/work/payloads/*/*.parquet"))
 
     webstemma("run", configure(tmp_path, range(2020, 2026)), "corpus")
-    # The snapshots have 1, 3, 5, 7, 9 and 11 pages, of which four are new in any two years.
-    assert parsed() == 1 + 3 + 5 + 7 + 4 + 4
+    # The snapshots have 1, 3, 5, 7, 9 and 11 pages, and each keeps those of the one before.
+    assert parsed() == 11
     in_series = texts()
     # Snakemake is not told that the documents are read from these.
     for folder in ("work/payloads", "data/documents/2025"):
