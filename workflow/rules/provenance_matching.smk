@@ -141,7 +141,6 @@ rule matches:
     log:
         "results/logs/matches/{snapshot}.log",
     priority: early(6)  # each snapshot waits for the one before
-    threads: by_size
     resources:
         **RESOURCES,
     params:

@@ -12,6 +12,7 @@ from webstemma.core.hashing import stable_hash
 from webstemma.core.jobs.outputs import Outputs, Rows
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
+from webstemma.core.jobs.threads import in_threads
 from webstemma.core.storage.store import Study, gathered
 from webstemma.core.text.spans import content, on_one_line
 from webstemma.core.text.tokens import hash_runs, split_words
@@ -95,7 +96,7 @@ def hash_instances(
             found.settled.keep(rows.filter(is_settled))
             found.shingles.send(rows.drop("template").filter(~is_settled), owner)
     batches = page_texts(study, snapshot, np.flatnonzero(is_needed))
-    for rows in gathered(_shingles(batch, settings) for batch in batches):
+    for rows in gathered(in_threads(lambda batch: _shingles(batch, settings), batches)):
         found.shingles.send(rows, owner)
     return found
 

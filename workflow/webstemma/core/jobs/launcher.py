@@ -12,6 +12,9 @@ import sys
 FOLDER_VARIABLE = "WEBSTEMMA_WORKERS"
 """Names a private folder for the workers' sockets. Unset or empty, each job runs by itself."""
 
+SPARE_VARIABLE = "WEBSTEMMA_SPARE_THREADS"
+"""Says how many threads any job may try to use, whatever its rule has reserved; see `threads`."""
+
 _MODULE = (sys.executable, "-P", "-m")
 
 

@@ -1,5 +1,10 @@
-"""Spread the pieces of one job over the threads that its rule was given."""
+"""Spread the pieces of one job over several threads.
 
+A rule that reserves several cores must wait until all of them are free, and other jobs keep taking
+them. So if a run has the whole machine, its jobs reserve one core and use any that are idle.
+"""
+
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -7,13 +12,15 @@ from typing import TypeVar
 
 import polars as pl
 
+from webstemma.core.jobs.launcher import SPARE_VARIABLE
+
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
 
 def pieces_at_once() -> int:
     """Return how many pieces `in_threads` holds in memory: one a thread, and one being read."""
-    threads = pl.thread_pool_size()
+    threads = max(pl.thread_pool_size(), int(os.environ.get(SPARE_VARIABLE) or 1))
     return threads + (threads > 1)
 
 

@@ -9,6 +9,7 @@ from webstemma.core.arrays.buffers import bounds_of
 from webstemma.core.jobs.outputs import Outputs, Rows
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
+from webstemma.core.jobs.threads import in_threads
 from webstemma.core.storage.partitions import partition_count, partitions
 from webstemma.core.storage.store import Study, gathered
 from webstemma.core.text.lengths import in_words, word_weights
@@ -95,7 +96,7 @@ def _split(
 ) -> Iterator[WordCodes]:
     """Split pages into words and count those. Store their codes too, if a `part` is named."""
     store = CodeWriter(found.writer(WORD_CODES))
-    for numbers, words, in_menu in map(split_batch, batches):
+    for numbers, words, in_menu in in_threads(split_batch, batches):
         place = {"stored_in": pl.lit(part, pl.String), "stored_as": pl.col("number")}
         found.writer(PAGE_WORDS).gather(_lengths(numbers, words, in_menu).with_columns(**place))
         # Templates need no stems.
