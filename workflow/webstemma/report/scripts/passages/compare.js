@@ -58,7 +58,7 @@ function drawRow({ pieces, goesOn, isTranslation }, before, after) {
 }
 
 /** A translation has no words in common with its source, so each of its runs is a row. */
-function rowsOf(runs, kind) {
+function passageRows(runs, kind) {
   const bySentence = (run) => ({
     pieces: [[false, ...(Array.isArray(run) ? run.slice(1) : [run, run])]],
     isTranslation: true,
@@ -72,7 +72,7 @@ function drawText(passage) {
     return make("p", { class: "note" }, advice, serveCommand());
   }
   const { before, runs, after } = passage.text;
-  const rows = rowsOf(runs, passage.kind);
+  const rows = passageRows(runs, passage.kind);
   // Earlier paragraphs get a row of their own, so that the passage starts level.
   const [above, beside] = [/^.*\n/s, /[^\n]*$/].map((part) =>
     before.map((text) => text.match(part)?.[0] ?? ""),

@@ -32,7 +32,7 @@ function drawSampled(row) {
     make(
       "div",
       { class: "texts", tabindex: 0 },
-      rowsOf(row.runs, row.kind).map((one) => drawRow(one)),
+      passageRows(row.runs, row.kind).map((one) => drawRow(one)),
     ),
   );
 }
