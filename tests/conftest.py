@@ -1,11 +1,10 @@
-import fcntl
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from tests.support import need, webstemma
+from tests.support import made_once, need, webstemma
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -43,15 +42,11 @@ def shared_data():
 
 
 def run_once(tmp_path_factory, name, *init_arguments):
-    """A whole study, run by whichever test worker asks first."""
-    root = tmp_path_factory.getbasetemp()
-    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
-    with (root / f"{name}.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (root / name).exists():
-            webstemma("init", root / name, *init_arguments)
-            webstemma("run", root / name)
-    return root / name
+    def run(folder):
+        webstemma("init", folder, *init_arguments)
+        webstemma("run", folder)
+
+    return made_once(tmp_path_factory, name, run)
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Build small archives and studies for tests."""
 
+import fcntl
 import html
 import itertools
 import json
@@ -39,6 +40,17 @@ def webstemma(*arguments, check=True, python=sys.executable, **options):
     done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
     assert not check or done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
     return done
+
+
+def made_once(tmp_path_factory, name, make):
+    """A folder that all test workers share, which `make` fills for the one that asks first."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+    with (root / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (root / name).exists():
+            make(root / name)
+    return root / name
 
 
 def table(folder, name):

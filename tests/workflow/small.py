@@ -7,6 +7,10 @@ from tests.support import page, prose, webstemma, write_warc
 RELATIONS = "results/data/relations/2020+2021"
 HEADLINE = "results/tables/headline.csv"
 
+YEARS = [2020, 2021]
+MORE = "query_logs: {2020: log.csv}\nqueries: {pages: 'search \"start\"'}\n"
+LOG = "query,count,url\nstart,{},https://a.example/2020\n"
+
 
 def crawl(folder, year):
     """Each year adds an original, and a page on another site that copies last year's."""
@@ -25,6 +29,11 @@ def configure(folder, years, more=""):
     listed = "".join(f"  {year}: my crawls/{year}.warc.gz\n" for year in years)
     (folder / "config").mkdir(exist_ok=True)
     (folder / "config/config.yaml").write_text(f"snapshots:\n{listed}{more}")
+    return folder
+
+
+def with_every_stage(folder):
+    (configure(folder, YEARS, MORE) / "log.csv").write_text(LOG.format(7))
     return folder
 
 

@@ -1,7 +1,5 @@
 from tests.support import table, webstemma
-from tests.workflow.small import HEADLINE, configure, crawl, jobs_of_run
-
-YEARS = [2020, 2021]
+from tests.workflow.small import HEADLINE, YEARS, configure, crawl, jobs_of_run
 
 
 def test_only_what_changed_is_run_again(tmp_path):

@@ -9,9 +9,7 @@ from tests.support import webstemma
 from tests.workflow.small import configure, results
 
 
-def test_a_study_in_shards_equals_the_study_in_one_piece(tmp_path):
-    webstemma("init", demo := tmp_path / "demo")
-    webstemma("run", demo, "intake")
+def test_a_study_in_shards_equals_the_study_in_one_piece(tmp_path, demo):
     archives = sorted(demo.glob("results/demo/*.warc.gz"))
     snapshots = [f"--snapshot={file.name.split('.')[0]}={file}" for file in archives[:3]]
     half = sum(file.stat().st_size for file in archives[:3]) // 6

@@ -9,20 +9,8 @@ import polars as pl
 import pytest
 
 from tests.support import page, prose, table, webstemma, write_warc
-from tests.workflow.small import RELATIONS, configure, jobs_of_run, results
+from tests.workflow.small import LOG, MORE, RELATIONS, YEARS, configure, jobs_of_run, results
 from webstemma.cli import main
-
-YEARS = [2020, 2021]
-MORE = "query_logs: {2020: log.csv}\nqueries: {pages: 'search \"start\"'}\n"
-LOG = "query,count,url\nstart,{},https://a.example/2020\n"
-
-
-@pytest.fixture(scope="module")
-def finished(tmp_path_factory):
-    folder = configure(tmp_path_factory.mktemp("finished"), YEARS, MORE)
-    (folder / "log.csv").write_text(LOG.format(7))
-    webstemma("run", folder, "all", "report_zip")
-    return folder
 
 
 @pytest.fixture
