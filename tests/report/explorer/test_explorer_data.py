@@ -5,6 +5,8 @@ from functools import partial
 
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.support import build_corpus, page
 from webstemma.core.jobs.shards import Shard
@@ -13,6 +15,7 @@ from webstemma.core.storage.store import Study
 from webstemma.corpus.settings import Categories
 from webstemma.meaning.categories import relation_rules, wording_rules
 from webstemma.meaning.schemas import PAIR_EVIDENCE
+from webstemma.provenance.edits import word_alignment
 from webstemma.provenance.schemas import FAMILIES, PASSAGES
 from webstemma.report.explorer.choice import choose
 from webstemma.report.explorer.histories import Histories
@@ -73,6 +76,24 @@ def test_a_text_keeps_its_paragraphs_and_a_table_its_rows(tmp_path):
     (text,) = passage_texts([(0, "edited")], [quotes_at(sides, page_texts(chunk), histories)])
     assert "".join(run if isinstance(run, str) else run[2] for run in text["runs"]) == wanted
     assert (text["before"], text["after"]) == ([wanted[:8], ""], [wanted[14:], ""])
+
+
+_PHRASES = st.lists(st.sampled_from([*"aAаб中文é ,.", "e\u0301", "the ", "The ", "ſt "])).map(
+    "".join
+)
+
+
+@given(st.lists(st.tuples(_PHRASES, _PHRASES), min_size=1, max_size=4))
+def test_passages_are_aligned_in_bulk_as_they_are_one_by_one(pairs):
+    quotes = [
+        {"number": number, "side": side, "before": "", "text": text, "after": "", "older": "[]"}
+        for number, pair in enumerate(pairs)
+        for side, text in zip(("parent", "child"), pair, strict=True)
+    ]
+    found = passage_texts([(n, "edited") for n in range(len(pairs))], [pl.DataFrame(quotes)])
+    for (parent, child), text in zip(pairs, found, strict=True):
+        runs = [r.child if r.parent == r.child else r for r in word_alignment(parent, child)]
+        assert text["runs"] == ([child] if parent == child else runs)
 
 
 def test_the_evidence_panel_has_words_for_every_rule_and_sign():

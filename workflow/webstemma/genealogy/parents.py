@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from webstemma.core.arrays.bisection import first_at_least
 from webstemma.core.arrays.buffers import Integers, bounds_of
 from webstemma.core.arrays.factorize import Factorization, pair_keys
 from webstemma.core.arrays.kernels import kernel
@@ -168,7 +169,7 @@ def _search(
         total = score[candidate]
         for term in range(from_term, bounds[child + 1]):
             held_by = postings[first[term] : first[term] + length[term]]
-            place = np.searchsorted(held_by, candidate)
+            place = first_at_least(held_by, candidate)
             if place < len(held_by) and held_by[place] == candidate:
                 total += weight[term]
         if total > shared[child] or (total == shared[child] and candidate < best[child]):

@@ -12,6 +12,7 @@ from typing import Any, ParamSpec, TypeVar
 import numba
 from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.types import unliteral
 from numba.extending import register_jitable
 
 from webstemma.core.paths import COMPILING_VARIABLE
@@ -98,9 +99,13 @@ def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Resul
 
 def inlined(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """Compile a helper into each kernel that calls it."""
-    compiled: Callable[Parameters, Result] = _compile(forceinline=True)(function)
+    compiled = _compile(forceinline=True)(function)
+    template_for = compiled.get_call_template
+    # Numba would compile it anew for each constant that it is given, even a counter's first 0.
+    compiled.get_call_template = lambda given, named: template_for([*map(unliteral, given)], named)
     _COMPILED[id(compiled)] = function
-    return compiled
+    typed: Callable[Parameters, Result] = compiled
+    return typed
 
 
 def allow_in_kernels(*functions: Callable[..., Any]) -> None:

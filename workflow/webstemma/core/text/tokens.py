@@ -52,7 +52,8 @@ class Words:
 
     def character_edges(self) -> NDArray[np.int64]:
         """`edges` as characters of each word's own text."""
-        return _in_characters(self._continuations(), self.text_starts, self.bounds, self.edges)
+        continuations = np.append(self._continuations(), 1 << 62)
+        return _in_characters(continuations, self.text_starts, self.bounds, self.edges)
 
     def characters(self, edges: Integers) -> Integers:
         """`character_edges()[edges]`, without converting all the other edges."""
@@ -238,9 +239,10 @@ def _split(
 
 @kernel
 def _in_characters(
-    continuations: Integers, text_starts: Integers, bounds: Integers, edges: Integers
+    ahead: Integers, text_starts: Integers, bounds: Integers, edges: Integers
 ) -> Integers:
-    characters, ahead, passed = np.empty(len(edges), np.int64), np.append(continuations, 1 << 62), 0
+    """`ahead` has the positions of the continuation bytes, and then one beyond all text."""
+    characters, passed = np.empty(len(edges), np.int64), 0
     for text in range(len(bounds) - 1):
         while ahead[passed] < text_starts[text]:
             passed += 1

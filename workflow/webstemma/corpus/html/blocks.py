@@ -81,10 +81,13 @@ def _edges(starts: Integers, ends: Integers, is_box: Mask, bounds: Integers) -> 
     marks = is_edge.view(np.bool_)
     for at in bounds:
         marks[at] = True
-    for box in np.flatnonzero(is_box):
-        marks[starts[box]] = marks[ends[box] + 1] = True
+    for box in range(len(is_box)):
+        if is_box[box]:
+            marks[starts[box]] = marks[ends[box] + 1] = True
     edges, count = np.empty(len(bounds) + 2 * len(starts) + 1, np.int64), 0
-    for eight in np.flatnonzero(is_edge):  # Eight bytes are tested at once, as most have no edge.
+    for eight in range(len(is_edge)):
+        if not is_edge[eight]:  # Eight bytes are tested at once, as most have no edge.
+            continue
         for at in range(8 * eight, 8 * eight + 8):
             edges[count] = at
             count += int(marks[at])

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from webstemma.core.arrays.bisection import first_at_least
 from webstemma.core.arrays.buffers import Bytes, Integers
 from webstemma.core.arrays.kernels import inlined, kernel
 from webstemma.corpus.html import elements
@@ -257,7 +258,7 @@ def _walk(
                     row = tag_rows.setdefault(name, -1)
                     if row < first_tag:
                         row = tag_rows[name] = tag_count
-                        place = np.searchsorted(known_tags[:-1], name)
+                        place = first_at_least(known_tags[:-1], name)
                         known = known_traits[place] if known_tags[place] == name else 0
                         # Assigning a whole row would take two more seconds to compile.
                         for column, value in enumerate((page, 0, name_start, at, known, name)):

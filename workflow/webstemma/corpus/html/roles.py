@@ -154,7 +154,9 @@ def _read_all(
     (starts, ends), (classes, ids, aria) = spans, values
     table = index_keys(known[0]), known[0], known[1]
     roles, codes = np.zeros((2, len(starts)), np.int64)
-    for row in np.flatnonzero(ends > starts):
+    for row in range(len(starts)):
+        if ends[row] <= starts[row]:
+            continue
         own_id = ids[row]
         if own_id:  # <section id="cookies"><h2>Cookies</h2> is about cookies
             code, count = _opening(markup, own_id, len(markup), _QUOTE, _OPENING)
