@@ -1,3 +1,6 @@
+import re
+from collections import Counter
+
 import polars as pl
 import pytest
 import seaborn as sns
@@ -7,6 +10,7 @@ from webstemma.core.output.figures import Canvas
 from webstemma.core.settings import FigureStyle
 from webstemma.core.storage.store import Study
 from webstemma.genealogy import statistics
+from webstemma.report.rendering import template_environment
 from webstemma.survey.comparing.featured import file_name
 
 
@@ -28,3 +32,9 @@ def test_a_palette_is_the_one_that_seaborn_knows_by_its_name(tmp_path, palette):
 def test_a_percentage_of_large_counts_does_not_wrap_around():
     counts = pl.DataFrame([(10**8, 10**9)], dict.fromkeys("ab", pl.UInt32), orient="row")
     assert counts.select(statistics.percent("a", "b")).item() == 10
+
+
+def test_no_two_files_of_the_script_declare_the_same_name():
+    script = template_environment().globals["script"]
+    names = Counter(re.findall(r"(?m)^(?:async )?(?:function|const|let) (\w+)", script))
+    assert [name for name, times in names.items() if times > 1] == []
