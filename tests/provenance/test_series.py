@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from tests.provenance.build import words
+from tests.provenance.build import with_passages, words
 from tests.support import build_corpus, page
 from webstemma.corpus.templates.site_pages import SitePages
 from webstemma.genealogy.schemas import SHINGLES
@@ -124,3 +124,9 @@ def test_the_series_has_resting_sites_and_pages_whose_templates_change(study, fr
         old, new = (fresh[TEMPLATE_SPANS].filter(part=part).drop("part") for part in (base, name))
         flipped += len(known.renumbered(old).join(new, on=new.columns, how="anti"))
     assert flipped
+
+
+def test_a_series_without_words_has_no_passages(tmp_path):
+    pages = {"http://a.example/": page("…")}
+    study = with_passages(tmp_path, dict.fromkeys("abc", pages), relations=True)
+    assert study.scan(MATCHES).collect().is_empty()

@@ -33,7 +33,6 @@ class Table:
     by: Literal["snapshot", "pair", "batch", "study"]
     columns: Columns
     public: bool = True
-    compression: Literal["zstd", "uncompressed"] = "zstd"
     row_group_size: int | None = None
     derived: Mapping[str, pl.Expr] = field(default_factory=dict)
     """How to work out a column that an earlier release did not store from those that it did."""

@@ -216,8 +216,8 @@ class PartWriter:
         columns = (pl.col(name).cast(dtype) for name, dtype in self.table.columns.items())
         frame.lazy().select(columns).sink_parquet(
             self.folder / self.next_name,
-            compression=self.table.compression,
-            compression_level=3 if self.table.compression == "zstd" else None,
+            compression="zstd",
+            compression_level=3,
             data_page_size=_PAGE_BYTES,
             row_group_size=self.table.row_group_size,
         )
