@@ -5,16 +5,8 @@ from webstemma.provenance.schemas import TEMPLATE_SPANS, WORD_CODES, matches_of_
 
 FOLLOWING = dict(zip(STUDY.names, STUDY.names[1:]))
 FOUND_BY_WORDING = matches_of_wording(bool(STUDY.translations))
-OF_SOURCES = [
-    CREDITS,
-    DOCUMENTS,
-    DOCUMENT_KEYS,
-    HISTORY,
-    LINKS,
-    TEMPLATE_SPANS,
-    PAGE_WORDS,
-    WORD_CODES,
-]
+OF_SOURCES = [CREDITS, DOCUMENTS, DOCUMENT_KEYS, HISTORY, LINKS]
+OF_SOURCES += [TEMPLATE_SPANS, PAGE_WORDS, WORD_CODES]
 
 
 def so_far(table):

@@ -69,19 +69,23 @@ def _seeds(
 
     The other text has a stem if its entry in `seen` equals `mark`.
     """
-    places, count = np.empty(len(stems), np.int64), 0
+    # These loops have no branches, since a processor cannot predict which stems are shared.
+    places, ranks = np.empty(len(stems), np.uint32), np.empty(len(stems), np.int32)
+    count = rank = 0
     for at in range(len(stems)):
-        places[count] = at
-        count += int(stems[at] != BLANK)
+        stem = stems[at]
+        places[np.uintp(count)], ranks[np.uintp(count)] = at, rank
+        rank += int(stem != BLANK)
+        count += int((stem != BLANK) & (seen[stem] == mark))
     seeds, size = np.empty(APART * count, _SEED), 0
     for i in range(count):
-        one = stems[places[i]]
-        if seen[one] == mark:
-            for j in range(i + 1, min(i + APART + 1, count)):
-                other, seed = stems[places[j]], seeds[size]
-                seed["key"] = min(one, other) * STEMS + max(one, other)
-                seed["start"], seed["end"] = start + places[i], start + places[j] + 1
-                size += int((seen[other] == mark) & (other != one))
+        first, rank = places[np.uintp(i)], ranks[np.uintp(i)]
+        for j in range(i + 1, min(i + APART + 1, count)):
+            last, seed = places[np.uintp(j)], seeds[np.uintp(size)]
+            one, other = stems[first], stems[last]
+            seed["key"] = min(one, other) * STEMS + max(one, other)
+            seed["start"], seed["end"] = start + first, start + last + 1
+            size += int((ranks[np.uintp(j)] - rank <= APART) & (other != one))
     return seeds[:size]
 
 
@@ -116,7 +120,7 @@ def _shared_seeds(ours: NDArray[np.void], theirs: NDArray[np.void], like: Boxes)
 def _stems(words: WordRows, start: int, end: int) -> NDArray[np.uint16]:
     stems = np.empty(end - start, np.uint16)
     for at in range(start, end):
-        stems[at - start] = words[at]["stem"]
+        stems[np.uintp(at - start)] = words[np.uintp(at)]["stem"]
     return stems
 
 

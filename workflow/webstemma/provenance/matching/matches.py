@@ -84,7 +84,7 @@ def _other_sources(
 
 
 def seed_added_text(shard: Shard, snapshot: str) -> AddedSeeds:
-    """Make the seeds of the text that the snapshot's pages did not keep from earlier versions."""
+    """Split the changed pages into words, and make the seeds of the text that they added."""
     study, added = shard.reader, AddedSeeds(shard)
     changed = study.scan(HISTORY, snapshot).filter(~pl.col("unchanged"))
     if shard.number == shard.count - 1:  # The last shard has the fewest files to read.

@@ -89,10 +89,8 @@ def page_seeds(
     wanted: SeedFilters | None = None,
 ) -> Iterator[pl.DataFrame]:
     """Yield the seeds of these pages, outside their menus, templates and `blanked` spans."""
-    spans, batches = (
-        template_spans(study, snapshot, *blanked),
-        page_batches(study, snapshot, numbers),
-    )
+    spans = template_spans(study, snapshot, *blanked)
+    batches = page_batches(study, snapshot, numbers)
     return in_threads(lambda batch: seeds_outside(spans, batch(), wanted), batches)
 
 

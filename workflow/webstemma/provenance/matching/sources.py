@@ -40,10 +40,9 @@ def first_duplicates(pages: pl.DataFrame) -> pl.DataFrame:
     order = pl.arg_sort_by(by_date, nulls_last=True, maintain_order=True)
     rows = pages.select(order).to_series().to_numpy()
     snapshot, site, instance = pages.select(pl.col("snapshot", "site", "instance").hash())
+    keys = pair_keys(pair_keys(snapshot, site), instance)
     is_kept = pages["instance"].is_null().to_numpy()
-    is_kept[
-        rows[Factorization(pair_keys(pair_keys(snapshot, site), instance).take(rows)).firsts]
-    ] = True
+    is_kept[rows[Factorization(keys[rows]).firsts]] = True
     return pages.filter(is_kept)
 
 

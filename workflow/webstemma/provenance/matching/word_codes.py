@@ -60,13 +60,11 @@ class CodeWriter:
     def flush(self) -> None:
         if self._waiting:
             rows, self._waiting = pl.concat(self._waiting, rechunk=True), []
-            entries = Factorization(
-                pair_keys(pair_keys(rows["in_menu"], rows["stem"]), rows["hash"])
-            )
+            keys = pair_keys(pair_keys(rows["in_menu"], rows["stem"]), rows["hash"])
+            entries = Factorization(keys)
             words = rows.select("number", entry=entries.numbers)
-            self.files.add(
-                pl.concat([words, rows[_ENTRY][entries.firsts]], how="horizontal_extend")
-            )
+            vocabulary = rows[_ENTRY][entries.firsts]
+            self.files.add(pl.concat([words, vocabulary], how="horizontal_extend"))
 
 
 def still_stored(study: Study, known: SitePages) -> pl.DataFrame:
@@ -83,6 +81,7 @@ def still_stored(study: Study, known: SitePages) -> pl.DataFrame:
 
 
 def _read(file: Path, stored_as: pl.Series, numbers: pl.Series) -> WordCodes:
+    """Read those pages of a file that are among `stored_as`, which ascends, as these `numbers`."""
     stored = pl.scan_parquet(file, glob=False)
     lengths, pages = stored.select("number").collect().to_series().rle().struct.unnest()
     places = stored_as.search_sorted(pages).clip(0, len(stored_as) - 1)
