@@ -318,17 +318,17 @@ WORD_CODES = Table(
     "word_codes",
     "snapshot",
     {
-        "number": pl.UInt32,
-        "entry": pl.UInt32,  # The word's row in the vocabulary of its file.
-        # The vocabulary fills the first rows of these columns, and the rest are null.
-        "hash": HASH,
-        "stem": pl.UInt16,
-        "in_menu": pl.Boolean,
+        **dict.fromkeys(["numbers", "lengths"], pl.List(pl.UInt32)),  # Of the pages.
+        "entries": pl.Binary,  # Each word's place in the vocabulary, in as few bytes as suffice.
+        # The vocabulary.
+        "hashes": pl.List(HASH),
+        "stems": pl.List(pl.UInt16),
+        "in_menu": pl.List(pl.Boolean),
     },
     public=False,
-    row_group_size=10**7,
+    row_group_size=1,
 )
-"""A row for each word of the pages that no earlier part of a series has."""
+"""A row for each batch of the pages whose words no earlier part of a series has."""
 
 
 DOCUMENT_PAIRS = Table(

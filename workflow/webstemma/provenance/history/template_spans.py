@@ -30,10 +30,10 @@ from webstemma.provenance.aligner.words import stems
 from webstemma.provenance.matching.excluded_words import Blanks, split_batch
 from webstemma.provenance.matching.seeds import shingles
 from webstemma.provenance.matching.word_codes import (
-    CodeWriter,
     WordCodes,
     still_stored,
     stored_batches,
+    stored_row,
 )
 from webstemma.provenance.schemas import PAGE_WORDS, TEMPLATE_SPANS, WORD_CODES
 
@@ -95,16 +95,14 @@ def _split(
     batches: Iterable[pl.DataFrame], found: PageSeeds, part: str | None
 ) -> Iterator[WordCodes]:
     """Split pages into words and count those. Store their codes too, if a `part` is named."""
-    store = CodeWriter(found.writer(WORD_CODES))
     for numbers, words, in_menu in in_threads(split_batch, batches):
         place = {"stored_in": pl.lit(part, pl.String), "stored_as": pl.col("number")}
         found.writer(PAGE_WORDS).gather(_lengths(numbers, words, in_menu).with_columns(**place))
         # Templates need no stems.
         codes = WordCodes(numbers, words.bounds, words.hashes, in_menu, np.empty(0, np.uint16))
         if part:
-            store.add(codes._replace(stems=stems(words)))
+            found.writer(WORD_CODES).gather(stored_row(codes._replace(stems=stems(words))))
         yield codes
-    store.flush()
 
 
 def find_seeds(shard: Shard, snapshot: str, base: str | None) -> PageSeeds:

@@ -5,9 +5,7 @@ splitting the text again. A snapshot that shares little with the one before stor
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -16,17 +14,15 @@ from numpy.typing import NDArray
 
 from webstemma.core.arrays.buffers import Integers, bounds_of
 from webstemma.core.arrays.factorize import Factorization, Keys, pair_keys
-from webstemma.core.storage.store import PartWriter, Study, row_count
+from webstemma.core.storage.store import Study
 from webstemma.corpus.documents import page_texts
 from webstemma.corpus.templates.site_pages import SitePages
 from webstemma.provenance.aligner.words import stems
 from webstemma.provenance.matching.excluded_words import Blanks, split_batch
 from webstemma.provenance.schemas import PAGE_WORDS, WORD_CODES
 
-_ENTRY, _WORDS_A_FILE = ["hash", "stem", "in_menu"], 10**6
-
 _LEAST_IN_USE = 0.5
-"""Once less of a part is in use, its pages are stored anew, so that reading stays cheap."""
+"""Once fewer of a part's pages are in use, they are stored anew, so that reading stays cheap."""
 
 
 class WordCodes(NamedTuple):
@@ -43,28 +39,40 @@ Batch = Callable[[], WordCodes]
 """Reads or makes the codes of some pages, in whichever thread will use them."""
 
 
-@dataclass
-class CodeWriter:
-    """Gathers the codes of pages, in which only menus are blank, into files of `WORD_CODES`."""
+def _entry_type(vocabulary: int) -> np.dtype[np.integer]:
+    return np.min_scalar_type(vocabulary).newbyteorder("<")
 
-    files: PartWriter
-    _waiting: list[pl.DataFrame] = field(default_factory=list)
 
-    def add(self, words: WordCodes) -> None:
-        numbers = words.numbers.to_numpy().repeat(np.diff(words.bounds))
-        columns = [numbers, words.hashes, words.stems, words.is_blank]
-        self._waiting.append(pl.DataFrame(columns, ["number", *_ENTRY]))
-        if sum(map(len, self._waiting)) > _WORDS_A_FILE:
-            self.flush()
+def stored_row(words: WordCodes) -> pl.DataFrame:
+    """Return the row of `WORD_CODES` for a batch of pages in which only menus are blank."""
+    entries = Factorization(pair_keys(pair_keys(words.is_blank, words.stems), words.hashes))
+    arrays = {
+        "numbers": words.numbers,
+        "lengths": np.diff(words.bounds),
+        "hashes": words.hashes[entries.firsts],
+        "stems": words.stems[entries.firsts],
+        "in_menu": words.is_blank[entries.firsts],
+    }
+    packed = entries.numbers.astype(_entry_type(len(entries))).tobytes()
+    columns = {name: pl.Series(array).implode() for name, array in arrays.items()}
+    return pl.DataFrame(columns | {"entries": [packed]})
 
-    def flush(self) -> None:
-        if self._waiting:
-            rows, self._waiting = pl.concat(self._waiting, rechunk=True), []
-            keys = pair_keys(pair_keys(rows["in_menu"], rows["stem"]), rows["hash"])
-            entries = Factorization(keys)
-            words = rows.select("number", entry=entries.numbers)
-            vocabulary = rows[_ENTRY][entries.firsts]
-            self.files.add(pl.concat([words, vocabulary], how="horizontal_extend"))
+
+def _read(row: pl.LazyFrame, numbers: Integers) -> WordCodes:
+    """Read a row of `WORD_CODES`. Its pages get these `numbers`, or are left out for a -1."""
+    stored, is_wanted = row.collect(), numbers >= 0
+    lengths, hashes, own_stems, in_menu = (
+        stored[name][0].to_numpy() for name in ("lengths", "hashes", "stems", "in_menu")
+    )
+    every = np.frombuffer(stored["entries"][0], _entry_type(len(hashes)))
+    entries = every[is_wanted.repeat(lengths)].astype(np.intp)
+    return WordCodes(
+        pl.Series("number", numbers[is_wanted], pl.UInt32),
+        bounds_of(lengths[is_wanted]),
+        hashes.take(entries),
+        in_menu.take(entries),
+        own_stems.take(entries),
+    )
 
 
 def still_stored(study: Study, known: SitePages) -> pl.DataFrame:
@@ -72,39 +80,24 @@ def still_stored(study: Study, known: SitePages) -> pl.DataFrame:
     if known.base is None:
         return PAGE_WORDS.empty()
     pages = known.renumbered(study.scan(PAGE_WORDS, known.base).drop_nulls("stored_in").collect())
+    stored = pl.col("numbers").list.len().sum()
     parts = [
         part
-        for part, in_use in pages.group_by("stored_in").agg(pl.col("length").cast(int).sum()).rows()
-        if in_use >= _LEAST_IN_USE * row_count(study.scan(WORD_CODES, part))
+        for part, in_use in pages.group_by("stored_in").len().rows()
+        if in_use >= _LEAST_IN_USE * study.scan(WORD_CODES, part).select(stored).collect().item()
     ]
     return pages.filter(pl.col("stored_in").is_in(parts))
 
 
-def _read(file: Path, stored_as: pl.Series, numbers: pl.Series) -> WordCodes:
-    """Read those pages of a file that are among `stored_as`, which ascends, as these `numbers`."""
-    stored = pl.scan_parquet(file, glob=False)
-    lengths, pages = stored.select("number").collect().to_series().rle().struct.unnest()
-    places = stored_as.search_sorted(pages).clip(0, len(stored_as) - 1)
-    is_wanted = (stored_as[places] == pages).to_numpy()
-    rows = (stored if is_wanted.any() else stored.clear()).drop("number").collect()
-    mask = is_wanted.repeat(lengths.to_numpy())[: len(rows)]
-    entries = rows["entry"].filter(mask).to_numpy().astype(np.intp)
-    hashes, own_stems, in_menu = (
-        column.to_numpy().take(entries) for column in rows[_ENTRY].head(rows["hash"].count())
-    )
-    bounds = bounds_of(lengths.to_numpy()[is_wanted])
-    return WordCodes(numbers[places.filter(is_wanted)], bounds, hashes, in_menu, own_stems)
-
-
 def stored_batches(study: Study, pages: pl.DataFrame) -> Iterator[Batch]:
     """Yield the codes of these rows of `PAGE_WORDS`, which must all be stored."""
-    parts = pages.sort("stored_in", "stored_as").partition_by("stored_in", as_dict=True)
-    batches = {
-        file: partial(_read, file, own["stored_as"], own["number"])
-        for (part,), own in parts.items()
-        for file in study.files(WORD_CODES, part)
-    }
-    return (batches[file] for file in study.share(list(batches)))
+    for (part,), own in sorted(pages.partition_by("stored_in", as_dict=True).items()):
+        stored_as, numbers = Factorization(own["stored_as"]), np.append(own["number"], -1)
+        for file in study.share(study.files(WORD_CODES, part)):
+            rows = pl.scan_parquet(file, glob=False)
+            for row, batch in enumerate(rows.select("numbers").collect().to_series()):
+                if ((found := stored_as.find(batch)) >= 0).any():
+                    yield partial(_read, rows.slice(row, 1), numbers[found])
 
 
 def _made(documents: pl.DataFrame) -> WordCodes:
