@@ -12,8 +12,6 @@ from contextlib import chdir, suppress
 from pathlib import Path
 from typing import Any
 
-from snakemake.utils import available_cpu_count
-
 from webstemma.core.errors import UserError
 from webstemma.core.jobs import launcher, workers
 from webstemma.core.jobs.fingerprints import Checksums, fingerprint_file
@@ -221,7 +219,9 @@ class Run:
         workflow.drop_default_rate_limit()
         if workflow.is_local:
             _share_workers(self._memory)
-            _share_idle_cores(workflow.cores or 1)
+            if workflow.has_all_cores:  # Extra threads then cannot exceed what the user allowed.
+                threads = min(workflow.cores or 1, _MOST_SPARE_THREADS)
+                os.environ[launcher.SPARE_VARIABLE] = str(threads)
 
     def _spare_foreign_files(self, workflow: Workflow, job: Job, stale: bool) -> None:
         """Snakemake empties a job's folders before it runs, with any files of the user's."""
@@ -259,12 +259,6 @@ def _refresh_stamps(job: Job) -> None:
         recorded |= {file: (recorded[file][0], t, recorded[file][2]) for file, t in changed.items()}
         with suppress(OSError):
             write_whole(job.file, json.dumps(job.fingerprint, indent=1))
-
-
-def _share_idle_cores(cores: int) -> None:
-    """Let jobs run more threads than they reserved, if that cannot exceed the run's `cores`."""
-    if cores >= (machine := available_cpu_count()):
-        os.environ[launcher.SPARE_VARIABLE] = str(min(machine, _MOST_SPARE_THREADS))
 
 
 def _share_workers(memory: int) -> None:

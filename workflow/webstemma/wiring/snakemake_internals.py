@@ -14,6 +14,7 @@ from typing import Any
 
 from snakemake.io import IOFile
 from snakemake.iocontainers import Wildcards
+from snakemake.utils import available_cpu_count
 from snakemake_interface_storage_plugins.io import Mtime
 
 Values = Mapping[str, str]
@@ -169,6 +170,11 @@ class Workflow:
     def cores(self) -> int | None:
         cores: int | None = self._workflow.resource_settings.cores
         return cores
+
+    @property
+    def has_all_cores(self) -> bool:
+        """Whether the run may use every core that this process can run on."""
+        return bool((self.cores or 0) >= available_cpu_count())
 
     @property
     def has_jobs_left(self) -> bool:
