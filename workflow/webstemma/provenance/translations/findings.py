@@ -23,15 +23,19 @@ def _method(results: Results) -> str:
     )
 
 
-def _sentence(results: Results, flows: pl.DataFrame) -> str:
+def _share(results: Results, flows: pl.DataFrame) -> str:
     added = pl.col("words") - pl.col("kept")
     total = results.study.scan(PROVENANCE).select(added.sum()).collect().item()
+    return percent(100 * int(flows["words"].sum()) / total)
+
+
+def _sentence(results: Results, flows: pl.DataFrame, share: str) -> str:
     words, between = flows["words"].sum(), flows["words_between_owners"].sum()
     text = (
         "all added text, that of the first crawl included" if results.snapshots[1:] else "the text"
     )
     sentence = (
-        f"Of {text}, {percent(100 * int(words) / total)} ({count(int(words), 'word')}) is a "
+        f"Of {text}, {share} ({count(int(words), 'word')}) is a "
         "translation of another page, or of the same original. The two pages have different owners "
         f"for {between:,} of those words."
     )
@@ -59,7 +63,8 @@ def contribute(results: Results) -> Contributions:
             covers=_COVERS,
         )
         return
-    yield Answer("languages", sentence := _sentence(results, flows))
+    share = _share(results, flows)
+    yield Answer("languages", sentence := _sentence(results, flows, share))
     caveat = "Two pages may both be translations of an original outside the study."
     if dated := flows.filter(direction="dated")["words"].sum():
         caveat += f" Dates cannot rule that out, and {dated:,} of the words have no other evidence."
@@ -71,6 +76,8 @@ def contribute(results: Results) -> Contributions:
     )
     yield Finding(
         *(_RANK, topic, sentence, caveat, "language_flows", rows),
+        figure=share,
+        verdict="matches a page in another language",
         covers=_COVERS,
         filters={"kind": "translation"},
     )
