@@ -27,8 +27,10 @@ _MERGE_WEIGHT, _USUAL_TOKENS, _MOST_TOKENS = -0.8, 25, 60
 _TOKENS = pl.col("child_tokens") + pl.col("parent_tokens")
 _SIZE = 2 * pl.col("child_tokens") * pl.col("parent_tokens") / _TOKENS.clip(1)
 _MERGES = pl.col("child_stop") - pl.col("child") + pl.col("parent_stop") - pl.col("parent") - 2
+_NO_MARGIN = 15 * (pl.col("margin") - 0.1).clip(upper_bound=0)
+"""Among sentences that are all alike, as in a reference manual, some line up by chance."""
 _LOG_ODDS = (
-    pl.sum_horizontal(pl.col(name) * weight for name, weight in _WEIGHTS.items())
+    pl.sum_horizontal(_NO_MARGIN, *(pl.col(name) * weight for name, weight in _WEIGHTS.items()))
     * (_SIZE.clip(0, _MOST_TOKENS) / _USUAL_TOKENS).sqrt()
     + _MERGE_WEIGHT * _MERGES
 )
@@ -37,7 +39,7 @@ evaluation."""
 
 _SAME_TEXT = 0.8
 """A bead with this share of identical tokens, such as code or names, is no evidence either way."""
-_PASSAGE_COST, _CUT_COST, _GAP_COST = 6.0, 4.0, 0.1
+_PASSAGE_COST, _CUT_COST, _GAP_COST = 8.0, 4.0, 0.1
 """In log odds: of a passage, of an edge within a paragraph, and of each token that it skips."""
 _MOST_SKIPPED = 3
 
