@@ -26,7 +26,7 @@ _LEAST_COSINE, _MOST_BEHIND = 0.26, 0.1
 _CANDIDATES = 16
 """The index has only 2 bits for each axis, so this many of its answers are compared in full."""
 _LEVELS = (-1.51, -0.453, 0.453, 1.51)
-"""The four values that best stand for a normal variable (Max, 1960), as a whitened axis is."""
+"""The four values that best stand for a normal variable, as a whitened axis is."""
 _EXACT_COMPARISONS = 10**8
 _SAMPLE_PER_CELL, _LEAST_SAMPLE, _ROUNDS = 24, 20_000, 6
 _PRIOR_WINDOWS, _WHITENING_SCALE = 1000, 4096
@@ -81,11 +81,10 @@ def train_space(sample: pl.DataFrame, cells: int = 1, probes: int = 1) -> Space:
     """Whiten a sample of windows, the less the smaller it is, and cluster it by k-means."""
     vectors = sample["vector"].to_numpy()
     mean = np.rint(vectors.sum(axis=0, dtype=np.int64) / (len(vectors) + _PRIOR_WINDOWS))
-    slices = (
-        vectors[n : n + WINDOWS_AT_ONCE] - mean for n in range(0, len(vectors), WINDOWS_AT_ONCE)
-    )
+    slices = [slice(n, n + WINDOWS_AT_ONCE) for n in range(0, len(sample), WINDOWS_AT_ONCE)]
+    centred = (vectors[rows] - mean for rows in slices)
     prior = _PRIOR_WINDOWS * UNIT**2 / len(mean) * np.eye(len(mean))
-    variances, axes = np.linalg.eigh(sum((own.T @ own for own in slices), prior))
+    variances, axes = np.linalg.eigh(sum((own.T @ own for own in centred), prior))
     whitening = np.rint(axes * np.sqrt(variances[0] / variances) * _WHITENING_SCALE)
     one_cell = np.zeros((1, len(mean)), np.float32)
     space = Space(mean.astype(np.float32), whitening.astype(np.float32), one_cell, probes=1)
@@ -96,10 +95,8 @@ def train_space(sample: pl.DataFrame, cells: int = 1, probes: int = 1) -> Space:
         len(mean), cells, niter=_ROUNDS, spherical=True, min_points_per_centroid=1
     )
     whitened = np.empty(vectors.shape, np.float32)
-    for start in range(0, len(sample), WINDOWS_AT_ONCE):
-        whitened[start : start + WINDOWS_AT_ONCE] = space.vectors(
-            sample.slice(start, WINDOWS_AT_ONCE)
-        )
+    for rows in slices:
+        whitened[rows] = space.vectors(sample[rows])
     kmeans.train(whitened)
     return space._replace(centres=np.rint(np.asarray(kmeans.centroids) * UNIT), probes=probes)
 
