@@ -85,7 +85,7 @@ def test_a_hash_follows_the_code_and_resources_that_a_job_reaches(changed_by):
     assert changed_by("resources/survey/tags.yaml", r"\Z", "more: [blink]\n") == {"survey"}
     assert "survey" in changed_by("resources/words/english_stop_words.txt", r"\Z", "web\n")
     assert changed_by(f"{LIBRARY}/report/templates/base.html", r"\Z", "<hr>") == {"report"}
-    tables = changed_by(f"{LIBRARY}/corpus/schemas.py", r'\("links",', '("hyperlinks",')
+    tables = changed_by(f"{LIBRARY}/corpus/schemas.py", r"Table\(.links", 'Table("hyperlinks')
     assert {"links", "survey"} <= tables and not {"parse", "captures"} & tables
     # A function that a step imports only when it needs it.
     late = f"{LIBRARY}/corpus/intake/revisits.py", r"(def find_originals\()", r"\1more, "
