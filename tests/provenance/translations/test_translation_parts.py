@@ -174,6 +174,16 @@ def test_neighbours_are_those_of_brute_force(tmp_path, cells):
     whitened, languages = space.vectors(windows), windows["language"].to_numpy()
     cosines = whitened @ whitened.T / 127**2 * (languages[:, None] != languages)
     is_near = (cosines >= 0.26) & (cosines >= cosines.max(1, keepdims=True) - 0.1)
-    found = neighbours.nearest(windows, space, indexes)[0]
+    found = neighbours.nearest(windows, space, indexes)[0].filter(pl.col("cosine") >= 0.26)
     assert sorted(found["child", "parent"].rows()) == [*map(tuple, np.argwhere(is_near))]
     assert len(found) > 200
+
+
+def test_a_faint_neighbour_counts_among_few_windows(tmp_path):
+    vectors = np.zeros((2, 256), np.int8)
+    vectors[:, :2] = [[127, 0], [28, 124]]  # Their cosine is 0.22.
+    windows = pl.DataFrame({"vector": vectors, "language": ["en", "ko"], "id": [0, 1]})
+    neighbours.write_index(windows[0], space := neighbours.train_space(windows), tmp_path / "a")
+    (found,) = neighbours.nearest(windows[1], space, [tmp_path / "a"])
+    assert found["child", "parent"].rows() == [(1, 0)]
+    assert found["cosine"].item() < 0.26

@@ -30,7 +30,7 @@ _LEVELS = (-1.51, -0.453, 0.453, 1.51)
 _EXACT_COMPARISONS = 10**8
 _SAMPLE_PER_CELL, _LEAST_SAMPLE, _ROUNDS = 24, 20_000, 6
 _PRIOR_WINDOWS, _WHITENING_SCALE = 1000, 4096
-_MOST_CELLS = 8192
+_FEW_WINDOWS, _MOST_CELLS = 20, 8192
 WINDOWS_AT_ONCE = 20_000
 
 HITS = {"child": pl.Int64, "parent": pl.Int64, "cosine": pl.Float64}
@@ -65,6 +65,8 @@ class Space(NamedTuple):
     languages. Otherwise those would decide a window's cell, and part it from its translation."""
     centres: Floats
     probes: int
+    least_product: int
+    """Of a window and its neighbour. Among few windows, chance gives less and so less will do."""
 
     def vectors(self, windows: pl.DataFrame) -> Floats:
         whitened = (windows["vector"].to_numpy() - self.mean) @ self.whitening
@@ -86,8 +88,10 @@ def train_space(sample: pl.DataFrame, cells: int = 1, probes: int = 1) -> Space:
     prior = _PRIOR_WINDOWS * UNIT**2 / len(mean) * np.eye(len(mean))
     variances, axes = np.linalg.eigh(sum((own.T @ own for own in centred), prior))
     whitening = np.rint(axes * np.sqrt(variances[0] / variances) * _WHITENING_SCALE)
+    by_chance = math.sqrt(2 * math.log(max(len(sample), _FEW_WINDOWS)) / len(mean))
+    least = math.ceil(min(by_chance, _LEAST_COSINE) * UNIT**2)
     one_cell = np.zeros((1, len(mean)), np.float32)
-    space = Space(mean.astype(np.float32), whitening.astype(np.float32), one_cell, probes=1)
+    space = Space(mean.astype(np.float32), whitening.astype(np.float32), one_cell, 1, least)
     if cells == 1:
         return space
     faiss.omp_set_num_threads(1)
@@ -123,7 +127,7 @@ def write_index(windows: pl.DataFrame, space: Space, folder: Path) -> None:
 
 
 def _search(
-    children: pl.DataFrame, probed: tuple[Floats, Floats, Integers], folder: Path
+    children: pl.DataFrame, probed: tuple[Floats, Floats, Integers], least: int, folder: Path
 ) -> pl.DataFrame:
     index: Any = faiss.read_index(str(folder / "index"))
     parents, hits = pl.read_parquet(folder / "windows", glob=False), []
@@ -152,7 +156,7 @@ def _search(
         )
         for column, candidates in enumerate(found.T):
             products[:, column] = np.vecdot(vectors, in_full[candidates])
-        row, rank = np.nonzero((products >= _LEAST_COSINE * UNIT**2) & (found >= 0))
+        row, rank = np.nonzero((products >= least) & (found >= 0))
         child, parent = children["id"][rows[row]], parents["id"][found[row, rank]]
         cosine = products[row, rank] / UNIT**2
         hits.append(pl.DataFrame({"child": child, "parent": parent, "cosine": cosine}, HITS))
@@ -169,7 +173,7 @@ def nearest(children: pl.DataFrame, space: Space, *groups: list[Path]) -> list[p
     for indexes in groups:
         hits = pl.DataFrame(schema=HITS)
         for folder in indexes:
-            hits = pl.concat([hits, _search(children, probed, folder)])
+            hits = pl.concat([hits, _search(children, probed, space.least_product, folder)])
             hits = hits.sort("child", -cosine, "parent").filter(is_near.over("child"))
         found.append(hits)
     return found
