@@ -1,4 +1,7 @@
-"""The whole study on a synthetic web of 500,000 documents, and of 5 million."""
+"""The whole study on a synthetic web of 500,000 documents, and of 5 million.
+
+Each has two shapes: five snapshots, and two of bare pages, which try the memory for each document.
+"""
 
 import shutil
 from collections.abc import Iterator
@@ -15,25 +18,27 @@ from benchmarks.harness import (
     webstemma,
     write_config,
 )
-from benchmarks.web import planted_relations, write_web
+from benchmarks.web import Shape, planted_relations, write_web
 
 TASK = "`run`, all stages, `memory: 2GB`"
 
 
 def run(bench: Bench) -> Iterator[Row]:
     documents = 500_000 * bench.times
-    files = {name: str(file) for name, file in write_web(documents, bench.cache).items()}
-    cost, _ = study_web(bench, documents, snapshots=files)
-    yield Row(TASK, f"synthetic, {documents:,} documents", cost)
+    for shape in (Shape(documents), Shape(documents, snapshots=2, bare=True)):
+        files = {name: str(file) for name, file in write_web(shape, bench.cache).items()}
+        cost, _ = study_web(bench, shape, snapshots=files)
+        what = "bare documents in two snapshots" if shape.bare else "documents"
+        yield Row(TASK, f"synthetic, {documents:,} {what}", cost)
 
 
-def study_web(bench: Bench, documents: int, **sources: dict[str, str]) -> tuple[Cost, Cost]:
+def study_web(bench: Bench, shape: Shape, **sources: dict[str, str]) -> tuple[Cost, Cost]:
     """Run a study of the synthetic web and check it. Gives its wall time and its jobs' CPU time."""
-    study = bench.fresh(f"scale-{documents}")
+    study = bench.fresh(f"scale-{shape.name}")
     write_config(study, **sources, memory="2GB")
     cost = webstemma("run", study)
 
-    planted = planted_relations(documents)
+    planted = planted_relations(shape)
     found = pl.read_parquet(study / "results/data/relations/**/*.parquet").select(planted.columns)
     right = len(found.join(planted, on=planted.columns, how="semi"))
     disk = sum(file.stat().st_size for file in (study / "results").rglob("*"))
