@@ -11,12 +11,13 @@ import polars as pl
 import pytest
 
 from tests.provenance.build import with_passages, with_similarity, words
-from tests.support import build_corpus, page
+from tests.support import page
 from webstemma import Archive
 from webstemma.core.errors import UserError
+from webstemma.core.storage.store import Study
 from webstemma.core.text.tokens import split_words
 from webstemma.provenance.document_similarity import candidates, frequencies
-from webstemma.provenance.document_similarity.groups import kinship_groups, near_duplicate_groups
+from webstemma.provenance.document_similarity.groups import find_groups
 from webstemma.provenance.document_similarity.ngram_files import NgramFiles, write_ngrams
 from webstemma.provenance.document_similarity.ngrams import ngram_sets
 from webstemma.provenance.schemas import DOCUMENT_GROUPS, DOCUMENT_PAIRS
@@ -38,9 +39,9 @@ def stored(folder, texts):
     sets, counts = hashed(texts), frequencies.no_counts()
     frequencies.count_ngrams(counts, sets.ngrams)
     with (folder / "ngrams").open("wb") as stream:
-        places = write_ngrams(stream, sets).with_columns(file=0)
+        places = write_ngrams(stream, sets).with_columns(file=0).with_row_index("id")
     classes = frequencies.frequency_classes(counts, len(texts))
-    return NgramFiles([folder / "ngrams"], places, classes, cache_bytes=50_000), sets
+    return NgramFiles([folder / "ngrams"], [places], len(texts), classes, cache_bytes=50_000), sets
 
 
 def grouped(folder, texts, **settings):
@@ -49,14 +50,11 @@ def grouped(folder, texts, **settings):
     ids = np.arange(len(texts))
     votes = candidates.count_votes(candidates.sample_keys(sets, ids), len(texts))
     pairs = files.measured(candidates.best_candidates(votes, ids, 12))
-    close = near_duplicate_groups(len(texts), pairs)
-    groups = kinship_groups(
-        close,
-        files.sizes[:, 2],
-        pairs,
-        lambda one, other: files.compare(one, other).kinship,
-        SimilaritySettings(**settings),
-    )
+    study, settings = Study(folder), SimilaritySettings(**settings)
+    with study.spilled([pairs.filter(pl.col("kinship") >= settings.min_kinship)]) as related:
+        _, groups = find_groups(
+            study, related, files.sizes[:, 2], lambda *two: files.compare(*two).kinship, settings
+        )
     return [set(ids[groups == own].tolist()) for own, size in Counter(groups).items() if size > 1]
 
 
@@ -149,11 +147,8 @@ SNAPSHOTS = {
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
-    study = with_passages(tmp_path_factory.mktemp("similar"), SNAPSHOTS)
     models = {"models": {"http://model.example/": page(MODEL)}}
-    shutil.copytree(
-        build_corpus(tmp_path_factory.mktemp("m"), models).results, study.results / "references"
-    )
+    study = with_passages(tmp_path_factory.mktemp("similar"), SNAPSHOTS, references=models)
     return with_similarity(study, list(SNAPSHOTS), ["models"])
 
 

@@ -45,7 +45,7 @@ rule shingles:
 rule clusters:
     """Cluster duplicates into instances, and find mirrors."""
     input:
-        documents=DOCUMENTS.path(),
+        **by_name(lambda table: table.path(), DOCUMENTS, DOCUMENT_KEYS),
     output:
         clusters=part(CLUSTERS),
         mirrors=part(MIRRORS),

@@ -72,6 +72,7 @@ rule page_history:
     """Find each page's earlier version, and the text that it kept from it."""
     input:
         documents=lambda w: parts(DOCUMENTS, [*earlier(w), w.snapshot]),
+        document_keys=so_far(DOCUMENT_KEYS),
         captures=so_far(CAPTURES),
         page_words=PAGE_WORDS.path(results="{results}"),
         steps=steps_of("page_history"),

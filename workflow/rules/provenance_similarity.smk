@@ -10,7 +10,7 @@ rule document_groups:
     """Compare each distinct text with its likely relatives, and gather the versions of each."""
     input:
         **by_name(parts, DOCUMENTS, DOCUMENT_KEYS, HISTORY, TEMPLATE_SPANS),
-        references=of_references(DOCUMENTS, DOCUMENT_KEYS),
+        references=of_references(DOCUMENTS, DOCUMENT_KEYS, HISTORY),
         steps=steps_of("document_groups"),
     output:
         **by_name(part, COMPARED_TEXTS, COMPARISONS, DOCUMENT_GROUPS),

@@ -4,8 +4,9 @@ import polars as pl
 
 from webstemma.core.schemas import pair_name
 from webstemma.core.storage.partitions import partitions
+from webstemma.core.storage.selection import is_among
 from webstemma.core.storage.store import Study
-from webstemma.corpus.identity.redirects import RedirectResolver
+from webstemma.corpus.identity.redirects import resolved
 from webstemma.corpus.schemas import CAPTURES, LINKS
 from webstemma.corpus.settings import Identity
 from webstemma.genealogy.schemas import ACKNOWLEDGED, COUNTED, RELATIONS
@@ -15,26 +16,33 @@ _BYTES_PER_CHILD = 30_000
 """The memory allowed for one child's links, of which there may be about a hundred."""
 
 
+def _documents(
+    study: Study, snapshot: str, instances: pl.Series, identity: Identity
+) -> pl.DataFrame:
+    own = members(study, snapshot, identity).filter(pl.col("instance").is_in(instances.implode()))
+    return own.select(pl.col("instance").alias(instances.name), "url").collect()
+
+
 def write_acknowledged(study: Study, pairs: list[tuple[str, str]], identity: Identity) -> None:
     with study.writer(ACKNOWLEDGED) as writer:
         for old, new in pairs:
-            children = (
-                study.scan(RELATIONS, pair_name(old, new))
-                .filter(COUNTED)
-                .join(members(study, new, identity), left_on="child", right_on="instance")
-                .select("old", "new", "scope", "parent", "url")
-                .collect()
+            relations = study.scan(RELATIONS, pair_name(old, new)).filter(COUNTED).collect()
+            if relations.is_empty():
+                continue
+            children = relations.join(_documents(study, new, relations["child"], identity), "child")
+            children = children.select("old", "new", "scope", "parent", "url")
+            parents = _documents(study, old, relations["parent"], identity).rename(
+                {"url": "document"}
             )
-            parents = members(study, old, identity).select(parent="instance", document="url")
-            links = study.scan(LINKS, new).join(children.lazy(), on="url").drop("snapshot", "url")
-            resolver = RedirectResolver(study.scan(CAPTURES, old), identity)
+            links = study.scan(LINKS, new).filter(is_among("url", children["url"]))
+            links = links.join(children.lazy(), on="url").drop("snapshot", "url")
+            captures = study.scan(CAPTURES, old)
             count = study.partition_count(_BYTES_PER_CHILD * len(children))
             # Partition by target, not by parent, since one parent may have any number of children.
             found = [
-                partition.hstack(resolver(partition["target"]))
-                .lazy()
-                .join(parents, on=["parent", "document"], how="semi")
-                .collect()
+                partition.hstack(resolved(captures, partition["target"], identity)).join(
+                    parents, on=["parent", "document"], how="semi"
+                )
                 for partition in partitions(study, links, "target", count)
             ]
             writer.add(pl.concat(found).unique(["scope", "parent"]).sort("scope", "parent"))

@@ -1,36 +1,55 @@
 """Duplicate clusters, which are the instances, and the mirrors that they reveal."""
 
+from collections.abc import Iterator
+
+import numpy as np
 import polars as pl
 
+from webstemma.core.arrays.factorize import Factorization
+from webstemma.core.storage.partitions import sorted_partitions
 from webstemma.core.storage.store import Study
+from webstemma.corpus.schemas import DOCUMENT_KEYS, DOCUMENTS
 from webstemma.genealogy.schemas import CLUSTERS, MIRRORS
 from webstemma.genealogy.settings import Mirroring
 from webstemma.meaning.owned_pages import members
 
-
-def clusters(documents: pl.LazyFrame) -> pl.LazyFrame:
-    return (
-        documents.sort("url")
-        .group_by("instance", maintain_order=True)
-        .agg(pl.col("url", "site").first(), size=pl.len())
-    )
+_CLUSTER_BYTES = 600
 
 
-def mirrors(documents: pl.LazyFrame, mirroring: Mirroring) -> pl.LazyFrame:
-    """Find the pairs of sites in which most documents of each have a duplicate on the other."""
+def _clusters(study: Study, snapshot: str) -> Iterator[pl.DataFrame]:
+    """Yield each instance with its `size` and its first `url`, in the order of those URLs."""
+    documents = study.scan(DOCUMENTS, snapshot).select("snapshot", "instance", "url", "site")
+    keys = study.scan(DOCUMENT_KEYS, snapshot).select("number").collect()
+    rows = keys.hstack(documents.select("instance").collect()).with_row_index("row")
+    rows = rows.drop_nulls().sort("number")
+    instances, sizes = Factorization(rows["instance"]), np.zeros(len(keys), np.uint32)
+    sizes[rows["row"].to_numpy()[instances.firsts]] = instances.counts
+    sized = pl.concat([documents, keys.with_columns(size=sizes).lazy()], how="horizontal")
+    count = study.partition_count(len(keys) * _CLUSTER_BYTES)
+    return sorted_partitions(study, sized.filter(pl.col("size") > 0), "number", len(keys), count)
+
+
+def _mirrors(documents: pl.LazyFrame, repeated: pl.Series, mirroring: Mirroring) -> pl.LazyFrame:
+    """Find the pairs of sites in which most documents of each have a duplicate on the other.
+
+    Only the `repeated` instances can be on two sites.
+    """
     total, share = pl.col("total"), mirroring.mirror_share - 1e-9
     held = (
-        documents.group_by("owner", "instance")
+        documents.filter(pl.col("instance").is_in(repeated.implode()))
+        .group_by("owner", "instance")
         .agg(documents=pl.len())
-        .with_columns(total=pl.col("documents").sum().over("owner"))
+        .join(documents.group_by("owner").len("total"), on="owner")
         .filter(total >= mirroring.mirror_documents)
         .with_columns(owners=pl.len().over("instance"))
+        .collect()
+        .lazy()
     )
     # A site's mirror must have one of its rarest documents: more of them than `mirror_share` allows
     # it to lack. Joining only on those avoids all the pairs of sites that merely share a stock
     # page.
-    rarer = pl.col("documents").cum_sum().over("owner") - pl.col("documents")
-    rarest = held.sort("owners", "instance").filter(total - rarer >= share * total)
+    as_common = pl.col("documents").cum_sum(reverse=True).over("owner")
+    rarest = held.sort("owners", "instance").filter(as_common >= share * total)
     others = held.select("instance", other="owner")
     candidates = (
         rarest.join(others, on="instance")
@@ -54,7 +73,7 @@ def mirrors(documents: pl.LazyFrame, mirroring: Mirroring) -> pl.LazyFrame:
 
 
 def write_clusters(study: Study, snapshot: str, mirroring: Mirroring) -> None:
-    documents = members(study, snapshot, mirroring).collect().lazy()
-    name = pl.lit(snapshot).alias("snapshot")
-    study.write(CLUSTERS, snapshot, clusters(documents).with_columns(name))
-    study.write(MIRRORS, snapshot, mirrors(documents, mirroring).with_columns(name))
+    study.write(CLUSTERS, snapshot, _clusters(study, snapshot))
+    repeated = study.scan(CLUSTERS, snapshot).filter(pl.col("size") > 1).select("instance")
+    found = _mirrors(members(study, snapshot, mirroring), repeated.collect().to_series(), mirroring)
+    study.write(MIRRORS, snapshot, found.with_columns(snapshot=pl.lit(snapshot)))

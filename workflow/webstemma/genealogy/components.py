@@ -34,14 +34,18 @@ def write_coexistence(study: Study, snapshots: list[str], identity: Identity) ->
         "spelled": spelled,
         "plain": pl.when("ambiguous").then(spelled).otherwise(pl.col("key").hash()),
     }
-    live = [live_pages(study, [s], identity).select("stays", **keys).collect() for s in snapshots]
-    pages = Factorization(np.concatenate([own[name] for own in live for name in keys]))
-    # Each page gets two sets of bits, with one bit for each snapshot: whether it is there, and
-    # whether it `stays`.
-    held = np.zeros((len(pages) + 1, 2, len(snapshots) // 8 + 1), np.uint8)
-    for number, own in enumerate(live):
-        for name, (kind, some) in itertools.product(keys, enumerate([own, own.filter("stays")])):
-            held[pages.find(some[name]), kind, number // 8] |= 128 >> number % 8
+    live = (live_pages(study, [s], identity).select("stays", **keys).collect() for s in snapshots)
+    with study.spilled(live) as spill:
+        distinct = [spill.scan().select(pl.col(name).unique()).collect()[name] for name in keys]
+        pages = Factorization(pl.concat(distinct))
+        # Each page gets two sets of bits, with one bit for each snapshot: whether it is there, and
+        # whether it `stays`.
+        held = np.zeros((len(pages) + 1, 2, len(snapshots) // 8 + 1), np.uint8)
+        for number, own in enumerate(spill):
+            for name, (kind, some) in itertools.product(
+                keys, enumerate([own, own.filter("stays")])
+            ):
+                held[pages.find(some[name]), kind, number // 8] |= 128 >> number % 8
     totals, shared = [], []
     for snapshot in snapshots:
         documents = members(study, snapshot, identity).select("instance", **keys).collect()

@@ -3,6 +3,7 @@
 import polars as pl
 
 from webstemma.core.storage.partitions import partition_count, partitions
+from webstemma.core.storage.selection import is_among
 from webstemma.core.storage.store import Study, row_count
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.genealogy.schemas import SHINGLES
@@ -22,11 +23,19 @@ def dropped(study: Study, relations: pl.DataFrame, old: str, new: str, method: M
         study.scan(DOCUMENTS, name).select("url", "instance", "truncated", **identified(method))
         for name in (old, new)
     )
+    within = relations.filter(pl.col("parent_site") == pl.col("child_site"))
+    if within.is_empty():
+        return pl.repeat(False, len(relations), eager=True)
+    keys = (
+        before.filter(is_among("url", within["parent_url"]))
+        .select("key", parent_url="url")
+        .collect()
+    )
+    after = after.filter(is_among("key", keys["key"]), ~pl.col("truncated"))
     pairs = (
-        relations.lazy()
-        .filter(pl.col("parent_site") == pl.col("child_site"))
-        .join(before.select("key", parent_url="url"), on="parent_url")
-        .join(after.filter(~pl.col("truncated")).select("key", now="instance"), on="key")
+        within.join(keys, on="parent_url")
+        .lazy()
+        .join(after.select("key", now="instance"), on="key")
         .filter(pl.col("now").ne_missing(pl.col("parent")))
         .select("child", "parent", "now")
         .unique()

@@ -5,6 +5,7 @@ import polars as pl
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
 from webstemma.core.schemas import WHOLE, pair_name
+from webstemma.core.storage.selection import is_among
 from webstemma.core.storage.store import Study
 from webstemma.corpus.settings import Categories
 from webstemma.genealogy.dropped import dropped
@@ -26,23 +27,6 @@ from webstemma.meaning.pair_evidence import pair_evidence
 from webstemma.meaning.schemas import UNSEEN_WORDING
 
 _SENTENCE_WORDS = 15
-_BY = {"coexistent": "key", "known_site": "owner"}
-
-
-def _instances(study: Study, snapshot: str, method: Method, **others: pl.LazyFrame) -> pl.DataFrame:
-    """List a snapshot's instances, with `whole` and a flag for each of the `others`.
-
-    Those give the pages that make an instance `coexistent`, and those that make a `known_site`.
-    """
-    documents = members(study, snapshot, method).collect().lazy()
-    whole = documents.filter(~pl.col("truncated")).select("instance").collect()["instance"]
-    flags = {name: instances_among(documents, rows, _BY[name]) for name, rows in others.items()}
-    return (
-        study.scan(CLUSTERS, snapshot)
-        .with_columns(whole=pl.col("instance").is_in(whole.implode()), **flags)
-        .sort("url")
-        .collect()
-    )
 
 
 def _scoped(
@@ -78,7 +62,8 @@ def _kind(method: Method) -> pl.Expr:
     )
 
 
-def _classes(old: pl.DataFrame, new: pl.DataFrame, relations: pl.DataFrame) -> list[pl.DataFrame]:
+def _classes(relations: pl.DataFrame) -> tuple[pl.Expr, pl.Expr]:
+    """Return the class of an old instance and of a new one, given whether it is `coexistent`."""
     counted, coexistent = relations.filter(COUNTED), pl.col("coexistent")
     is_parent, is_child = (
         pl.col("instance").is_in(counted[role].implode()) for role in ("parent", "child")
@@ -99,7 +84,7 @@ def _classes(old: pl.DataFrame, new: pl.DataFrame, relations: pl.DataFrame) -> l
         .then(pl.lit("child"))
         .otherwise(pl.lit("orphan"))
     )
-    return [old.with_columns(old_class.alias("class")), new.with_columns(new_class.alias("class"))]
+    return old_class.alias("class"), new_class.alias("class")
 
 
 def _as_page_pairs(relations: pl.DataFrame, method: Method) -> pl.DataFrame:
@@ -123,40 +108,65 @@ def list_instances(
     study, instances = shard.study, Instances(shard)
     for side in shard.share(SIDES):
         if side == "old":
-            staying = live_pages(study, [new], method).filter("stays")
-            rows = _instances(study, old, method, coexistent=staying)
+            name, others = old, live_pages(study, [new], method).filter("stays")
         else:
-            before = live_pages(study, earlier, method)
-            rows = _instances(study, new, method, coexistent=before, known_site=before)
+            name, others = new, live_pages(study, earlier, method)
+        coexistent = instances_among(members(study, name, method), others)
+        rows = study.scan(CLUSTERS, name).select("instance", coexistent=coexistent).collect()
         instances.sides[side].keep(
             rows.with_columns(compared=(side == "old") | ~pl.col("coexistent"))
         )
     return instances
 
 
+def _relatives(
+    study: Study, snapshot: str, instances: pl.DataFrame, wanted: pl.Series, method: Method
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Return the wanted instances, each with whether it is `whole`, and all their documents."""
+    is_wanted = pl.col("instance").is_in(wanted.implode())
+    documents = members(study, snapshot, method).filter(is_wanted)
+    found = documents.select("instance", "owner", "truncated").collect()
+    whole = found.filter(~pl.col("truncated"))["instance"]
+    clusters = study.scan(CLUSTERS, snapshot).filter(is_wanted).collect()
+    rows = clusters.join(instances.filter(is_wanted), on="instance")
+    return rows.with_columns(whole=pl.col("instance").is_in(whole.implode())), found
+
+
 def _related(
-    study: Study, instances: Instances, shared: SharedShingles, old: str, new: str, method: Method
+    study: Study,
+    instances: Instances,
+    shared: SharedShingles,
+    old: str,
+    new: str,
+    earlier: list[str],
+    method: Method,
 ) -> pl.DataFrame:
     """Return the relations. The classes are written here, so that their many rows can be freed."""
     olds, news = (instances.sides[side].all().collect() for side in SIDES)
     found = best_parents(shared.joined(), olds["instance"], method)
-    owners = (
-        members(study, name, method).filter(pl.col("instance").is_in(found[role].implode()))
-        for name, role in ((old, "parent"), (new, "child"))
-    )
-    old_owners, new_owners = (own.select("instance", "owner").collect().lazy() for own in owners)
+    parents, old_owners = _relatives(study, old, olds, found["parent"], method)
+    children, new_owners = _relatives(study, new, news, found["child"], method)
+    known = live_pages(study, earlier, method).filter(is_among("owner", new_owners["owner"]))
     names = {"old": pl.lit(old), "new": pl.lit(new)}
     relations = (
-        _scoped(found, old_owners, new_owners, study.scan(MIRRORS, old, new))
-        .join(olds.rename("parent_{}".format), left_on="parent", right_on="parent_instance")
-        .join(news.rename("child_{}".format), left_on="child", right_on="child_instance")
+        _scoped(found, old_owners.lazy(), new_owners.lazy(), study.scan(MIRRORS, old, new))
+        .join(parents.rename("parent_{}".format), left_on="parent", right_on="parent_instance")
+        .join(
+            children.with_columns(
+                known_site=instances_among(new_owners.lazy(), known, "owner")
+            ).rename("child_{}".format),
+            left_on="child",
+            right_on="child_instance",
+        )
         .with_columns(
             kind=_kind(method), new_site=~pl.col("child_known_site"), child_documents="child_size"
         )
         .sort("child_url")
     )
-    classes = (side.with_columns(**names) for side in _classes(olds, news, relations))
-    study.write(CLASSES, pair_name(old, new), classes)
+    with study.writer(CLASSES, pair_name(old, new)) as writer:
+        for name, rows, own in zip((old, new), (olds, news), _classes(relations), strict=True):
+            sides = [study.scan(CLUSTERS, name), rows.lazy().select(own)]
+            writer.add(pl.concat(sides, how="horizontal").with_columns(**names))
     return relations.with_columns(**names)
 
 
@@ -174,7 +184,7 @@ def write_relations(
     shared: SharedShingles,
 ) -> None:
     """`earlier` names the snapshots whose URLs are not new: `old`, and maybe those before it."""
-    relations = _related(study, instances, shared, old, new, method)
+    relations = _related(study, instances, shared, old, new, earlier, method)
     relations = relations.with_columns(dropped=dropped(study, relations, old, new, method))
     pairs = Owners(study, new).beside(_as_page_pairs(relations, method))
     pairs = pair_evidence(study, pairs, new, method, rules).with_columns(**relation(rules))

@@ -28,7 +28,7 @@ def own_shingles(study: Study, snapshot: str, instances: pl.Series) -> Shingles:
 
 class Instances(Outputs):
     sides: Mapping[str, Rows] = {side: Rows() for side in SIDES}
-    """The instances of each snapshot, with whether each is `compared`."""
+    """For each row of a snapshot's `CLUSTERS`, whether it is `coexistent` and is `compared`."""
 
 
 class SentShingles(Outputs):

@@ -30,7 +30,7 @@ def populations(pairs: list[tuple[str, str]], classes: pl.LazyFrame) -> pl.LazyF
         old_instances=(pl.col("snapshot") == pl.col("old")).sum(),
         instances=(pl.col("snapshot") == pl.col("new")).sum(),
         new_instances=IS_NEW.sum(),
-        new_documents=pl.col("size").filter(IS_NEW).sum(),
+        new_documents=(pl.col("size") * IS_NEW).sum(),
     )
     return fill(pair_frame(pairs), counts, PAIR)
 

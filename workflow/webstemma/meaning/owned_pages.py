@@ -36,8 +36,9 @@ def live_pages(study: Study, snapshots: list[str], identity: Identity) -> pl.Laz
 
 def among(members: pl.LazyFrame, others: pl.LazyFrame, on: str = "key") -> pl.LazyFrame:
     """The members whose page (or owner) the others have too."""
-    same = common_key(members, others) if on == "key" else pl.col(on)
-    return members.with_columns(same).join(others.select(same), on=on, how="semi")
+    same = (common_key(members, others) if on == "key" else pl.col(on)).hash().alias("same")
+    found = members.drop_nulls(on).with_columns(same).join(others.select(same), "same", "semi")
+    return found.drop("same")
 
 
 def instances_among(members: pl.LazyFrame, others: pl.LazyFrame, on: str = "key") -> pl.Expr:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 import polars as pl
 
 from webstemma.core import urls
+from webstemma.core.storage.selection import is_among
 from webstemma.core.storage.store import Study
-from webstemma.corpus.identity.redirects import RedirectResolver
+from webstemma.corpus.identity.redirects import resolved
 from webstemma.corpus.schemas import CAPTURES, DOCUMENTS
 from webstemma.corpus.settings import Categories, Identity
 from webstemma.corpus.templates.version_groups import FEW
@@ -20,20 +21,20 @@ from webstemma.meaning.site_copies import in_site_copy
 def _pages(study: Study, wanted: pl.DataFrame) -> Iterator[pl.DataFrame]:
     """What is known of some pages, which are given by `snapshot`, `url` and `site`."""
     title = pl.col("title").replace("", None)
-    # A title that many of a site's pages have names no one work.
-    is_rare = pl.len().over("site", title.str.replace_all(r"\d[\w.-]*", "").hash()) <= FEW
+    wording = pl.struct("site", title.str.replace_all(r"\d[\w.-]*", "")).hash().alias("wording")
     for (name,), own in wanted.partition_by("snapshot", as_dict=True).items():
+        documents = study.scan(DOCUMENTS, name)
+        titles = documents.filter(is_among("site", own["site"])).select(wording).collect()
+        # A title that many of a site's pages have names no one work.
+        common = titles.group_by("wording").len().filter(pl.col("len") > FEW)["wording"]
         yield (
-            study.scan(DOCUMENTS, name)
-            .filter(pl.col("site").is_in(own["site"].unique().implode()))
-            .with_columns(is_rare=is_rare)
-            .filter(pl.col("url").is_in(own["url"].implode()))
+            documents.filter(is_among("url", own["url"]))
             .select(
                 *("snapshot", "url", "key", "ambiguous", "title"),
                 article=signs.IS_ARTICLE,
                 dated=DATED_BY_TABLE,
                 path=signs.stem(pl.col("key")),
-                work=pl.when("is_rare").then(signs.unnumbered(title)),
+                work=pl.when(~wording.is_in(common.implode())).then(signs.unnumbered(title)),
             )
             .collect()
         )
@@ -67,7 +68,7 @@ def _with_fates(
     )
     still_there = among(parents.with_columns(**identified(identity)), staying).collect()["url"]
     addresses = pairs["parent_url"].map_elements(urls.address_of, pl.String)
-    ends = RedirectResolver(captures, identity)(addresses)["document"]
+    ends = resolved(captures, addresses, identity)["document"]
     crawled = captures.select(pl.col("site").unique()).collect()["site"]
     # Neither a reference nor a document that was published once is expected in a later snapshot.
     is_expected = ~pl.col("old").is_in([snapshot, *references]) & ~pl.col("parent_dated")

@@ -1,8 +1,12 @@
 """Which pages belong to a site, or a folder, that was published again under the same paths."""
 
+from collections.abc import Iterator
+
 import polars as pl
 
-from webstemma.core.storage.store import Study
+from webstemma.core.storage.partitions import partitions
+from webstemma.core.storage.selection import is_among
+from webstemma.core.storage.store import Study, row_count
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.meaning.page_signs import IS_ARTICLE, last_name, stem
 
@@ -14,7 +18,9 @@ KIT_PAGES = 10
 
 _ROLES = ("parent", "child")
 _SITES, _FOLDERS = ["parent_site", "child_site"], ["parent_folder", "child_folder"]
+_SIZES = ("size", "other_size")
 _PARTNERS = 4
+_PATH_BYTES = 600
 
 
 def _with_folders(pairs: pl.DataFrame) -> pl.DataFrame:
@@ -46,9 +52,12 @@ def _long_pages(study: Study, snapshot: str) -> pl.LazyFrame:
     return documents.select("site", "key", "content_hash", "published_at")
 
 
-def _paths(study: Study, snapshot: str, sites: pl.Series) -> pl.DataFrame:
-    pages = _long_pages(study, snapshot).filter(pl.col("site").is_in(sites.unique().implode()))
-    return pages.select("site", path=stem(pl.col("key"))).unique().collect()
+def _paths(study: Study, snapshot: str, sites: pl.Series, count: int) -> Iterator[pl.DataFrame]:
+    """Yield the sites' paths in `count` pieces. Paths that end in one name are in one piece."""
+    pages = _long_pages(study, snapshot).filter(is_among("site", sites))
+    paths = pages.select("site", path=stem(pl.col("key")))
+    name = last_name(pl.col("path")) if count > 1 else "path"
+    return (own.unique() for own in partitions(study, paths, name, count))
 
 
 def _pages_under(folders: pl.Series, paths: pl.Series) -> pl.Series:
@@ -58,10 +67,12 @@ def _pages_under(folders: pl.Series, paths: pl.Series) -> pl.Series:
 
 def _identical_twins(study: Study, snapshot: str, sites: pl.DataFrame) -> pl.DataFrame:
     """A mirror may gain just one page in a period, so its older pages speak for it too."""
-    alike = ["content_hash", "name"]
+    alike, documents = ["content_hash", "name"], _long_pages(study, snapshot)
+    hashes = documents.select("content_hash").collect().to_series().sort()
     pages = (
-        _long_pages(study, snapshot)
-        .filter(pl.col("content_hash").is_duplicated())
+        documents.filter(
+            pl.col("content_hash").is_in(hashes.filter(hashes == hashes.shift()).implode())
+        )
         .select("site", "content_hash", path=stem(pl.col("key")), article=IS_ARTICLE)
         .with_columns(name=last_name(pl.col("path")))
         .sort("path")
@@ -98,25 +109,52 @@ def _enough(size: pl.Expr, other_size: pl.Expr) -> pl.Expr:
     return FOLDER_SHARE * pl.when("articles").then(larger).otherwise(smaller)
 
 
-def _copies(folders: pl.DataFrame, old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
-    """The folders whose alike `pages` are enough of them."""
-    size = _pages_under(folders["parent_folder"], old["path"])
-    enough = _enough(pl.lit(size), pl.lit(_pages_under(folders["child_folder"], new["path"])))
-    return folders.filter(size > 0, pl.col("pages") >= enough)
-
-
-def _from_one_kit(folders: pl.DataFrame, old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
-    """The folders that have most of the smaller site's pages under the same names."""
-    parents, children = (
-        folders.join(pages, left_on=site, right_on="site")
-        .with_columns(size=pl.len().over(_FOLDERS))
-        .filter(pl.col("path").str.starts_with(pl.col(folder)))
-        .with_columns(pl.col("path").str.strip_prefix(pl.col(folder)))
-        for pages, site, folder in zip((old, new), _SITES, _FOLDERS, strict=True)
+def _sizes(folders: pl.DataFrame, old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+    """Add the number of the paths that lie under each of the two folders."""
+    return folders.with_columns(
+        size=_pages_under(folders["parent_folder"], old["path"]),
+        other_size=_pages_under(folders["child_folder"], new["path"]),
     )
-    namesakes = parents.join(children, on=[*_FOLDERS, "path"])
-    most = pl.len().over(_FOLDERS) >= _enough(pl.col("size"), pl.col("size_right"))
-    return namesakes.filter(most).select(folders.columns)
+
+
+def _namesakes(folders: pl.DataFrame, old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+    """Add the number of each site's paths, and the `pages` that both folders have by one name."""
+    sides = []
+    for paths, site, folder, size in zip((old, new), _SITES, _FOLDERS, _SIZES, strict=True):
+        sides.append(
+            folders.select(*_FOLDERS, site=site)
+            .join(paths, on="site")
+            .filter(pl.col("path").str.starts_with(pl.col(folder)))
+            .select(*_FOLDERS, pl.col("path").str.strip_prefix(pl.col(folder)))
+        )
+        folders = folders.join(paths.group_by(pl.col("site").alias(site)).len(size), site, "left")
+    shared = sides[0].join(sides[1], on=[*_FOLDERS, "path"]).group_by(_FOLDERS).len("pages")
+    return folders.drop("pages").join(shared, on=_FOLDERS, how="left")
+
+
+def _copies(
+    study: Study, old: str, new: str, alike: pl.DataFrame, kits: pl.DataFrame
+) -> pl.DataFrame:
+    """Return the folders whose alike `pages` are enough of them, and those of the `kits` that have
+    most of the smaller site's pages under the same names."""
+    folders = pl.concat([alike, kits])
+    rows = sum(row_count(study.scan(DOCUMENTS, name)) for name in (old, new))
+    count = study.partition_count(rows * _PATH_BYTES)
+    sides = (
+        _paths(study, name, folders[site], count)
+        for name, site in zip((old, new), _SITES, strict=True)
+    )
+    pieces = [
+        (_sizes(alike, *paths), _namesakes(kits, *paths)) for paths in zip(*sides, strict=True)
+    ]
+    sized, named = (pl.concat(own) for own in zip(*pieces, strict=True))
+    keys = [*_SITES, *_FOLDERS, "articles"]
+    counted: pl.DataFrame = pl.concat(
+        own.group_by(keys).agg(pages, pl.sum(*_SIZES))
+        for own, pages in ((sized, pl.first("pages")), (named, pl.sum("pages")))
+    )
+    enough = pl.col("pages") >= _enough(*map(pl.col, _SIZES))
+    return counted.filter(pl.col("size") > 0, pl.col("pages") > 0, enough).select(alike.columns)
 
 
 def in_site_copy(study: Study, pairs: pl.DataFrame, snapshot: str) -> pl.Series:
@@ -128,13 +166,13 @@ def in_site_copy(study: Study, pairs: pl.DataFrame, snapshot: str) -> pl.Series:
     twins = _with_folders(_identical_twins(study, snapshot, pairs.select(_SITES).unique()))
     alike = _folders(pl.concat([pairs.filter("alike").select(twins.columns), twins]), FEWEST_PAGES)
     kits = _folders(pairs.filter(across), KIT_PAGES)
-    new, found = _paths(study, snapshot, pl.concat([alike, kits])["child_site"]), [alike.clear()]
+    found = [alike.clear()]
     for (name,), own in (
         pairs.select("old", *_SITES).unique().partition_by("old", as_dict=True).items()
     ):
         copied, filled = (folders.join(own, on=_SITES, how="semi") for folders in (alike, kits))
-        old = _paths(study, name, pl.concat([copied, filled])["parent_site"])
-        found += [_copies(copied, old, new), _from_one_kit(filled, old, new)]
+        if len(copied) or len(filled):
+            found.append(_copies(study, name, snapshot, copied, filled))
     copies, pairs = pl.concat(found).unique(_FOLDERS), pairs.with_row_index("pair")
     namesakes = pairs.join(copies, on=_FOLDERS, how="semi")["pair"]
     # Between two sites, the copy's other pages belong to it too: some were renamed or split.

@@ -7,6 +7,7 @@ import polars as pl
 from webstemma.core.output.tables import TableWriter
 from webstemma.core.settings import Bootstrap
 from webstemma.core.statistics.shares import PAIR, fill, pair_frame
+from webstemma.core.storage.selection import is_among
 from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.genealogy.schemas import CLASSES, CLUSTERS, COUNTED, IS_NEW, RELATIONS
@@ -28,11 +29,17 @@ def reuse_intervals(study: Study, snapshots: list[str], settings: Bootstrap) -> 
     relations = (
         study.scan(RELATIONS).filter(COUNTED).select(*PAIR, "kind", "scope", instance="child")
     )
-    sites = (
+    fresh = (
         study.scan(CLASSES)
         .filter(IS_NEW)
+        .select(*PAIR, "snapshot", "instance")
         .join(pair_frame(itertools.pairwise(snapshots)), on=PAIR)
-        .join(study.scan(CLUSTERS), on=["snapshot", "instance"])
+        .collect()
+    )
+    clusters = study.scan(CLUSTERS).filter(pl.col("instance").is_in(fresh["instance"].implode()))
+    sites = (
+        fresh.lazy()
+        .join(clusters, on=["snapshot", "instance"])
         .join(relations, on=[*PAIR, "instance"], how="left")
         .group_by("snapshot", "site")
         .agg(
@@ -59,7 +66,9 @@ def reuse_intervals(study: Study, snapshots: list[str], settings: Bootstrap) -> 
 
 
 def passage_counts(study: Study, links: pl.LazyFrame, pairs: list[tuple[str, str]]) -> pl.LazyFrame:
-    instances = study.scan(DOCUMENTS).select(new="snapshot", child_url="url", child="instance")
+    children = links.select("child_url").collect().to_series()
+    documents = study.scan(DOCUMENTS).filter(is_among("url", children))
+    instances = documents.select(new="snapshot", child_url="url", child="instance")
     counts = (
         links.filter(COUNTED, pl.col("passages") > 0, pl.col("child_is_new"))
         .group_by(*PAIR, "child_url")

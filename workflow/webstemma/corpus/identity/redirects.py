@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from webstemma.core.arrays.factorize import Factorization, factorize_strings
+from webstemma.core.storage.selection import is_among
 from webstemma.core.urls import key_of_spelling, spelling
 from webstemma.corpus.intake.outcomes import IS_DOCUMENT, STATUS
 from webstemma.corpus.settings import Identity
@@ -90,3 +91,18 @@ class RedirectResolver:
         distinct = factorize_strings(addresses)
         answers = self._answer(addresses.gather(distinct.firsts)).gather(distinct.numbers)
         return self._ends.select(pl.all().gather(answers))
+
+
+def resolved(captures: pl.LazyFrame, addresses: pl.Series, identity: Identity) -> pl.DataFrame:
+    """Answer as a `RedirectResolver` does, but load only the captures that the addresses reach."""
+    wanted, keys = addresses.drop_nulls().unique(), pl.Series(dtype=pl.String)
+    # Each redirect takes a round, and so do the other spellings of the page that it leads to.
+    for _ in range(2 * (MOST_REDIRECTS + 2)):
+        spelled = wanted.to_frame().select(spelling(pl.first()))
+        keys = pl.concat([keys, *spelled, *spelled.select(key_of_spelling(pl.first()))])
+        near = captures.filter(is_among("address", wanted) | is_among("key", keys)).collect()
+        reached = pl.concat([wanted, near["address"], near["redirect"]]).drop_nulls().unique()
+        if len(reached) == len(wanted) and near["key"].is_in(keys.implode()).all():
+            break
+        wanted, keys = reached, near["key"]
+    return RedirectResolver(near.lazy(), identity)(addresses)

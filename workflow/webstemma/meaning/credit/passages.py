@@ -3,6 +3,7 @@
 import polars as pl
 
 from webstemma.core import urls
+from webstemma.core.storage.selection import is_among
 from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.meaning.credit.schemas import CREDITS
@@ -55,6 +56,7 @@ def _sides(study: Study, passages: pl.DataFrame, role: str, other: str) -> pl.Da
     ).lazy()
     for prefix, name in (("", role), ("other_", other)):
         documents = study.scan(DOCUMENTS, *passages[_SNAPSHOT[name]].unique())
+        documents = documents.filter(is_among("url", passages[f"{name}_url"]))
         titles = documents.select(pl.col("snapshot", "url", "title").name.prefix(prefix))
         sides = sides.join(titles, on=[f"{prefix}snapshot", f"{prefix}url"], how="left")
     return sides.collect()
@@ -74,7 +76,8 @@ def _said(study: Study, sides: pl.DataFrame) -> pl.DataFrame:
     stored, page = study.scan(CREDITS, *sides["snapshot"].unique()), ["snapshot", "url"]
     pairs = sides.drop("passage", "first", "last").unique("pair")
     across = pairs.filter(pl.col("site") != pl.col("other_site"))
-    credits = stored.join(pairs.lazy(), on=page, how="semi").drop("site").collect()
+    own = stored.filter(is_among("url", pairs["url"]))
+    credits = own.join(pairs.lazy(), on=page, how="semi").drop("site").collect()
     is_link, is_quotation = _KIND == "link", _KIND == "quotation"
     links = (
         credits.filter(is_link)

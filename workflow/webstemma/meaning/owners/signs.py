@@ -11,7 +11,8 @@ import polars as pl
 from webstemma.core import urls
 from webstemma.core.schemas import Table
 from webstemma.core.storage.partitions import partitions
-from webstemma.core.storage.store import Study
+from webstemma.core.storage.selection import is_among
+from webstemma.core.storage.store import Study, gathered
 from webstemma.corpus.documents import text_batches
 from webstemma.corpus.intake.outcomes import document_captures
 from webstemma.corpus.payloads import with_payloads
@@ -25,7 +26,7 @@ from webstemma.meaning.wording import reads_as_terms
 _PAGES_READ = 12
 """So many pages of each kind are read for a domain, those with the shortest URLs first."""
 _FOOTER_CHARACTERS, _FOOTER_PAGES = 400, 3
-_PAGE_BYTES = 10_000
+_PAGE_BYTES, _ROWS_AT_ONCE = 10_000, 100_000
 
 SKETCH_SIZE = 128
 _MOST_DECLARED = 3
@@ -57,18 +58,24 @@ def company_key(name: pl.Expr) -> pl.Expr:
     return plain.str.replace_all(" +", " ").str.strip_chars()
 
 
-def _pages_to_read(study: Study, snapshot: str) -> pl.DataFrame:
-    pages = study.scan(DOCUMENTS, snapshot).select("url", "site", "key", "title").collect()
-    path, title = page_signs.stem(pl.col("key")), pl.col("title")
+def _shortest(pages: pl.DataFrame) -> pl.DataFrame:
     place = pl.int_range(pl.len()).over("domain", "about_itself")
-    return (
-        pages.with_columns(
-            domain=domains_of(pages["site"]), about_itself=page_signs.is_about_site(path, title)
-        )
-        .sort(pl.col("url").str.len_bytes(), "url")
-        .filter(place < _PAGES_READ)
-        .select("url", "domain", "about_itself", pages=pl.len().over("domain"))
+    return pages.sort(pl.col("url").str.len_bytes(), "url").filter(place < _PAGES_READ)
+
+
+def _pages_to_read(study: Study, snapshot: str) -> pl.DataFrame:
+    documents = study.scan(DOCUMENTS, snapshot)
+    sites = documents.select(pl.col("site").unique()).collect().to_series()
+    domain = pl.col("site").replace(sites, domains_of(sites))
+    about_itself = page_signs.is_about_site(page_signs.stem(pl.col("key")), pl.col("title"))
+    chunks = study.chunks(DOCUMENTS, snapshot, columns=["url", "site", "key", "title"])
+    pages = (
+        own.select("url", domain=domain, about_itself=about_itself)
+        for own in gathered(chunks, _ROWS_AT_ONCE)
     )
+    # A copy of the strings frees those of the other pages.
+    found = pl.concat(_shortest(own).with_columns(pl.col(pl.String) + "") for own in pages)
+    return _shortest(found).with_columns(pages=pl.len().over("domain"))
 
 
 def _read(study: Study, pages: pl.DataFrame) -> Iterator[pl.DataFrame]:
@@ -158,8 +165,9 @@ def _redirects(study: Study, snapshot: str) -> pl.DataFrame:
 def owner_signs(study: Study, snapshot: str) -> Iterator[tuple[Table, pl.DataFrame]]:
     """Rows of `OWNER_SIGNS` and of `OWNER_WORDING`, for some domains at a time."""
     yield OWNER_SIGNS, _redirects(study, snapshot)
-    captures = document_captures(study, snapshot).select("url", "payload_file", "payload_row")
-    pages = captures.collect().join(_pages_to_read(study, snapshot), on="url")
+    wanted = _pages_to_read(study, snapshot)
+    captures = document_captures(study, snapshot).filter(is_among("url", wanted["url"]))
+    pages = captures.select("url", "payload_file", "payload_row").collect().join(wanted, on="url")
     count = study.partition_count(len(pages) * _PAGE_BYTES)
     for own in partitions(study, pages.lazy(), "domain", count):
         mentions = []

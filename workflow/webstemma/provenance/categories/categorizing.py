@@ -11,6 +11,7 @@ from webstemma.core.jobs.outputs import Outputs, Rows
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.partitions import partitions, sorted_partitions
+from webstemma.core.storage.selection import is_among
 from webstemma.core.storage.store import Study, row_count
 from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.corpus.settings import Categories, Identity
@@ -33,12 +34,12 @@ from webstemma.provenance.schemas import (
 )
 
 _PAGE_BYTES, _MATCH_BYTES = 1000, 4000
-_PAGE_COLUMNS = ("number", *(name for name in WORD_COUNTS.columns if name != "owner"))
+_HISTORY_COLUMNS = ("snapshot", "url", "site", "number", "words", "counted_words", "unchanged")
 
 
 class CountedWords(Outputs):
     pages = Rows()
-    """Each page's words by origin, addressed by its site."""
+    """Each page's owner, and its words by origin."""
     passages = Rows()
     """Addressed by the child's site. `home` is the shard that has the child's text."""
     mentions = Rows()
@@ -48,8 +49,6 @@ class CountedWords(Outputs):
 
 
 class JudgedPairs(Outputs):
-    pages = Rows()
-    """The counted pages, each with its owner."""
     passages = Rows()
     """Each with the relation and direction of its pair of pages, addressed to its `home`."""
     pairs = Rows()
@@ -65,26 +64,25 @@ def _among(own: Sequence[Path], files: list[Path]) -> list[Path]:
 
 
 def count_page_words(shard: Shard, snapshot: str) -> CountedWords:
-    """Count the words of the pages in its files, some at a time, for the shards of their sites."""
+    """Count the words of the pages in its files, and send each passage to its site's shard."""
     counted = CountedWords(shard)
     keep_mentions(shard, snapshot, counted.mentions)
     keep_sketches(shard, snapshot, counted.sketches)
-    study, owner = shard.study, shard.owner("site")
+    study, owned = shard.study, Owners(shard.study, snapshot)
     history, matches = study.scan(HISTORY, snapshot), study.scan(MATCHES, snapshot)
     files = shard.share(study.files(DOCUMENTS, snapshot))
     size = (row_count(history) * _PAGE_BYTES + row_count(matches) * _MATCH_BYTES) // shard.count
     count = study.partition_count(size)
     for own in filter(None, (files[start::count] for start in range(count))):
-        urls = pl.scan_parquet(list(own), glob=False).select("url")
+        urls = pl.scan_parquet(list(own), glob=False).select("url").collect().to_series()
         pages, passages = count_words(
             replace(study, share=functools.partial(_among, own)),
             snapshot,
-            history.join(urls, on="url", how="semi", maintain_order="left").collect(),
-            matches.join(urls, left_on="child_url", right_on="url", how="semi")
-            .sort("child_url", "child_start")
-            .collect(),
+            history.filter(is_among("url", urls)).select(_HISTORY_COLUMNS).collect(),
+            matches.filter(is_among("child_url", urls)).sort("child_url", "child_start").collect(),
         )
-        counted.pages.send(pages.select(*_PAGE_COLUMNS), owner)
+        pages = pages.with_columns(owner=owned.of(pl.col("site"), pl.col("url")))
+        counted.pages.keep(pages.select("number", *WORD_COUNTS.columns))
         counted.passages.send(passages.with_columns(home=shard.number), shard.owner("child_site"))
     return counted
 
@@ -101,21 +99,17 @@ def judge_page_pairs(
 ) -> JudgedPairs:
     """Give each pair of pages its relation and direction, a few sites at a time."""
     study, owned, judged = shard.study, Owners(shard.study, snapshot), JudgedPairs(shard)
-    sent = {"site": counted.pages.of(shard), "child_site": counted.passages.of(shard)}
-    count = study.partition_count(
-        sent["site"].rows * _PAGE_BYTES + sent["child_site"].rows * _MATCH_BYTES
-    )
-    pieces = (partitions(study, rows.scan(), site, count) for site, rows in sent.items())
-    for pages, passages in zip(*pieces, strict=True):
-        judged.pages.keep(pages.with_columns(owner=owned.of(pl.col("site"), pl.col("url"))))
+    sent = counted.passages.of(shard)
+    count = study.partition_count(sent.rows * _MATCH_BYTES)
+    for passages in partitions(study, sent.scan(), "child_site", count):
         if passages.is_empty():
             continue
         passages = passages.sort("child_url", "child_start")
-        pairs = owned.beside(page_pairs(study, snapshot, passages, pages, counted.mentions))
+        pairs = owned.beside(page_pairs(study, snapshot, passages, counted.mentions))
         pairs = with_whole_pages(pairs, counted.sketches)
         pairs = pair_evidence(study, pairs, snapshot, identity, rules, references)
         pairs = pairs.with_columns(**relation(rules))
-        numbers = pages.select("number", child_url="url")
+        numbers = passages.select("number", "child_url").unique()
         judged.pairs.keep(pairs.select(*PAGE_PAIRS.columns).join(numbers, on="child_url"))
         passages = passages.join(pairs, on=LINK, maintain_order="left")
         passages = passages.with_columns(**own_translation())
@@ -145,6 +139,7 @@ def write_categorized(
     references: Sequence[str] = (),
     later: Sequence[str] = (),
     *,
+    counted: CountedWords,
     judged: JudgedPairs,
     found: JudgedPassages,
 ) -> None:
@@ -152,7 +147,7 @@ def write_categorized(
     for table, rows, row_bytes in (
         (CATEGORIZED, found.passages.all(), _MATCH_BYTES),
         (PAGE_PAIRS, judged.pairs.all(), _MATCH_BYTES),
-        (WORD_COUNTS, judged.pages.all(), _PAGE_BYTES),
+        (WORD_COUNTS, counted.pages.all(), _PAGE_BYTES),
     ):
         count = study.partition_count(rows.rows * row_bytes)
         pieces = sorted_partitions(study, rows.scan(), "number", total, count) if rows.files else ()

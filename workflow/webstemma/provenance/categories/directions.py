@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from webstemma.core.storage.selection import is_among
 from webstemma.core.storage.store import Study
 from webstemma.corpus.html.publication_date import SAME_DATE
 from webstemma.corpus.schemas import DOCUMENTS
@@ -19,24 +20,38 @@ _SCRIPT_SHARE = 0.5
 """A capture may have had a passage if its scripts hold this share of the passage's words."""
 
 
+def _versions(study: Study, passages: pl.DataFrame, snapshots: list[str]) -> pl.DataFrame:
+    """Return all captures of the passages' pages."""
+    on, urls = ["snapshot", "url"], pl.concat([passages["parent_url"], passages["child_url"]])
+    holders = pl.concat([passages["old"], passages["new"]]).unique().sort()
+    pages = study.scan(HISTORY, *holders).filter(is_among("url", urls)).select("page").collect()
+    history = (
+        study.scan(HISTORY, *snapshots)
+        .filter(is_among("page", pages["page"]))
+        .select(*on, "page", "words", "is_new", "unchanged")
+        .collect()
+    )
+    documents = (
+        study.scan(DOCUMENTS, *snapshots)
+        .filter(is_among("url", history["url"]))
+        .select(*on, *PUBLICATION, "dated_by", "captured_at", "script_words", "truncated")
+    )
+    return history.join(documents.collect(), on=on)
+
+
 def _captures(
-    study: Study, passages: pl.DataFrame, role: str, snapshots: list[str]
+    versions: pl.DataFrame, passages: pl.DataFrame, role: str, snapshots: list[str]
 ) -> pl.DataFrame:
     """Return each such page, as `of_snapshot` and `of_url`, beside its captures up to then."""
     on, place = ["snapshot", "url"], {name: n for n, name in enumerate(snapshots)}
-    history = study.scan(HISTORY, *snapshots).select(*on, "page", "words", "is_new", "unchanged")
-    pages = passages.lazy().select(snapshot=_SNAPSHOT[role], url=f"{role}_url").unique()
+    history = versions.filter(pl.col("snapshot").is_in(snapshots))
+    pages = passages.select(snapshot=_SNAPSHOT[role], url=f"{role}_url").unique()
     pages = history.join(pages, on=on).select("page", of_snapshot="snapshot", of_url="url")
-    documents = study.scan(DOCUMENTS, *snapshots).select(
-        *on, *PUBLICATION, "dated_by", "captured_at", "script_words", "truncated"
-    )
     return (
         history.join(pages, on="page")
         .with_columns(place=pl.col("snapshot").replace_strict(place))
         .filter(pl.col("place") <= pl.col("of_snapshot").replace_strict(place))
-        .join(documents, on=on)
         .sort("place", pl.col("url") == pl.col("of_url"), "url")
-        .collect()
     )
 
 
@@ -110,9 +125,11 @@ def with_directions(
     in a `later` snapshot.
     """
     rows = with_credit(study, passages)
+    sources = [*references, *snapshots, *later]
+    versions = _versions(study, passages, sources)
     captures = {
-        "parent": _captures(study, passages, "parent", [*references, *snapshots, *later]),
-        "child": _captures(study, passages, "child", snapshots),
+        "parent": _captures(versions, passages, "parent", sources),
+        "child": _captures(versions, passages, "child", snapshots),
     }
     for role, snapshot in _SNAPSHOT.items():
         dates = _dates(captures[role], role)

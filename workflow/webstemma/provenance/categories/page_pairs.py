@@ -3,6 +3,7 @@
 import polars as pl
 
 from webstemma.core.jobs.outputs import Rows
+from webstemma.core.storage.selection import is_among
 from webstemma.core.storage.store import Study
 from webstemma.provenance.categories.mentions import with_mentions
 from webstemma.provenance.schemas import HISTORY, KEPT, LINK
@@ -17,7 +18,7 @@ _TEASER_WORDS = 150
 
 def _dropped(study: Study, passages: pl.DataFrame, snapshot: str) -> pl.Series:
     """Whether each passage's parent is still there, but without the middle of the passage."""
-    is_parent = pl.col("old_url").is_in(passages["parent_url"].unique().implode())
+    is_parent = is_among("old_url", passages["parent_url"])
     changed = (
         study.scan(HISTORY, snapshot)
         .filter(is_parent & ~pl.col("unchanged"))
@@ -68,17 +69,13 @@ def _gathers(pairs: pl.DataFrame) -> pl.Series:
     return pairs.select(gathers).to_series()
 
 
-def page_pairs(
-    study: Study, snapshot: str, passages: pl.DataFrame, pages: pl.DataFrame, mentions: Rows
-) -> pl.DataFrame:
-    """`pages` are those of the children's sites, with their `kept` words."""
-    is_parent = pl.col("url").is_in(passages["parent_url"].unique().implode())
+def page_pairs(study: Study, snapshot: str, passages: pl.DataFrame, mentions: Rows) -> pl.DataFrame:
+    """`passages` must be all those of their children's sites."""
     parents = (
-        study.scan(HISTORY, *sorted({*passages["old"].unique(), snapshot}))
-        .filter(is_parent)
+        study.scan(HISTORY, *passages["old"].unique().sort())
+        .filter(is_among("url", passages["parent_url"]))
         .select(old="snapshot", parent_url="url", parent_words="words")
     )
-    children = pages.lazy().select(child_url="url", child_words="words", kept="kept")
     words = pl.col("content_words")
     pairs = (
         passages.with_columns(dropped=_dropped(study, passages, snapshot))
@@ -88,11 +85,12 @@ def page_pairs(
             pl.min("parent_start"),
             pl.max("parent_end"),
             pl.sum("content_words"),
+            child_words=pl.first("page_words"),
+            kept=pl.first("page_kept"),
             pair_words=pl.sum("counted_words"),
             dropped=pl.mean("dropped") > 0.5,
         )
         .join(parents, on=["old", "parent_url"])
-        .join(children, on="child_url")
         .with_columns(
             parent_share=(words / pl.col("parent_words")).clip(0, 1),
             child_share=words / pl.col("child_words"),

@@ -9,6 +9,7 @@ import polars as pl
 from webstemma.core.jobs.outputs import Rows
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.schemas import Columns
+from webstemma.core.storage.selection import is_among
 from webstemma.corpus.documents import numbered_texts, text_batches
 from webstemma.meaning.sketches import contained, sketches
 from webstemma.meaning.wording import reads_as_terms
@@ -47,7 +48,7 @@ def with_whole_pages(pairs: pl.DataFrame, sketched: Rows) -> pl.DataFrame:
     """Raises both shares to those of the whole pages, and adds whether either `reads_as_terms`."""
     whole = pairs.lazy()
     for role, when in _SIDES.items():
-        is_wanted = pl.col("url").is_in(pairs[f"{role}_url"].unique().implode())
+        is_wanted = is_among("url", pairs[f"{role}_url"])
         pages = sketched.all().scan().filter(is_wanted).rename(f"{role}_{{}}".format)
         whole = whole.join(
             pages.rename({f"{role}_snapshot": when}),

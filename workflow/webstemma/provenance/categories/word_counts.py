@@ -49,9 +49,9 @@ def count_words(
     """Some rows of `HISTORY` with their `kept`, `template` and `original` words; and the passages.
 
     These are the matches, less those with the child's own earlier capture, which are kept text.
-    They gain `content_words` and `page_share`, and their child's `number` and `page_words`. Counts
-    whose names start with `counted_` weigh each word by its script, and are those that the results
-    report.
+    They gain `content_words` and `page_share`, and their child's `number`, `page_words` and
+    `page_kept`. Counts whose names start with `counted_` weigh each word by its script, and are
+    those that the results report.
     """
     pages = pages.sort("number")
     is_own = pl.col("number").is_in(pages["number"].implode())
@@ -95,8 +95,10 @@ def count_words(
     counted = counted.with_columns(
         counted_kept=pl.when("unchanged").then("counted_words").otherwise("counted_kept")
     )
-    all_kept = pl.when("unchanged").then("words").otherwise("kept")
+    counted = counted.with_columns(kept=pl.when("unchanged").then("words").otherwise("kept"))
     passages = matches.with_columns(
-        content_words=pl.Series(lengths), counted_words=pl.Series(weighted_lengths)
+        page_kept=counted["kept"].gather(counted["number"].search_sorted(matches["number"])),
+        content_words=pl.Series(lengths),
+        counted_words=pl.Series(weighted_lengths),
     ).with_columns(page_share=pl.col("content_words") / pl.col("page_words"))
-    return counted.with_columns(kept=all_kept), passages.filter(~pl.col("own_page"))
+    return counted, passages.filter(~pl.col("own_page"))

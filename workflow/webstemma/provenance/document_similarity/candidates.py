@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from webstemma.core.arrays.buffers import Integers, bounds_of, ranges
-from webstemma.core.arrays.factorize import Factorization, Keys
+from webstemma.core.arrays.factorize import Column, Factorization, Keys, as_keys
 from webstemma.core.arrays.kernels import inlined, kernel
 from webstemma.provenance.document_similarity.ngrams import TRIPLES, NgramSets
 
@@ -66,13 +66,13 @@ def best_candidates(votes: pl.DataFrame, pages: NDArray[np.integer], most: int) 
     ranked = pairs.filter(is_wanted).sort(
         "child", "votes", "parent", descending=[False, True, False]
     )
-    return first_of_each_page(ranked, pages, most).drop("votes")
+    return first_of_each_page(ranked, pages[ranked["parent"].to_numpy()], most).drop("votes")
 
 
-def first_of_each_page(pairs: pl.DataFrame, pages: NDArray[np.integer], most: int) -> pl.DataFrame:
-    """Of pairs sorted by child, keep each child's first `most` with different parent pages."""
+def first_of_each_page(pairs: pl.DataFrame, pages: Column, most: int) -> pl.DataFrame:
+    """Of pairs sorted by child, keep each child's first `most` whose parents' `pages` differ."""
     children = pairs["child"].to_numpy().astype(np.uint64)
-    in_child = children << np.uint64(32) | pages[pairs["parent"].to_numpy()].astype(np.uint64)
+    in_child = children << np.uint64(32) | as_keys(pages)
     rows = Factorization(in_child).firsts
     rank = np.arange(len(rows)) - np.searchsorted(children[rows], children[rows])
     return pairs[pl.Series(rows[rank < most])]

@@ -3,6 +3,8 @@
 import numpy as np
 import polars as pl
 
+from webstemma.core.arrays.buffers import Integers
+from webstemma.core.arrays.factorize import Factorization
 from webstemma.core.jobs.outputs import Files, Outputs, Rows
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import uncut, with_steps
@@ -10,15 +12,15 @@ from webstemma.core.schemas import WHOLE
 from webstemma.core.storage.partitions import partition_count, partitions
 from webstemma.core.storage.store import Study, gathered
 from webstemma.provenance.document_similarity import candidates, frequencies
-from webstemma.provenance.document_similarity.groups import kinship_groups, near_duplicate_groups
+from webstemma.provenance.document_similarity.groups import find_groups
 from webstemma.provenance.document_similarity.ngram_files import NgramFiles, write_ngrams
 from webstemma.provenance.document_similarity.ngrams import TRIPLES
 from webstemma.provenance.document_similarity.texts import (
-    distinct_texts,
-    numbered_documents,
+    new_texts,
     read_ngrams,
+    text_ids,
 )
-from webstemma.provenance.schemas import COMPARED_TEXTS, COMPARISONS, DOCUMENT_GROUPS
+from webstemma.provenance.schemas import COMPARED_TEXTS, COMPARISONS, DOCUMENT_GROUPS, HISTORY
 from webstemma.provenance.settings import SimilaritySettings
 
 FEWEST_CANDIDATES = 12
@@ -34,8 +36,11 @@ _FILE = "ngrams"
 
 class Texts(Outputs):
     texts = Rows()
+    """In the order of their ids."""
+    pages = Rows()
+    """A number for each text, which is equal for the versions of one page."""
     documents = Rows()
-    """Every document of every collection, with the `id` of its text."""
+    """A frame for each collection, with the `id` of each document's text."""
 
 
 class HashedTexts(Outputs):
@@ -60,20 +65,23 @@ class Comparisons(Outputs):
 
 def list_texts(shard: Shard, snapshots: list[str], references: list[str]) -> Texts:
     """Number the distinct texts of all collections."""
-    listed, changed = Texts(shard), []
-    for documents in numbered_documents(shard.study, snapshots, references):
-        listed.documents.keep(documents["snapshot", "url", "site", "id"])
-        changed.append(documents.filter(unchanged=False).drop("old", "old_number"))
-    listed.texts.keep(distinct_texts(pl.concat(changed)))
+    study, listed, names = shard.study, Texts(shard), [*references, *snapshots]
+    pages = []
+    for name, ids in zip(names, text_ids(study, names), strict=True):
+        listed.documents.keep(ids.select("id"))
+        for texts in new_texts(study, name, ids, name in references):
+            listed.texts.keep(texts.drop("page"))
+            pages.append(texts["page"])
+    listed.pages.keep(pl.DataFrame({"page": Factorization(pl.concat(pages)).numbers}))
     return listed
 
 
 def hash_texts(shard: Shard, listed: Texts) -> HashedTexts:
     """Store each text's n-grams, count them, and send its keys to the shards that own them."""
     hashed, counts = HashedTexts(shard), frequencies.no_counts()
-    texts = listed.texts.all().scan().select("id", "snapshot", "is_reference", "url", "number")
+    batches = (own for texts in listed.texts.all() for own in read_ngrams(shard.reader, texts))
     with (hashed.ngrams.path / _FILE).open("wb") as stream:
-        for ids, sets in read_ngrams(shard.reader, texts.collect()):
+        for ids, sets in batches:
             frequencies.count_ngrams(counts, sets.ngrams)
             hashed.places.keep(write_ngrams(stream, sets).with_columns(id=ids, file=shard.number))
             hashed.keys.send(candidates.sample_keys(sets, ids), shard.owner("key"))
@@ -118,7 +126,7 @@ def compare_candidates(
     if not listed.texts.all().rows:
         return compared
     files = _ngram_files(shard.study, hashed, summed)
-    pages = listed.texts.all().scan().select("page").collect().to_series().to_numpy()
+    pages = listed.pages.all().collect().to_series().to_numpy()
     most = max(settings.pairs_per_document, FEWEST_CANDIDATES)
     count = partition_count(shard.study, votes.rows, _BYTES_PER_VOTE)
     chosen = (
@@ -137,7 +145,8 @@ def compare_candidates(
 def _ngram_files(study: Study, hashed: HashedTexts, summed: DocumentFrequencies) -> NgramFiles:
     return NgramFiles(
         [folder / _FILE for folder in hashed.ngrams.paths],
-        hashed.places.all().scan().sort("id").collect(),
+        hashed.places.all(),
+        hashed.places.all().rows,
         summed.classes.all().scan().collect().to_series().to_numpy(),
         cache_bytes=min(study.memory // 8, 200 * 10**6),
     )
@@ -163,21 +172,25 @@ def write_comparisons(
     compared: Comparisons,
 ) -> None:
     compared.publish(COMPARISONS)
-    close = groups = np.arange(listed.texts.all().rows)
-    if (related := compared.related.all()).rows:
-        files, pairs = _ngram_files(study, hashed, summed), related.scan().collect()
-        close = near_duplicate_groups(len(close), pairs)
-        groups = kinship_groups(
-            close,
-            files.sizes[:, TRIPLES],
-            pairs,
-            lambda *two: files.compare(*two).kinship,
-            settings,
-        )
-    numbers = pl.DataFrame({"group": groups, "near_duplicates": close}).select(
-        pl.all().rank("dense")
+    files = _ngram_files(study, hashed, summed)
+    close, groups = find_groups(
+        study,
+        compared.related.all(),
+        files.sizes[:, TRIPLES],
+        lambda *two: files.compare(*two).kinship,
+        settings,
     )
-    study.write(COMPARED_TEXTS, WHOLE, listed.texts.all().scan().collect().hstack(numbers))
+    numbers = pl.DataFrame({"group": _ranks(groups), "near_duplicates": _ranks(close)})
+    of_texts = numbers.hstack(listed.pages.all().collect())
+    study.write(
+        COMPARED_TEXTS, WHOLE, (own.hstack(of_texts[own["id"]]) for own in listed.texts.all())
+    )
     with study.writer(DOCUMENT_GROUPS) as writer:
-        for documents in listed.documents.all():
-            writer.add(documents.hstack(numbers[documents["id"]]))
+        for name, ids in zip([*references, *snapshots], listed.documents.all(), strict=True):
+            sides = [study.scan(HISTORY, name), numbers[ids["id"]].lazy()]
+            writer.add(pl.concat(sides, how="horizontal"))
+
+
+def _ranks(lowest_ids: Integers) -> Integers:
+    """Number the groups from 1, in the order of their lowest ids."""
+    return np.cumsum(lowest_ids == np.arange(len(lowest_ids)))[lowest_ids]

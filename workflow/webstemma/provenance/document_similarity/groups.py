@@ -1,12 +1,15 @@
 """Gather the versions of a text into groups, without chaining unrelated texts together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from webstemma.core.arrays.buffers import Integers
+from webstemma.core.arrays.kernels import allow_in_kernels, kernel
+from webstemma.core.storage.partitions import partitions
+from webstemma.core.storage.store import Spill, Study
 from webstemma.provenance.settings import SimilaritySettings
 
 NEAR_DUPLICATE = 2 / 3
@@ -22,29 +25,68 @@ related, and a digest that holds two unrelated texts whole cannot join them."""
 _SAMPLED_MEMBERS, _SAMPLED_PAIRS, _CLEAR_LEAD = 16, 64, 3
 
 _SCRAMBLE = 0x9E3779B1
+_PAIR_BYTES = 800
+_ROLES = ("child", "parent")
 
 Kinship = Callable[[int, int], float]
 
 
-def near_duplicate_groups(documents: int, pairs: pl.DataFrame) -> Integers:
-    """Return for each document the lowest id in its chain of near-duplicates."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    close = pairs.filter(pl.col("resemblance") >= NEAR_DUPLICATE)
-    ends = close["child"].to_numpy(), close["parent"].to_numpy()
-    graph = coo_array((np.ones(len(close), np.bool_), ends), shape=(documents, documents))
-    return _lowest_ids(connected_components(graph, directed=False)[1])
+def _root(above: Integers | memoryview, member: int) -> int:
+    while above[member] != member:
+        above[member] = above[above[member]]
+        member = above[member]
+    return member
 
 
-def kinship_groups(
+allow_in_kernels(_root)
+
+
+@kernel
+def _join(above: Integers, pairs: Integers) -> None:
+    for row in range(len(pairs)):
+        one, other = _root(above, pairs[row, 0]), _root(above, pairs[row, 1])
+        above[max(one, other)] = min(one, other)
+
+
+def _chains(documents: int, pairs: Iterable[pl.DataFrame]) -> Integers:
+    """Return for each document the lowest id that a chain of pairs leads to."""
+    above = np.arange(documents)
+    for own in pairs:
+        _join(above, np.array(own[_ROLES].to_numpy(), np.int64, order="C"))
+    while not np.array_equal(higher := above[above], above):
+        above = higher
+    return above
+
+
+def find_groups(
+    study: Study, related: Spill, sizes: Integers, kinship: Kinship, settings: SimilaritySettings
+) -> tuple[Integers, Integers]:
+    """Return for each document the lowest id among its near-duplicates, and that in its group.
+
+    No group reaches beyond a chain of related pairs, so a few chains are grouped at a time.
+    """
+    is_close, groups = pl.col("resemblance") >= NEAR_DUPLICATE, np.arange(len(sizes))
+    close = _chains(len(sizes), (pairs.filter(is_close) for pairs in related))
+    chain = pl.lit(pl.Series(_chains(len(sizes), related))).gather("child")
+    for pairs in partitions(
+        study, related, chain, study.partition_count(related.rows * _PAIR_BYTES)
+    ):
+        if len(ids := np.unique(pairs[_ROLES].to_numpy())):
+            pairs = pairs.with_columns(**{role: ids.searchsorted(pairs[role]) for role in _ROLES})
+            found = _kinship_groups(ids, close[ids], sizes[ids], pairs, kinship, settings)
+            groups[ids] = ids[found]
+    return close, groups
+
+
+def _kinship_groups(
+    ids: Integers,
     close: Integers,
     sizes: Integers,
     pairs: pl.DataFrame,
     kinship: Kinship,
     settings: SimilaritySettings,
 ) -> Integers:
-    """Return for each document the lowest id in its group.
+    """Return for each document the first in its group. Pairs and result are places among `ids`.
 
     Each `close` group of near-duplicates is judged by its largest document, and so votes once.
     A crowd of different texts that are only loosely alike is a genre, such as privacy policies,
@@ -53,30 +95,30 @@ def kinship_groups(
     by_size = np.lexsort((-sizes, close))
     largest = by_size[np.searchsorted(close[by_size], close)]
     pairs = pairs.sort("resemblance", "child", "parent", descending=[True, False, False])
-    ends = (pl.Series(role, largest[pairs[role].to_numpy()]) for role in ("child", "parent"))
+    ends = (pl.Series(role, largest[pairs[role].to_numpy()]) for role in _ROLES)
     is_shorter = pl.Series(sizes[pairs["child"].to_numpy()] <= sizes[pairs["parent"].to_numpy()])
     parts = {
         "of_child": pl.when(is_shorter).then("kinship").otherwise("resemblance"),
         "of_parent": pl.when(is_shorter).then("resemblance").otherwise("kinship"),
     }
     links = pairs.with_columns(*ends, **parts).filter(pl.col("child") != pl.col("parent"))
-    loose = _agglomerate(len(close), links, kinship, settings.min_kinship)
+    loose = _agglomerate(ids, links, kinship, settings.min_kinship)
     texts = np.bincount(loose[np.unique(largest)], minlength=len(close))
     in_crowd = texts[loose] > settings.largest_loose_group
     links = links.filter(in_crowd[links["child"].to_numpy()] & in_crowd[links["parent"].to_numpy()])
     threshold = max(settings.min_kinship, CROWD_KINSHIP)
-    strict = _agglomerate(len(close), links, kinship, threshold)
+    strict = _agglomerate(ids, links, kinship, threshold)
     return _lowest_ids(np.where(in_crowd, strict, loose)[largest])
 
 
-def _agglomerate(documents: int, links: pl.DataFrame, kinship: Kinship, least: float) -> Integers:
+def _agglomerate(ids: Integers, links: pl.DataFrame, kinship: Kinship, least: float) -> Integers:
     """Take the links in turn, and let each join its two groups if those are related."""
-    groups = _Groups(documents, lambda one, other: kinship(one, other) / least)
+    groups = _Groups(ids, lambda one, other: kinship(one, other) / least)
     links = links.filter(pl.col("kinship") >= least)
     links = links.unique(["child", "parent"], keep="first", maintain_order=True)
     for child, parent in links["child", "parent"].iter_rows():
         groups.try_joining(child, parent)
-    roots = np.fromiter(map(groups.root, range(documents)), np.int64, documents)
+    roots = np.fromiter(map(groups.root, range(len(ids))), np.int64, len(ids))
     # A long stock clause can pair two texts off before either has met its own family.
     for text, root in _stronger_ties(roots, links).iter_rows():
         if groups.admits(root, text):
@@ -113,29 +155,29 @@ def _stronger_ties(roots: Integers, links: pl.DataFrame) -> pl.DataFrame:
 class _Groups:
     """A union-find structure in which each group keeps a uniform sample of its members."""
 
-    def __init__(self, documents: int, vote: Kinship) -> None:
-        self._vote = vote
-        self._above = np.arange(documents).data
+    def __init__(self, ids: Integers, vote: Kinship) -> None:
+        self._ids, self._vote = ids.data, vote
+        self._above = np.arange(len(ids)).data
         self._samples: dict[int, list[int]] = {}
+        """The ids of some members of each group. Elsewhere, a document is its place among `ids`."""
         self._refused: dict[int, set[int]] = {}
         """The groups that each group was found unrelated to, since it last changed."""
 
     def root(self, member: int) -> int:
-        above = self._above
-        while above[member] != member:
-            above[member] = above[above[member]]
-            member = above[member]
-        return member
+        return _root(self._above, member)
+
+    def _sample(self, root: int) -> list[int]:
+        return self._samples.get(root) or [self._ids[root]]
 
     def admits(self, root: int, text: int) -> bool:
-        return _are_related(self._samples.get(root, [root]), [text], self._vote)
+        return _are_related(self._sample(root), [self._ids[text]], self._vote)
 
     def try_joining(self, one: int, other: int) -> None:
         one, other = self.root(one), self.root(other)
         refusals = self._refused.get(one, ()), self._refused.get(other, ())
         if one == other or (other in refusals[0] and one in refusals[1]):
             return
-        ours, theirs = (self._samples.get(root, [root]) for root in (one, other))
+        ours, theirs = self._sample(one), self._sample(other)
         if not _are_related(ours, theirs, self._vote):
             self._refused.setdefault(one, set()).add(other)
             self._refused.setdefault(other, set()).add(one)

@@ -1,17 +1,25 @@
 """The documents' n-grams on disk, from where any two can be compared in bounded memory."""
 
+import os
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 import polars as pl
 
-from webstemma.core.arrays.buffers import Bytes, bounds_of
+from webstemma.core.arrays.buffers import Bytes, Integers, bounds_of
+from webstemma.core.arrays.factorize import Factorization
 from webstemma.provenance.document_similarity.frequencies import frequencies
 from webstemma.provenance.document_similarity.ngrams import NgramSets
-from webstemma.provenance.document_similarity.shares import Profile, Shares, profile, shares
+from webstemma.provenance.document_similarity.shares import (
+    Profile,
+    Shares,
+    profile,
+    shares,
+    shares_of_pairs,
+)
 
 SIZES = ("words", "pairs", "triples")
 
@@ -28,24 +36,48 @@ def write_ngrams(stream: BinaryIO, sets: NgramSets) -> pl.DataFrame:
 
 class NgramFiles:
     def __init__(
-        self, files: Sequence[Path], places: pl.DataFrame, classes: Bytes, cache_bytes: int
+        self,
+        files: Sequence[Path],
+        places: Iterable[pl.DataFrame],
+        documents: int,
+        classes: Bytes,
+        cache_bytes: int,
     ) -> None:
-        """Row i of `places` has the number of document i's `file`, its `offset` and its `SIZES`."""
-        self._files, self._places = files, places["file", "offset"].to_numpy()
-        self.sizes = places[SIZES].to_numpy(order="c", writable=True)
+        """`places` has each document's `id`, the number of its `file`, its `offset` and `SIZES`."""
+        self._files, self._places = files, np.empty((documents, 2), np.int64)
+        self.sizes = np.empty((documents, len(SIZES)), np.int64)
+        for own in places:
+            self._places[own["id"]], self.sizes[own["id"]] = own["file", "offset"], own[SIZES]
         self._corpus = frequencies(classes, self.sizes)
-        self._cache, self._free_bytes = OrderedDict[int, Profile](), cache_bytes
+        self._cache = OrderedDict[int, Profile]()
+        self._cache_bytes = self._free_bytes = cache_bytes
 
     def compare(self, first: int, second: int) -> Shares:
         return shares(self._profile(first), self._profile(second), self._corpus)
 
     def measured(self, pairs: pl.DataFrame) -> pl.DataFrame:
         """Return the pairs of a `child` and a `parent` with their `Shares`."""
-        found = np.empty((len(pairs), len(Shares._fields)))
-        for row, (child, parent) in enumerate(pairs["child", "parent"].iter_rows()):
-            found[row] = self.compare(child, parent)
+        ends = pairs["child", "parent"].to_numpy(order="c").ravel()
+        distinct = Factorization(ends)
+        documents = ends[distinct.firsts]
+        size = 4 * self.sizes[documents].sum() + _PROFILE_BYTES * len(documents)
+        if size > self._cache_bytes and (half := len(pairs) // 2):
+            return pl.concat([self.measured(pairs[:half]), self.measured(pairs[half:])])
+        places = distinct.numbers.astype(np.int64).reshape(-1, 2)
+        found = shares_of_pairs(self._read(documents), places, self._corpus)
         names = ["child_share", "parent_share", "kinship", "resemblance"]
         return pairs.hstack(pl.DataFrame(found, names, orient="row"))
+
+    def _read(self, documents: Integers) -> NgramSets:
+        sizes, (files, offsets) = self.sizes[documents], self._places[documents].T
+        bounds = bounds_of(sizes.sum(1))
+        ngrams = np.empty(bounds[-1], np.uint32)
+        spans, data = np.column_stack((bounds[:-1], bounds[1:], offsets)), ngrams.data
+        for file in np.unique(files):
+            with self._files[file].open("rb", buffering=0) as stream:
+                for start, end, offset in spans[files == file].tolist():
+                    os.preadv(stream.fileno(), [data[start:end]], offset)
+        return NgramSets(ngrams, sizes)
 
     def _profile(self, document: int) -> Profile:
         if found := self._cache.get(document):

@@ -1,14 +1,18 @@
 """List each document's closest relatives, and export them as a network."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import polars as pl
 
 from webstemma.core.output.networks import write_network
 from webstemma.core.output.sharing import Redactor
 from webstemma.core.storage.partitions import sorted_partitions
+from webstemma.core.storage.selection import is_among
 from webstemma.core.storage.store import Study, row_count
 from webstemma.meaning.dates import lag_days, published_before
 from webstemma.provenance.document_similarity.candidates import first_of_each_page
+from webstemma.provenance.document_similarity.texts import TEXT_BYTES
 from webstemma.provenance.schemas import (
     COMPARED_TEXTS,
     COMPARISONS,
@@ -36,12 +40,19 @@ def _both_ways(comparisons: pl.LazyFrame) -> pl.LazyFrame:
 
 def _with_translations(study: Study, comparisons: pl.LazyFrame) -> pl.LazyFrame:
     """Add the pairs that share translated passages, whose words have little in common."""
-    pairs = study.scan(TRANSLATED_PAIRS)
+    pairs = study.scan(TRANSLATED_PAIRS).collect()
     for role, snapshot in (("child", "new"), ("parent", "old")):
         texts = study.scan(COMPARED_TEXTS).select("snapshot", "url").with_row_index(role)
-        pairs = pairs.join(texts, left_on=[snapshot, f"{role}_url"], right_on=["snapshot", "url"])
+        own = texts.filter(is_among("url", pairs[f"{role}_url"])).collect()
+        pairs = pairs.join(own, left_on=[snapshot, f"{role}_url"], right_on=["snapshot", "url"])
     pairs = pairs.with_columns(kinship=pl.max_horizontal("^.*_share$")).select(*COMPARISONS.columns)
-    return pl.concat([comparisons, _both_ways(pairs)]).group_by(_ROLES).max()
+    return pl.concat([comparisons, _both_ways(pairs.lazy())])
+
+
+def _texts(study: Study, ids: pl.Series) -> pl.DataFrame:
+    """Return the rows of `COMPARED_TEXTS` that have these ids, each with its `id`."""
+    texts = study.scan(COMPARED_TEXTS).with_row_index("id")
+    return texts.filter(pl.col("id").is_in(ids.implode())).collect()
 
 
 def _with_directions(pairs: pl.DataFrame, passages: pl.LazyFrame) -> pl.DataFrame:
@@ -50,8 +61,8 @@ def _with_directions(pairs: pl.DataFrame, passages: pl.LazyFrame) -> pl.DataFram
     Where nothing orders two documents, each may be the source of the other.
     """
     link = ["new", "child_url", "parent_url"]
-    urls = pairs["child_url"].unique().implode()
-    own = passages.filter(DIRECTED, pl.any_horizontal(pl.col(link[1:]).is_in(urls)))
+    is_near = (is_among(name, pairs["child_url"]) for name in link[1:])
+    own = passages.filter(DIRECTED, pl.any_horizontal(is_near))
     shown = own.group_by(link).agg(pl.min("direction")).collect(engine="streaming").lazy()
     rows = pairs.lazy().join(shown, on=link, how="left")
     reverse = ["old", "parent_url", "child_url"]
@@ -72,7 +83,12 @@ def _with_directions(pairs: pl.DataFrame, passages: pl.LazyFrame) -> pl.DataFram
     return found.with_columns(direction=direction, days=days, same_page=same_page).collect()
 
 
-def closest_relatives(
+def _is_noticeable(settings: SimilaritySettings) -> pl.Expr:
+    is_related = pl.col("kinship") >= settings.min_kinship
+    return is_related | (pl.max_horizontal("child_share", "parent_share") >= FAINTEST_SHARE)
+
+
+def _closest_relatives(
     pairs: pl.DataFrame, texts: pl.DataFrame, passages: pl.LazyFrame, settings: SimilaritySettings
 ) -> pl.DataFrame:
     """Turn all comparisons of some children into their rows of `DOCUMENT_PAIRS`.
@@ -82,9 +98,10 @@ def closest_relatives(
     of the corpus that chance covers it.
     """
     is_related = pl.col("kinship") >= settings.min_kinship
-    pairs = pairs.filter(is_related | (pl.max_horizontal("^.*_share$") >= FAINTEST_SHARE))
+    pairs = pairs.filter(_is_noticeable(settings))
     for role in _ROLES:
-        pairs = pairs.hstack(texts[pairs[role]].rename(f"{role}_{{}}".format))
+        own = texts[texts["id"].search_sorted(pairs[role])]
+        pairs = pairs.hstack(own.rename(f"{role}_{{}}".format))
     pairs = pairs.rename({"parent_snapshot": "old", "child_snapshot": "new"})
     in_small_site = (pl.col("child_site") == pl.col("parent_site")) & ~pl.col("child_in_main_site")
     pairs = _with_directions(pairs.filter(is_related | ~in_small_site), passages)
@@ -100,23 +117,36 @@ def closest_relatives(
         is_related | stands_out | pl.col("is_closest") | pl.col("is_best_reference")
     )
     ranked = listed.sort("child", -share, -pl.col("parent_share"), "parent")
-    return first_of_each_page(ranked, texts["page"].to_numpy(), settings.pairs_per_document)
+    return first_of_each_page(ranked, ranked["parent_page"], settings.pairs_per_document)
 
 
 def write_pairs(study: Study, settings: SimilaritySettings, translations: bool = False) -> None:
-    in_main_site = 2 * pl.len().over("site") > pl.len()
-    texts = study.scan(COMPARED_TEXTS).with_columns(in_main_site=in_main_site).collect()
-    comparisons, is_node = _both_ways(study.scan(COMPARISONS)), np.zeros(len(texts), np.bool_)
+    sites = study.scan(COMPARED_TEXTS).group_by("site").len().collect()
+    total = int(sites["len"].sum())
+    main_site = sites.filter(2 * pl.col("len") > total)["site"]
+    in_main_site = pl.col("site").is_in(main_site.implode())
+    comparisons, is_node = study.scan(COMPARISONS), np.zeros(total, np.bool_)
     if translations:
-        comparisons = _with_translations(study, comparisons)
+        comparisons = _with_translations(study, _both_ways(comparisons))
+    else:
+        comparisons = _both_ways(comparisons.filter(_is_noticeable(settings)))
     count = study.partition_count(row_count(comparisons) * _BYTES_PER_PAIR)
     with study.writer(DOCUMENT_PAIRS) as writer, study.spilled([]) as arcs:
-        for own in sorted_partitions(study, comparisons, "child", len(texts), count):
-            writer.gather(pairs := closest_relatives(own, texts, study.scan(PASSAGES), settings))
+        for own in sorted_partitions(study, comparisons, "child", total, count):
+            own = own.group_by(_ROLES).max() if translations else own
+            texts = _texts(study, pl.concat([own["child"], own["parent"]])).with_columns(
+                in_main_site=in_main_site
+            )
+            writer.gather(pairs := _closest_relatives(own, texts, study.scan(PASSAGES), settings))
             arcs.add(pairs.select(_ARC, source="child", target="parent", weight="child_share"))
             is_node[pairs[_ROLES].to_numpy()] = True
-        # Nodes go by number, since two URLs may be equal once their secrets are masked.
-        nodes = texts.with_row_index("name").filter(is_node)
-        nodes = Redactor(study.results)(nodes.select("name", *DOCUMENT_GROUPS.columns))
-        labelled = nodes.lazy().with_columns(label="url")
-        write_network(study.results / "graphs", DOCUMENT_PAIRS.name, labelled, arcs.scan())
+        with study.spilled(_nodes(study, pl.Series(is_node).arg_true())) as nodes:
+            write_network(study.results / "graphs", DOCUMENT_PAIRS.name, nodes.scan(), arcs.scan())
+
+
+def _nodes(study: Study, ids: pl.Series) -> Iterator[pl.DataFrame]:
+    """Nodes go by number, since two URLs may be equal once their secrets are masked."""
+    redact, count = Redactor(study.results), study.partition_count(len(ids) * TEXT_BYTES)
+    for own in np.array_split(ids.to_numpy(), count):
+        texts = _texts(study, pl.Series(own)).rename({"id": "name"})
+        yield redact(texts.select("name", *DOCUMENT_GROUPS.columns)).with_columns(label="url")

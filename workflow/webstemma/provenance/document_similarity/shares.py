@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from webstemma.core.arrays.buffers import Bytes, Integers
+from webstemma.core.arrays.buffers import Bytes, Integers, bounds_of
 from webstemma.core.arrays.kernels import kernel
 from webstemma.provenance.document_similarity.frequencies import SLOT_SHIFT, Frequencies
-from webstemma.provenance.document_similarity.ngrams import HASH_BITS, TRIPLES, Ngrams
+from webstemma.provenance.document_similarity.ngrams import HASH_BITS, TRIPLES, Ngrams, NgramSets
 
 Floats = NDArray[np.float64]
 
@@ -54,6 +54,11 @@ def profile(ngrams: Ngrams, sizes: Integers, corpus: Frequencies) -> Profile:
 def shares(first: Profile, second: Profile, corpus: Frequencies) -> Shares:
     classes, weights, log_absence, mean_length = corpus
     return Shares._make(_shares(classes, weights, log_absence, mean_length, *first, *second))
+
+
+def shares_of_pairs(sets: NgramSets, pairs: Integers, corpus: Frequencies) -> Floats:
+    """Return a row of `Shares` for each row of `pairs`, which has two places among the sets."""
+    return _shares_of_pairs(*corpus, sets.ngrams, bounds_of(sets.sizes.sum(1)), sets.sizes, pairs)
 
 
 @kernel
@@ -125,3 +130,26 @@ def _shares(
     # The stock phrases of a genre count as little as half, where chance explains the shared words.
     kinship = min(kinship, (kinship + max(first, second)) / 2)
     return first, second, kinship, triples / max(ours, theirs, 1)
+
+
+@kernel
+def _shares_of_pairs(
+    classes: Bytes,
+    weights: Floats,
+    log_absence: Floats,
+    mean_length: float,
+    ngrams: Ngrams,
+    bounds: Integers,
+    sizes: Integers,
+    pairs: Integers,
+) -> Floats:
+    masses, found = np.zeros((len(sizes), TRIPLES, len(weights))), np.empty((len(pairs), 4))
+    for text in range(len(sizes)):
+        _weigh(ngrams[bounds[text] : bounds[text + 1]], classes, weights, masses[text])
+    for row in range(len(pairs)):
+        a, b = pairs[row, 0], pairs[row, 1]
+        one = ngrams[bounds[a] : bounds[a + 1]], sizes[a], masses[a]
+        other = ngrams[bounds[b] : bounds[b + 1]], sizes[b], masses[b]
+        own = _shares(classes, weights, log_absence, mean_length, *one, *other)
+        found[row, 0], found[row, 1], found[row, 2], found[row, 3] = own
+    return found

@@ -5,15 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from webstemma.core.arrays.buffers import Integers
-from webstemma.core.arrays.factorize import factorize_strings
+from webstemma.core.storage.partitions import sorted_partitions
 from webstemma.core.storage.store import Study
-from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.meaning.dates import DATED_BY_TABLE, PUBLICATION
 from webstemma.provenance.document_similarity.ngrams import NgramSets, ngram_sets
 from webstemma.provenance.matching.excluded_words import blanked_words, split_pages
 from webstemma.provenance.schemas import HISTORY
+
+TEXT_BYTES = 1500
+"""The memory allowed for the row of one text, with room for the work on it."""
 
 _NONE = -1
 
@@ -23,52 +26,50 @@ def outside(study: Study) -> Study:
     return replace(study, results=study.results / "references")
 
 
-def _pages(study: Study, name: str, is_reference: bool) -> pl.DataFrame:
-    """Return a collection's documents with their dates and their `HISTORY`, by `number`."""
-    documents = (outside(study) if is_reference else study).scan(DOCUMENTS, name)
-    pages = documents.select("snapshot", "url", "site", *PUBLICATION, is_dated=DATED_BY_TABLE)
-    history = HISTORY.empty().lazy() if is_reference else study.scan(HISTORY, name)
-    history = history.select("url", "page", "is_new", "unchanged", "old", "old_number")
-    return (
-        pages.join(history, on="url", how="left")
-        .sort("url")
-        .with_row_index("number")
-        .with_columns(
-            pl.col("page").fill_null(name + " " + pl.col("url")),
-            pl.col("unchanged").fill_null(False),
-            pl.col("is_dated") | pl.col("is_new").fill_null(True),
-        )
-        .collect()
-    )
-
-
-def numbered_documents(
-    study: Study, snapshots: list[str], references: list[str]
-) -> Iterator[pl.DataFrame]:
-    """Yield each collection's documents with the `id` of their text, and of the `previous` one.
+def text_ids(study: Study, collections: list[str]) -> Iterator[pl.DataFrame]:
+    """Yield for each collection's documents the `id` of their text, and of the `previous` one.
 
     An `unchanged` page keeps its id. Ids follow the collections, and within one the dates.
     """
-    known, count = dict[str, Integers](), 0
-    for name in [*references, *snapshots]:
-        pages = _pages(study, name, name in references)
-        previous = np.full(len(pages), _NONE)
-        for (old,), own in pages.drop_nulls("old").partition_by("old", as_dict=True).items():
-            previous[own["number"]] = known[old][own["old_number"]]
+    known, count = dict[str, NDArray[np.int32]](), 0
+    for name in collections:
+        old = pl.col("old").cast(pl.Enum(collections))
+        pages = (
+            study.scan(HISTORY, name)
+            .select("number", "unchanged", "published_at", old, "old_number")
+            .collect()
+        )
+        previous = np.full(len(pages), _NONE, np.int32)
+        for (old_name,), own in pages.drop_nulls("old").partition_by("old", as_dict=True).items():
+            previous[own["number"]] = known[old_name][own["old_number"]]
         changed = pages.filter(unchanged=False).sort("published_at", "number", nulls_last=True)
         known[name] = ids = previous.copy()
         ids[changed["number"]] = np.arange(count, count := count + len(changed))
-        yield pages.with_columns(
+        yield pages.select(
+            "unchanged",
             id=pl.Series(ids, dtype=pl.UInt32),
             previous=pl.Series(previous).replace(_NONE, None).cast(pl.UInt32),
-            is_reference=name in references,
         )
 
 
-def distinct_texts(changed: pl.DataFrame) -> pl.DataFrame:
-    """Order the `numbered_documents` that are not unchanged by id, and number their pages."""
-    texts = changed.sort("id")
-    return texts.with_columns(page=factorize_strings(texts["page"]).numbers)
+def new_texts(
+    study: Study, name: str, ids: pl.DataFrame, is_reference: bool
+) -> Iterator[pl.DataFrame]:
+    """Yield, in the order of their ids, the texts that a collection is the first to have.
+
+    `page` is a hash, which is equal for the versions of one page.
+    """
+    ids = ids.filter(unchanged=False).select("id", "previous")
+    pages = study.scan(HISTORY, name).filter(~pl.col("unchanged"))
+    texts = pl.concat([pages, ids.lazy()], how="horizontal").select(
+        *("id", "previous", "number", "snapshot", "url", "site", *PUBLICATION),
+        page=(name + " " + pl.col("url") if is_reference else pl.col("page")).hash(),
+        is_dated=DATED_BY_TABLE | pl.col("is_new"),
+        is_reference=is_reference,
+        place=pl.col("id") - pl.lit(ids["id"].min(), pl.UInt32),
+    )
+    count = study.partition_count(len(ids) * TEXT_BYTES)
+    return sorted_partitions(study, texts, "place", len(ids), count)
 
 
 def read_ngrams(study: Study, texts: pl.DataFrame) -> Iterator[tuple[Integers, NgramSets]]:

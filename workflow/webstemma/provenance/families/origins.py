@@ -32,37 +32,57 @@ _CAPTURE, _START, _END, _PARENT, _PARENT_START, _PARENT_END = range(len(_STRETCH
 _BEYOND = 1 << 62
 
 
+def _document(snapshot: str, url: str) -> pl.Expr:
+    return pl.struct(snapshot=snapshot, url=url).hash()
+
+
+_DOCUMENTS = {"child": _document("new", "child_url"), "parent": _document("old", "parent_url")}
+
+
 class _Captures:
     """Numbers all documents. One that is identical to an earlier one gets that one's number."""
 
-    def __init__(self, study: Study, snapshots: list[str]) -> None:
-        self._history = study.scan(HISTORY, *snapshots)
+    def __init__(self, study: Study, snapshots: list[str], matches: pl.LazyFrame) -> None:
+        """Only the documents of the `matches` can be looked up by their URLs."""
+        self._history = study.scan(HISTORY, *snapshots).with_row_index("capture")
         sizes = [row_count(study.scan(HISTORY, name)) for name in snapshots]
-        firsts = dict(zip(snapshots, bounds_of(np.array(sizes)).tolist(), strict=False))
-        self.numbers = np.arange(sum(sizes))
+        self._firsts = dict(zip(snapshots, bounds_of(np.array(sizes)).tolist(), strict=False))
+        self.numbers = np.arange(sum(sizes), dtype=np.uint32)
         for name in snapshots:
             same = study.scan(HISTORY, name).filter("identical")
-            old = pl.col("old").replace_strict(firsts, return_dtype=pl.Int64) + pl.col("old_number")
-            own, earlier = same.select("number", old).collect().to_numpy().astype(np.int64).T
-            self.numbers[firsts[name] + own] = self.numbers[earlier]
-        keys = self._history.select(_document("snapshot", "url")).collect().to_series()
-        self._rows = Factorization(keys)
+            own, earlier = same.select("number", self._row("old", "old_number")).collect()
+            self.numbers[self._firsts[name] + own.to_numpy()] = self.numbers[earlier]
+        wanted = pl.concat(matches.select(**_DOCUMENTS).collect().get_columns()).unique()
+        key = _document("snapshot", "url")
+        rows = (
+            self._history.filter(key.is_in(wanted.implode())).select("capture", key=key).collect()
+        )
+        self._keys, self._rows = Factorization(rows["key"]), rows["capture"].to_numpy()
 
-    def stretches(self, rows: pl.LazyFrame) -> pl.DataFrame:
-        """Return passages or kept runs in their order, with numbers in place of their documents."""
-        keys = {"child": _document("new", "child_url"), "parent": _document("old", "parent_url")}
-        found = rows.with_columns(**keys).select(_STRETCH).collect()
-        return found.with_columns(**{r: self.numbers[self._rows.find(found[r])] for r in keys})
+    def _row(self, snapshot: str, number: str) -> pl.Expr:
+        return pl.col(number) + pl.col(snapshot).replace_strict(self._firsts, return_dtype=pl.Int64)
+
+    def of_matches(self, matches: pl.LazyFrame) -> pl.DataFrame:
+        """Return the matches in their order, with numbers in place of their documents."""
+        found = matches.with_columns(**_DOCUMENTS).select(_STRETCH).collect()
+        rows = {role: self._rows[self._keys.find(found[role])] for role in _DOCUMENTS}
+        return self._numbered(found.with_columns(**rows))
+
+    def of_kept_runs(self, kept: pl.LazyFrame) -> pl.DataFrame:
+        rows = kept.with_columns(self._row("new", "child"), self._row("old", "parent"))
+        return self._numbered(rows.select(_STRETCH).collect())
+
+    def _numbered(self, rows: pl.DataFrame) -> pl.DataFrame:
+        numbers = {role: self.numbers[rows[role].to_numpy()] for role in _DOCUMENTS}
+        return rows.with_columns(**numbers).cast(pl.Int64)
 
     def named(self, captures: pl.Series) -> pl.DataFrame:
-        rows = self._history.select("number", first_snapshot="snapshot", origin_url="url")
-        rows = rows.with_row_index("capture").cast({"capture": pl.Int64})
-        found = rows.filter(pl.col("capture").is_in(captures.implode())).collect()
+        captures = captures.cast(pl.UInt32)
+        rows = self._history.filter(pl.col("capture").is_in(captures.implode()))
+        found = rows.select(
+            "capture", "number", first_snapshot="snapshot", origin_url="url"
+        ).collect()
         return found[found["capture"].search_sorted(captures)].drop("capture")
-
-
-def _document(snapshot: str, url: str) -> pl.Expr:
-    return pl.struct(snapshot=snapshot, url=url).hash()
 
 
 @inlined
@@ -153,8 +173,8 @@ def _sources(study: Study, snapshots: list[str], captures: _Captures) -> pl.Data
 
     Passages overrule overlapping kept runs.
     """
-    matches, kept = (captures.stretches(study.scan(t, *snapshots)) for t in (MATCHES, KEPT))
-    matches = matches.sort("child", "child_start")
+    kept = captures.of_kept_runs(study.scan(KEPT, *snapshots))
+    matches = captures.of_matches(study.scan(MATCHES, *snapshots)).sort("child", "child_start")
     starts, ends = (place(matches["child"], matches[edge]) for edge in ("child_start", "child_end"))
     following = np.searchsorted(ends, place(kept["child"], kept["child_start"]), side="right")
     clear = np.append(starts, _BEYOND)[following] >= place(kept["child"], kept["child_end"])
@@ -165,10 +185,10 @@ def find_families(
     study: Study, snapshots: list[str], passages: pl.LazyFrame, references: Sequence[str] = ()
 ) -> tuple[pl.Series, pl.DataFrame]:
     """Return each passage's family, and each `family` with its origin, numbered from the oldest."""
-    captures = _Captures(study, [*references, *snapshots])
+    captures = _Captures(study, [*references, *snapshots], study.scan(MATCHES, *snapshots))
     sources = _sources(study, snapshots, captures)
     bounds = bounds_of(np.bincount(sources["child"], minlength=len(captures.numbers)))
-    copied = captures.stretches(passages).select(_STRETCH[_PARENT:])
+    copied = captures.of_matches(passages).select(_STRETCH[_PARENT:])
     found = _follow_back(_matrix(copied), _matrix(sources), bounds)
     origins = pl.DataFrame(found, ["capture", "origin_start", "origin_end"], orient="row")
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from webstemma.core.arrays.factorize import Factorization
 from webstemma.core.jobs.outputs import Outputs
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
@@ -33,6 +32,9 @@ from webstemma.provenance.schemas import (
     WORD_COUNTS,
 )
 
+_OWN_ACCOUNTS = {"original": "counted_original", "boilerplate": "counted_template"}
+"""The origins of the words that are in no passage, and their columns in `WORD_COUNTS`."""
+
 
 def _spread(
     passages: pl.LazyFrame,
@@ -50,13 +52,11 @@ def _spread(
     # The values are only counted, so hashes suffice, and take a fraction of the memory.
     capture = pl.struct("snapshot", "url").hash().alias("capture")
     captures = pl.concat(side.select("family", capture).collect() for side in sides).unique()
-    known = Factorization(captures["capture"])
+    is_member = capture.is_in(captures["capture"].implode())
 
     def members(table: Table, names: list[str], *columns: pl.Expr) -> pl.LazyFrame:
-        read = {name for column in (capture, *columns) for name in column.meta.root_names()}
-        chunks = study.chunks(table, *names, columns=[*read])
-        hashed = (rows.select(capture, *(column.hash() for column in columns)) for rows in chunks)
-        return pl.concat(rows.filter(known.find(rows["capture"]) >= 0) for rows in hashed).lazy()
+        rows = study.scan(table, *names).filter(is_member)
+        return rows.select(capture, *(column.hash() for column in columns)).collect().lazy()
 
     date = pl.when(DATED_BY_TABLE).then(pl.col("published_at").cast(pl.String))
     pages = members(
@@ -117,21 +117,25 @@ def passage_words(passages: pl.LazyFrame) -> pl.LazyFrame:
 
 def _added_words(counts: pl.LazyFrame, passages: pl.LazyFrame) -> pl.LazyFrame:
     own = pl.concat(
-        counts.select("snapshot", "url", "site", origin=pl.lit(origin), words=f"counted_{account}")
-        for origin, account in (("original", "original"), ("boilerplate", "template"))
+        counts.select("snapshot", "url", "site", origin=pl.lit(origin), words=account)
+        for origin, account in _OWN_ACCOUNTS.items()
     )
     own = own.filter(pl.col("words") > 0).with_columns(sharing=pl.lit("own"), directed=True)
     return pl.concat([own, passage_words(passages)], how="diagonal_relaxed")
 
 
-def _provenance(counts: pl.LazyFrame, added: pl.LazyFrame) -> pl.LazyFrame:
-    by_origin = added.group_by("url").agg(
-        pl.col("words").filter(origin=name).sum().alias(name) for name in ORIGINS_OF_WORDS
+def _provenance(counts: pl.LazyFrame, passages: pl.LazyFrame) -> pl.LazyFrame:
+    words = pl.col("words").cast(pl.Int64)
+    by_origin = (
+        passage_words(passages)
+        .group_by("url")
+        .agg((words * (pl.col("origin") == name)).sum().alias(name) for name in ORIGINS_OF_WORDS)
     )
     return (
-        counts.select("snapshot", "url", "site", "owner", kept="counted_kept")
-        .join(by_origin, on="url", how="left", maintain_order="left")
-        .with_columns(pl.col(ORIGINS_OF_WORDS).fill_null(0))
+        counts.drop("original")
+        .join(by_origin.collect().lazy(), on="url", how="left", maintain_order="left")
+        .with_columns(pl.col(ORIGINS_OF_WORDS).fill_null(0), kept="counted_kept")
+        .with_columns(pl.col(origin) + pl.col(own) for origin, own in _OWN_ACCOUNTS.items())
         .with_columns(words=pl.sum_horizontal("kept", *ORIGINS_OF_WORDS))
     )
 
@@ -156,9 +160,9 @@ def write_passages(
     with study.writer(ADDED_WORDS) as writer:
         for name in snapshots:
             counts = study.scan(WORD_COUNTS, name)
-            writer.add(added := _added_words(counts, labelled.filter(new=name)))
+            writer.add(_added_words(counts, labelled.filter(new=name)))
             study.write(PASSAGES, name, passages.filter(new=name))
-            study.write(PROVENANCE, name, _provenance(counts, added))
+            study.write(PROVENANCE, name, _provenance(counts, labelled.filter(new=name)))
     study.write(ORIGINS, WHOLE, _spread(passages, origins, study, snapshots, references))
 
 

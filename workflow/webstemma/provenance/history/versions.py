@@ -9,7 +9,7 @@ from webstemma.core.storage.partitions import partitions, sorted_partitions
 from webstemma.core.storage.store import Study, row_count
 from webstemma.corpus.documents import numbered_texts, text_batches
 from webstemma.corpus.identity.page_keys import common_key, key_of_page
-from webstemma.corpus.schemas import DOCUMENTS
+from webstemma.corpus.schemas import DOCUMENT_KEYS, DOCUMENTS
 from webstemma.corpus.settings import Identity
 from webstemma.meaning.owned_pages import among, identified, live_pages
 from webstemma.provenance.history.kept import kept_runs
@@ -22,20 +22,20 @@ _IS_CHANGED = pl.col("old").is_not_null() & ~pl.col("identical")
 
 
 def _documents(study: Study, snapshot: str, identity: Identity, own: pl.Expr) -> pl.DataFrame:
-    documents = study.scan(DOCUMENTS, snapshot)
-    numbers = documents.select("url").sort("url").with_row_index("number")
+    numbers = study.scan(DOCUMENT_KEYS, snapshot).select("number").collect().to_series()
     pages = (
-        documents.with_columns(**identified(identity))
+        study.scan(DOCUMENTS, snapshot)
+        .with_row_index("row")
         .filter(own)
+        .with_columns(**identified(identity))
         .select(
-            *("snapshot", "url", "site", "content_hash", "instance", "published_at"),
+            *("row", "snapshot", "url", "site", "content_hash", "instance", "published_at"),
             *("published_precision", "dated_by", "key", "ambiguous"),
             layout=pl.struct("text_bytes", "navigation").hash(),
         )
         .collect()
-        .rechunk()
     )
-    return numbers.join(pages.lazy(), on="url", maintain_order="left").collect()
+    return pages.drop("row").with_columns(numbers.gather(pages["row"])).sort("number")
 
 
 def _with_earlier_versions(
@@ -48,7 +48,8 @@ def _with_earlier_versions(
     waiting, found = _documents(study, snapshot, identity, own), []
     # A page is not new if an earlier crawl saw it, even if no archive holds its text.
     before = live_pages(study, earlier, identity).filter(own) if earlier else None
-    known = waiting.clear() if before is None else among(waiting.lazy(), before).collect()
+    known = waiting.lazy().clear() if before is None else among(waiting.lazy(), before)
+    numbers = known.select("number").collect().to_series()
     for name in reversed(earlier):
         if waiting.is_empty():
             break
@@ -65,7 +66,7 @@ def _with_earlier_versions(
     return pages.with_columns(
         page="key",
         old="old_snapshot",
-        is_new=~pl.col("number").is_in(known["number"].implode()),
+        is_new=~pl.col("number").is_in(numbers.implode()),
         unchanged=unchanged,
         identical=unchanged & pl.col("layout").eq_missing(pl.col("old_layout")),
     )
@@ -91,7 +92,8 @@ def pair_versions(
     shard: Shard, snapshot: str, earlier: list[str], identity: Identity
 ) -> PairedPages:
     """Find the latest earlier version of each page."""
-    study, page, paired = shard.study, key_of_page(), PairedPages(shard)
+    study, paired = shard.study, PairedPages(shard)
+    page = pl.col("url") if identity.urls == "exact" else key_of_page()
     most = max(row_count(study.scan(DOCUMENTS, name)) for name in [snapshot, *earlier[-1:]])
     count = study.partition_count(2 * most * _PAGE_BYTES // shard.count)
     for piece in range(count):
@@ -104,8 +106,15 @@ def pair_versions(
 def read_changed_texts(shard: Shard, paired: PairedPages, snapshot: str) -> ChangedTexts:
     """Bring together the two texts of each page that has changed."""
     read = ChangedTexts(shard)
-    owner, columns = shard.owner("number"), ("url", "number", "^old.*$")
-    pages = paired.pages.all().scan().filter(_IS_CHANGED).select(columns).collect()
+    changed = paired.pages.all().scan().filter(_IS_CHANGED).select("url", "number", "^old.*$")
+    count = shard.study.partition_count(row_count(changed) * _PAGE_BYTES)
+    for pages in sorted_partitions(shard.study, changed, "number", paired.pages.all().rows, count):
+        _send_texts(shard, snapshot, pages, read)
+    return read
+
+
+def _send_texts(shard: Shard, snapshot: str, pages: pl.DataFrame, read: ChangedTexts) -> None:
+    owner = shard.owner("number")
     for chunk in numbered_texts(shard.reader, snapshot, pages):
         read.new.send(chunk["number", "text"], owner)
     for (old,), own in pages.partition_by("old", as_dict=True).items():
@@ -115,7 +124,6 @@ def read_changed_texts(shard: Shard, paired: PairedPages, snapshot: str) -> Chan
             texts = chunk.select(old_number="number", old_text="text")
             texts = own["number", "old_number"].join(texts, on="old_number").drop("old_number")
             read.old.send(texts, owner)
-    return read
 
 
 def find_kept_text(shard: Shard, paired: PairedPages, read: ChangedTexts) -> KeptText:
@@ -135,12 +143,12 @@ def find_kept_text(shard: Shard, paired: PairedPages, read: ChangedTexts) -> Kep
             parent="old_number",
             child="number",
         )
-        .collect()
     )
-    count = shard.study.partition_count(3 * (new.bytes + old.bytes))
+    count = shard.study.partition_count(3 * (new.bytes + old.bytes) + new.rows * _PAGE_BYTES)
     sides = (partitions(shard.study, side.scan(), "number", count) for side in (new, old))
-    for news, olds in zip(*sides, strict=True):
-        texts = pairs.join(news.join(olds, on="number"), left_on="child", right_on="number")
+    pieces = partitions(shard.study, pairs, "child", count)
+    for own, news, olds in zip(pieces, *sides, strict=True):
+        texts = own.join(news.join(olds, on="number"), left_on="child", right_on="number")
         for versions in text_batches(texts.sort("child")):
             kept.writer(KEPT).gather(kept_runs(versions))
     return kept

@@ -7,6 +7,7 @@ import polars as pl
 
 from webstemma.core.settings import Bootstrap
 from webstemma.core.statistics.shares import percent
+from webstemma.core.storage.store import row_count
 from webstemma.provenance.results.accounts import Accounts
 from webstemma.provenance.results.label_rates import LabelRates
 from webstemma.provenance.results.shares import SHARE_COLUMNS, share
@@ -35,6 +36,7 @@ SHARES = {name: (_ORIGIN == "reuse") & _SHARING.is_in(ways) for name, ways in _R
 """Which rows of `ADDED_WORDS` each share counts."""
 
 _TYPICAL = (TAKEN, BETWEEN, WITHIN, "original")
+_PAGE_BYTES = 300
 
 
 def words_where(chosen: pl.Expr) -> pl.Expr:
@@ -107,13 +109,16 @@ def origin_shares(accounts: Accounts, sums: pl.DataFrame, settings: Bootstrap) -
 def typical_pages(accounts: Accounts) -> pl.DataFrame:
     """Give each page that added words the same weight, where the totals weigh it by its length."""
     keys = pl.Enum([period.keys[0] for period in accounts.periods])
-    pages = (
-        accounts.rows()
-        .group_by(pl.col("period").cast(keys), page=pl.struct("snapshot", "url").hash())
+    rows, page = accounts.rows(), pl.struct("snapshot", "url").hash()
+    count = accounts.study.partition_count(row_count(rows) * _PAGE_BYTES)
+    pages = pl.concat(
+        rows.filter(page % count == piece if count > 1 else True)
+        .group_by(pl.col("period").cast(keys), page=page)
         .agg(_WORDS.sum(), *((_WORDS * SHARES[name]).sum().alias(name) for name in _TYPICAL))
         .filter(_WORDS > 0)
         .select("period", pl.col(_TYPICAL) * 100 / _WORDS)
-        .collect(engine="streaming")
+        .collect()
+        for piece in range(count)
     )
     return pl.concat(
         pages.filter(pl.col("period").is_in(period.keys)).select(
