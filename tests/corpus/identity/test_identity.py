@@ -1,5 +1,7 @@
 """One page is one page however its URL is spelled, and a page that only redirects is none."""
 
+import random
+
 import polars as pl
 import pytest
 
@@ -10,7 +12,7 @@ from tests.survey.surveying import links, surveyed
 from tests.temporal.archives import ask, model
 from webstemma.core import urls
 from webstemma.corpus.html.parsing import read_page
-from webstemma.corpus.identity.redirects import RedirectResolver
+from webstemma.corpus.identity.redirects import RedirectResolver, resolved
 from webstemma.corpus.schemas import CAPTURES, DOCUMENTS, LEDGER
 from webstemma.corpus.settings import Identity
 from webstemma.genealogy.schemas import RELATIONS
@@ -82,6 +84,30 @@ def test_a_link_finds_its_page_under_any_spelling(tmp_path):
     resolver = RedirectResolver(study.scan(CAPTURES, "1"), Identity())
     found = resolver(pl.Series(urls.resolve(linked) for linked, _ in SAME))
     assert found["document"].to_list() == [held for _, held in SAME]
+
+
+@pytest.mark.parametrize("rule", ["canonical", "exact"])
+def test_a_few_addresses_lead_where_they_do_among_all_captures(tmp_path, rule):
+    rng, identity = random.Random(1), Identity(urls=rule)
+    spellings = [
+        f"{scheme}://a.example/{n}{end}"
+        for scheme in ("http", "https")
+        for n in range(12)
+        for end in ("", "/")
+    ]
+    crawl = {url: page(prose(rng.randrange(2))) for url in rng.sample(spellings, 36)}
+    captures = build_corpus(tmp_path, {"1": crawl}, urls=rule).scan(CAPTURES, "1").collect()
+    targets = pl.Series(rng.choice([None, rng.choice(spellings)]) for _ in crawl)
+    captures = captures.with_columns(
+        redirect=targets,
+        outcome=pl.when(targets.is_null()).then("outcome").otherwise(pl.lit("redirect")),
+    ).lazy()
+    expected = RedirectResolver(captures, identity)(addresses := pl.Series(spellings))
+    found = pl.concat(
+        resolved(captures, addresses[n : n + 1], identity) for n in range(len(addresses))
+    )
+    assert found.equals(expected)
+    assert expected["document"].n_unique() > 5
 
 
 @pytest.mark.parametrize(("first", "second"), [SAME[0], SAME[0][::-1], SAME[2], SAME[5][::-1]])

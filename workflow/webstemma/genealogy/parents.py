@@ -9,6 +9,7 @@ only those already seen are looked up in them.
 import functools
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,8 @@ from webstemma.core.storage.store import Study, gathered
 from webstemma.genealogy.settings import Method
 
 _PARTITIONS_A_MERGE = 64
+_FEW_SHINGLES = 200_000
+"""A table of so many fits the processor's cache."""
 _Terms = tuple[pl.DataFrame, pl.DataFrame]
 
 
@@ -50,12 +53,18 @@ class Overlap(NamedTuple):
 def overlap(study: Study, old: Shingles, new: Shingles) -> Overlap:
     old_sizes: list[pl.DataFrame] = []
     new_sizes: list[pl.DataFrame] = []
-    count = partition_count(study, max(old.most_rows, new.most_rows))
-    sides = (
-        partitions(study, _counted(side.frames, sizes), "shingle", count)
-        for side, sizes in ((old, old_sizes), (new, new_sizes))
-    )
-    postings, weights = _merged(_reduce(*partition) for partition in zip(*sides, strict=True))
+    olds, most_rows = _counted(old.frames, old_sizes), old.most_rows
+    with ExitStack() as stack:
+        news = stack.enter_context(study.spilled(_counted(new.frames, new_sizes)))
+        # In a series few pages are new, and most old shingles can be dropped as they are read.
+        if news.rows <= _FEW_SHINGLES:
+            wanted = Factorization(news.collect()["shingle"])
+            held = (own.filter(wanted.find(own["shingle"]) >= 0) for own in olds)
+            olds = iter(spill := stack.enter_context(study.spilled(held)))
+            most_rows = spill.rows
+        count = partition_count(study, max(most_rows, news.rows))
+        sides = (partitions(study, frames, "shingle", count) for frames in (olds, news))
+        postings, weights = _merged(_reduce(*partition) for partition in zip(*sides, strict=True))
     return Overlap(postings, weights, _total(old_sizes), _total(new_sizes))
 
 
