@@ -7,12 +7,12 @@ from dataclasses import replace
 import pytest
 from polars.testing import assert_frame_equal
 
-from tests.support import build_corpus
-from tests.survey.surveying import links
+from tests.support import build_corpus, page, prose
+from tests.survey.surveying import links, surveyed
 from webstemma.corpus.settings import Identity
 from webstemma.survey.comparing.comparisons import write_comparisons
 from webstemma.survey.measuring.measures import write_survey
-from webstemma.survey.schemas import COMPARED, SURVEYED, TRENDS, TURNOVER, WORDS
+from webstemma.survey.schemas import COMPARED, SURVEYED, TERMS, TRENDS, TURNOVER, WORDS
 from webstemma.survey.settings import Featuring, Topics
 
 # With these low thresholds, words often become templates and banners, and cease to be.
@@ -70,3 +70,10 @@ def test_a_series_equals_its_snapshots_surveyed_afresh(tmp_path, monkeypatch, se
 
     assert study.scan(TURNOVER).collect()["earlier"].list.len().eq(0).sum() == 2
     assert "still.test" not in study.scan(WORDS, names[1]).collect()["site"]
+
+
+def test_a_removed_page_takes_along_the_terms_that_it_wrote_as_symbols(tmp_path):
+    pages = {f"http://a.test/{n}": '<html lang="ja">' + page(prose(n), "東京") for n in range(5)}
+    unit = {"http://a.test/unit": '<html lang="ja">' + page("5 ㌢ です")}
+    study = surveyed(tmp_path, {"old": pages | unit, "new": pages})
+    assert study.scan(TERMS).filter(form="センチ").collect()["count"].sum() == 0

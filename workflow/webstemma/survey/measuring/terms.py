@@ -43,12 +43,10 @@ def unspaced_terms(pages: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     has no such marks, and most of its words have two characters, so a term is each such pair.
     """
     text, form = pl.col("text"), pl.col("form")
-    # The distinct words show which groups use such scripts, far more quickly than their texts do.
-    found = words.filter(form >= "\u0e00", pl.col("pages") > 0).filter(form.str.contains(_UNSPACED))
-    if found.is_empty():
-        return words.clear()
-    pages = pages.filter(pl.col("group").is_in(found["group"].implode()))
+    # Each page decides for itself, since it may later be subtracted apart from the other pages.
     pages = pages.filter(_beyond_ascii(pages["text"]).str.contains(_UNSPACED))
+    if pages.is_empty():
+        return words.clear()
     has_kana = text.str.count_matches(r"\p{Hiragana}") * 20 > text.str.count_matches(r"\p{Han}")
     runs = (
         pages.select("group", text=_beyond_ascii(content(pages["text"], pages["navigation"])))
