@@ -53,12 +53,6 @@ def own_payloads(wildcards):
     return payloads([wildcards.snapshot], wildcards.get("results", "results"))
 
 
-@implied
-def payloads_with_base(wildcards):
-    """For a rule that has `from_base`, and reads the payloads of removed pages too."""
-    return payloads([*earlier(wildcards)[-1:], wildcards.snapshot])
-
-
 rule intake:
     input:
         parts(CAPTURES),

@@ -85,17 +85,13 @@ class Difference:
 
     def added_payloads(self, shard: Shard, columns: list[str]) -> Iterator[pl.DataFrame]:
         """Yield the shard's share of the added pages' captures, as `with_payloads` does."""
-        captures = _captures(self._study, self.snapshot)
+        captures = document_captures(self._study, self.snapshot).select(
+            "snapshot", "url", "site", "address", "^payload.*$"
+        )
         if self.base is not None:
-            captures = captures.filter(self._has_url(self.snapshot, self.added))
+            added = self._keys(self.snapshot, "url_key").filter(self.added)
+            captures = captures.filter(stable_hash(pl.col("url")).is_in(added.implode()))
         return with_payloads(self._study, own_captures(shard, captures), columns)
-
-    def removed_payloads(self, shard: Shard, columns: list[str]) -> Iterator[pl.DataFrame]:
-        """Yield the same for the removed pages, from the base's captures and payloads."""
-        if self.base is not None:
-            captures = _captures(self._study, self.base)
-            captures = captures.filter(self._has_url(self.base, self.removed))
-            yield from with_payloads(self._study, own_captures(shard, captures), columns)
 
     def carried(self, shard: Shard, table: Table) -> Iterator[pl.DataFrame]:
         """Yield the base's rows of the documents that stay, from a table that has their `url`."""
@@ -107,15 +103,6 @@ class Difference:
                 stays = removed.find(runs.select(stable_hash(pl.col("value"))).to_series()) < 0
                 rows = chunk.filter(stays.repeat(runs["len"]))
                 yield rows.with_columns(snapshot=pl.lit(self.snapshot))
-
-    def _has_url(self, snapshot: str, rows: Mask) -> pl.Expr:
-        wanted = self._keys(snapshot, "url_key").filter(rows)
-        return stable_hash(pl.col("url")).is_in(wanted.implode())
-
-
-def _captures(study: Study, snapshot: str) -> pl.LazyFrame:
-    columns = ("snapshot", "url", "site", "address", "^payload.*$")
-    return document_captures(study, snapshot).select(columns)
 
 
 def selected_documents(
