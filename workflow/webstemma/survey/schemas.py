@@ -75,6 +75,7 @@ A snapshot's counts in `WORDS`, `FRINGES` and `TERMS` are the sums of its own ro
 row may be negative. `turnover` sums the shares of pages that came or went in that time.
 """
 MOST_EARLIER = 31
+"""A snapshot that would have more `earlier` ones is counted afresh, so a job reads few parts."""
 
 GROUPS = Table(
     "survey_groups",
