@@ -125,7 +125,9 @@ def _template(site: int, bare: bool) -> dict[str, str]:
 def _own_text(web: Web, page: int) -> list[str]:
     """A copy adds no more than it takes, so that it is well over the threshold."""
     if web.shape.bare:
-        return [_phrases()[number % PHRASES] for number in _draws(24, 0, page)]
+        # A copy adds less here, since so few shingles could miss the threshold by chance.
+        count = 24 if web.parent[page] < 0 else 12
+        return [_phrases()[number % PHRASES] for number in _draws(count, 0, page)]
     parent, own = int(web.parent[page]), text(0, page)
     if web.shape.documents >= SHORT_PAGES_FROM:
         own = own[: max(40, len(own) // 3)]
