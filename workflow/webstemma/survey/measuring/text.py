@@ -39,6 +39,8 @@ _LEAST_KEPT = 0.7
 """A changed page is counted twice, so with fewer pages kept it is quicker to count all afresh."""
 _MOST_TURNOVER = 2
 """Beyond this turnover, words are counted afresh, so that stored changes do not pile up."""
+_FRINGE_BYTES = 3000
+"""A fringe takes 256 bytes, and the search for banners holds about ten copies of it."""
 
 _COLUMNS = ["site", "language", "text", "navigation"]
 _GROUP_SUMS = ["documents", "size", "sentences", "content", "letters"]
@@ -192,14 +194,14 @@ def _update_words(
     study, named = shard.study, pl.lit(snapshot).alias("snapshot")
 
     def beside_base(
-        table: Table, sent: Rows, key: str | pl.Expr
+        table: Table, sent: Rows, key: str | pl.Expr, row_bytes: int
     ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
         """Yield partitions of the base's rows for these sites, each with the changes to it."""
         changes, old = sent.of(shard), table.empty().lazy()
         if earlier:
             routed = counts.of_base[table.name].of(shard)
             old = routed.scan() if routed.files else study.scan(table, *earlier)
-        count = study.partition_count((row_count(old) + changes.rows) * ROW_BYTES)
+        count = study.partition_count((row_count(old) + changes.rows) * row_bytes)
         # Most of the base's rows are only summed, so they need no partitions that fit the cache.
         count = max(count, partition_count(study, changes.rows))
         old = old.drop("snapshot", "site", strict=False)
@@ -208,7 +210,8 @@ def _update_words(
         return zip(olds, news, strict=True)
 
     banners: tuple[list[pl.DataFrame], ...] = [], []
-    for before, change in beside_base(FRINGES, counts.fringes, pl.col("words").arr.first()):
+    outermost = pl.col("words").arr.first()
+    for before, change in beside_base(FRINGES, counts.fringes, outermost, _FRINGE_BYTES):
         keys = ["group", "is_end", "words"]
         before, change = (net(rows, keys, ["pages"]) for rows in (before, change))
         measured.writer(FRINGES).gather(change)
@@ -221,7 +224,7 @@ def _update_words(
     )
 
     spectrum, sites = Sums(["site", "count"]), pl.concat(groups).unique("group")["group", "site"]
-    for before, change in beside_base(WORDS, counts.words, "word"):
+    for before, change in beside_base(WORDS, counts.words, "word", ROW_BYTES):
         words = SiteWords(
             before, net(change, ["group", "word", "times"], ["pages", "count"]), sites
         )
