@@ -13,14 +13,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from multiprocessing import Pool
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from fastwarc.warc import ArchiveIterator, WarcRecordType
 from trafilatura import extract
 from xxhash import xxh3_64_intdigest as digest
 
-SETTINGS = {
+SETTINGS: dict[str, dict[str, Any]] = {
     "default": {},
     # These are the three settings that trafilatura's manual advises for speed.
     "fast": {"fast": True, "include_comments": False, "include_tables": False},
