@@ -12,7 +12,7 @@ from scipy.stats import binomtest
 from tests.graph import oracle
 from tests.support import build_corpus, page, prose, table, webstemma
 from webstemma.core.settings import FigureStyle
-from webstemma.corpus.schemas import CAPTURES, DOCUMENTS, LINKS
+from webstemma.corpus.schemas import CAPTURES, DOCUMENT_KEYS, DOCUMENTS, LINKS
 from webstemma.corpus.settings import Identity
 from webstemma.genealogy.clusters import write_clusters
 from webstemma.genealogy.components import write_components
@@ -31,7 +31,7 @@ def linking(*targets, text="Short."):
 
 def solved(folder, web):
     study = build_corpus(folder, {"now": web or {"http://a.org/": linking()}})
-    for emptied in [] if web else (CAPTURES, DOCUMENTS, LINKS):
+    for emptied in [] if web else (CAPTURES, DOCUMENTS, DOCUMENT_KEYS, LINKS):
         study.write(emptied, "now", [])
     page_graph.rank_and_split(study, "now", Identity(), 0.85)
     page_graph.merge(study, "now", 2000)

@@ -193,9 +193,9 @@ RESOURCES = {"mem_mb": memory(), "runtime": runtime()}
 
 
 def by_size(wildcards):
-    """The threads of a job. On one machine, the snapshots' jobs run side by side and share it."""
+    """The threads of a job. One machine is shared by each snapshot's job and one of another stage."""
     shared = WORKFLOW.is_main_process and WORKFLOW.is_local
-    most = (WORKFLOW.cores or 8) // len(STUDY.names) if shared else 8
+    most = (WORKFLOW.cores or 8) // (len(STUDY.names) + 1) if shared else 8
     return max(1, min(8, most, 1 + int(PLAN.archive_mb(dict(wildcards.items()))) // 50))
 
 
