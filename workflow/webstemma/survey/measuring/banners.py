@@ -1,38 +1,49 @@
 """Find banners: words that open or close many of a site's pages, without the markup of a menu."""
 
-import functools
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
-from webstemma.core.arrays.factorize import Factorization, pair_keys
+from webstemma.core.arrays.factorize import Factorization, pair_keys, sum_by
+from webstemma.core.hashing import mixed
+from webstemma.survey.schemas import FRINGE_WORDS
 from webstemma.survey.settings import Topics
 
 
-def banner_words(fringes: pl.DataFrame, groups: pl.DataFrame, topics: Topics) -> pl.DataFrame:
+def banner_words(
+    fringes: Sequence[pl.DataFrame], groups: pl.DataFrame, topics: Topics
+) -> pl.DataFrame:
     """Count how often each `group` of pages has each `word` in a banner, as `in_banners`.
 
-    `fringes` has rows of `FRINGES`, among them all that have the same outermost word. `groups` has
-    each group's site.
+    `fringes` has rows of `FRINGES`, among them all that have the same outermost word. Their `pages`
+    may be negative, to cancel other rows. `groups` has each group's site. The words are taken one
+    place at a time and never copied whole, since all pages of a large site may begin alike.
     """
-    known = Factorization(groups["group"])
-    sites = groups["site"].rank("dense").to_numpy()[known.find(fringes["group"])]
-    pages, words = fringes["pages"].to_numpy(), fringes["words"].to_numpy()
-    place = 2 * sites.astype(np.uint64) + fringes["is_end"].to_numpy()
-    # Only fringes that enough pages begin alike can be banners, and most are not.
-    starts = Factorization(functools.reduce(pair_keys, words.T[: topics.banner_words], place))
-    is_common = starts.sums(pages)[starts.numbers] >= topics.banner_pages
-    chosen = np.flatnonzero(is_common).repeat(pages[is_common])
-    rows = np.column_stack([place[chosen], words[chosen]])
-    # In sorted rows, a prefix that the two ends of a stretch share is shared by all rows between.
-    order = np.argsort(np.ascontiguousarray(rows).view(f"S{8 * rows.shape[1]}").ravel())
-    rows, span = rows[order], topics.banner_pages - 1
-    shared = np.logical_and.accumulate(rows[span:] == rows[:-span], axis=1)[:, 1:]
-    shared &= rows[span:, 1:] != 0
-    shared &= shared[:, [topics.banner_words - 1]]
-    is_banner = np.zeros_like(rows[:, 1:], bool)
-    for start in range(topics.banner_pages):
-        is_banner[start : start + len(shared)] |= shared
-    keys = np.repeat(fringes["group"].to_numpy()[chosen[order]], is_banner.sum(axis=1))
-    found = pl.DataFrame({"group": keys, "word": rows[:, 1:][is_banner]})
-    return found.group_by("group", "word").agg(in_banners=pl.len().cast(pl.Int64))
+    narrow = (own.select("group", "is_end", "pages") for own in fringes)
+    keys, ends, pages = pl.concat(narrow, how="vertical_relaxed", rechunk=True)
+    words = [own["words"].to_numpy() for own in fringes]
+    sites = np.append(groups["site"].rank("dense"), 0)[Factorization(groups["group"]).find(keys)]
+    rows, prefixes = np.arange(len(keys)), mixed(pair_keys(sites, ends))
+
+    def word_at(place: int) -> pl.Series:
+        return pl.Series("word", np.concatenate([own[:, place] for own in words])[rows])
+
+    def counted(place: int) -> pl.DataFrame:
+        found = pl.DataFrame([keys[rows], word_at(place), pages[rows].alias("in_banners")])
+        return sum_by(found, ["group", "word"], ["in_banners"])
+
+    found = []
+    for place in range(FRINGE_WORDS):
+        word = word_at(place).to_numpy()
+        alike = Factorization(prefixes := mixed(pair_keys(prefixes, word)))
+        is_common = (alike.sums(pages[rows])[alike.numbers] >= topics.banner_pages) & (word != 0)
+        rows, prefixes = rows[is_common], prefixes[is_common]
+        # The first words of a fringe count only once there are enough of them to make a banner.
+        if place + 1 >= topics.banner_words:
+            found += map(counted, range(place + 1) if not found else [place])
+            if not len(rows):
+                break
+    return sum_by(pl.concat(found), ["group", "word"], ["in_banners"]).filter(
+        pl.col("in_banners") != 0
+    )

@@ -39,8 +39,8 @@ _LEAST_KEPT = 0.7
 """A changed page is counted twice, so with fewer pages kept it is quicker to count all afresh."""
 _MOST_TURNOVER = 2
 """Beyond this turnover, words are counted afresh, so that stored changes do not pile up."""
-_FRINGE_BYTES = 3000
-"""A fringe takes 256 bytes, and the search for banners holds about ten copies of it."""
+_FRINGE_BYTES = 1500
+"""A fringe takes 256 bytes, and reading and summing it makes several copies."""
 
 _COLUMNS = ["site", "language", "text", "navigation"]
 _GROUP_SUMS = ["documents", "size", "sentences", "content", "letters"]
@@ -212,11 +212,9 @@ def _update_words(
     banners: tuple[list[pl.DataFrame], ...] = [], []
     outermost = pl.col("words").arr.first()
     for before, change in beside_base(FRINGES, counts.fringes, outermost, _FRINGE_BYTES):
-        keys = ["group", "is_end", "words"]
-        before, change = (net(rows, keys, ["pages"]) for rows in (before, change))
+        change = net(change, ["group", "is_end", "words"], ["pages"])
         measured.writer(FRINGES).gather(change)
-        after = net(pl.concat([before, change]), keys, ["pages"])
-        for found, fringes, own in zip(banners, (before, after), groups, strict=True):
+        for found, fringes, own in zip(banners, ([before], [before, change]), groups, strict=True):
             found.append(banner_words(fringes, own, topics))
     old, new = (
         Setting(own, pl.concat(found).group_by("group", "word").sum(), topics)
