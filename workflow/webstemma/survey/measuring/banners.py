@@ -33,7 +33,7 @@ def banner_words(
         found = pl.DataFrame([keys[rows], word_at(place), pages[rows].alias("in_banners")])
         return sum_by(found, ["group", "word"], ["in_banners"])
 
-    found = []
+    found: list[pl.DataFrame] = []
     for place in range(FRINGE_WORDS):
         word = word_at(place).to_numpy()
         alike = Factorization(prefixes := mixed(pair_keys(prefixes, word)))
