@@ -18,6 +18,7 @@ from webstemma.core.arrays.factorize import Factorization
 from webstemma.core.hashing import stable_hash
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.schemas import Table
+from webstemma.core.storage.selection import scan_rows
 from webstemma.core.storage.store import Study
 from webstemma.corpus.intake.outcomes import document_captures
 from webstemma.corpus.payloads import own_captures, with_payloads
@@ -115,10 +116,7 @@ def selected_documents(
         paths[own["file"][0]]: own for own in keys.filter(rows).partition_by("file")
     }
     for file in study.share(list(by_file)):
-        # Filtering by row number lets Polars skip the row groups that have no wanted document.
-        documents = pl.scan_parquet(file, glob=False, row_index_name="row").filter(
-            pl.col("row").is_in(by_file[file]["row"].implode())
-        )
+        documents = scan_rows(file, by_file[file]["row"])
         stored = documents.select("row", *(name for name in columns if name != "number")).collect()
         yield stored.with_columns(by_file[file]["number"]).select(columns)
 

@@ -11,6 +11,7 @@ from webstemma.core.hashing import stable_hash
 from webstemma.core.jobs.outputs import Outputs, Rows
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
+from webstemma.core.storage.selection import scan_rows
 from webstemma.core.storage.store import Study
 from webstemma.core.text.spans import content, on_one_line
 from webstemma.corpus.difference import documents_by_number
@@ -125,11 +126,9 @@ def numbered_texts(study: Study, snapshot: str, numbers: pl.DataFrame) -> Iterat
     """
     known = factorize_strings(numbers["url"])
     for file in study.share(study.files(DOCUMENTS, snapshot)) if len(numbers) else ():
-        documents = pl.scan_parquet(file, glob=False, row_index_name="row")
-        found = known.find(documents.select("url").collect()["url"].hash())
+        found = known.find(pl.read_parquet(file, columns=["url"], glob=False)["url"].hash())
         if len(rows := np.flatnonzero(found >= 0)):
-            # Filtering by row number lets Polars skip the row groups that have no wanted document.
-            wanted = pl.col("row").is_in(pl.Series(rows, dtype=pl.UInt32).implode())
+            documents = scan_rows(file, pl.Series(rows, dtype=pl.UInt32))
             own = numbers["number"].gather(known.firsts[found[rows]])
-            texts = documents.filter(wanted).select(on_one_line(pl.col("text")), "navigation")
+            texts = documents.select(on_one_line(pl.col("text")), "navigation")
             yield texts.collect().with_columns(own)

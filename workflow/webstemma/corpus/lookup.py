@@ -6,6 +6,7 @@ from functools import cached_property
 import polars as pl
 
 from webstemma.core.output.masking import masked_column
+from webstemma.core.storage.selection import scan_rows
 from webstemma.core.storage.store import REFERENCES, Study
 from webstemma.core.storage.stored_tables import with_all_columns
 from webstemma.corpus.schemas import DOCUMENTS
@@ -58,9 +59,7 @@ class Lookup:
             yield pages.join(found.collect(), on=PAGE)
 
     def _rows(self, file: int, rows: pl.Series, columns: Iterable[str]) -> pl.LazyFrame:
-        """Filtering by row number lets Polars skip the row groups that have none of the rows."""
-        scan = pl.scan_parquet(self.files[file], glob=False, row_index_name="row")
-        wanted = scan.filter(pl.col("row").is_in(rows.implode()))
+        wanted = scan_rows(self.files[file], rows)
         return with_all_columns(wanted, DOCUMENTS).select(*PAGE, *columns)
 
     def quoted(self, passages: pl.DataFrame) -> pl.DataFrame:

@@ -1,6 +1,17 @@
 """Fetch a few rows of a large table, in memory that does not grow with the table."""
 
+from pathlib import Path
+
 import polars as pl
+
+
+def scan_rows(file: Path, rows: pl.Series) -> pl.LazyFrame:
+    """Scan the rows of a Parquet file that have these numbers, each with its number as `row`.
+
+    Polars then skips the row groups that hold none of them.
+    """
+    scan = pl.scan_parquet(file, glob=False, row_index_name="row")
+    return scan.filter(pl.col("row").is_in(rows.implode()))
 
 
 def is_among(column: str | pl.Expr, values: pl.Series) -> pl.Expr:
