@@ -193,7 +193,7 @@ RESOURCES = {"mem_mb": memory(), "runtime": runtime()}
 
 
 def by_size(wildcards):
-    """The threads of a job. One machine is shared by each snapshot's job and one of another stage."""
+    """A job's threads. On one machine, each snapshot and one further job get equal shares of cores."""
     shared = WORKFLOW.is_main_process and WORKFLOW.is_local
     most = (WORKFLOW.cores or 8) // (len(STUDY.names) + 1) if shared else 8
     return max(1, min(8, most, 1 + int(PLAN.archive_mb(dict(wildcards.items()))) // 50))

@@ -14,7 +14,10 @@ NOTICE = "Compiling some code for this machine, which slows this run. Later runs
 
 
 class CompilerWatch:
-    """Waits for the first job that compiles a kernel, which then creates the file `sign`."""
+    """Tells the user once that the run is compiling code, and puts any spare core to that work.
+
+    A job creates the file `sign` when it starts to compile a kernel, and this class watches for it.
+    """
 
     def __init__(self, sign: Path, say: Callable[[str], None], has_spare_core: bool) -> None:
         self._sign, self._say, self._has_spare_core = sign, say, has_spare_core

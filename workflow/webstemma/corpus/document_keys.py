@@ -17,6 +17,7 @@ def page_keys(pages: pl.DataFrame) -> pl.DataFrame:
 
 
 def text_keys(pages: pl.DataFrame) -> Keys:
+    """Hash each page's URL, text, navigation, title and language into one key."""
     edges = pl.col("navigation").cast(pl.List(pl.String)).list.join(" ")
     around = pl.concat_str(pl.col("title", "language").fill_null("\1"), edges, separator="\0")
     text, rest = pages.select(stable_hash(pl.col("text")), stable_hash(around))

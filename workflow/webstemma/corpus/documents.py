@@ -58,6 +58,7 @@ class _Hasher:
         added = pages.select("url_key", "title", "language", "text", "navigation").filter(rows < 0)
         made = text_hashes(added, self._comparison).with_columns(text_key=text_keys(added))
         found = pl.concat([made, self._known[rows[rows >= 0]]])
+        # `found` lists the added pages first, so this restores the order of `pages`.
         places = np.argsort(np.argsort(rows >= 0, kind="stable"))
         return pages.hstack(found[places])
 

@@ -22,7 +22,8 @@ MOST_SHARDS = 128
 SAMPLED_TABLES = 5
 """The headings of so many of a snapshot's tables are read to plan the study."""
 PARSED_AFRESH = 24
-"""One snapshot in so many is parsed whole, so that later ones point into few files."""
+"""After this many snapshots, one parses all its pages again. Otherwise the unchanged pages of a
+long series would lie scattered over the files of all earlier parses."""
 
 _CACHE = Path(".snakemake/saved_pages")
 

@@ -12,7 +12,7 @@ class WrittenWords(Outputs):
 
 
 class AddedSeeds(WrittenWords):
-    """The `words` are those of the pages that changed."""
+    """The pages that added text since their last version, with their words and their seeds."""
 
     pages = Rows()
     """The pages that changed, numbered as `id` in the order of their dates."""

@@ -28,7 +28,8 @@ _FILTER_BYTES = 2
 """With this many bytes of filter for each seed, one in sixteen other seeds passes by mistake."""
 
 _Seeds = tuple[NDArray[np.uint32], NDArray[np.uint32], Keys]
-"""Each seed's text in its batch, its first word in that text, and its hash."""
+"""Three arrays with an entry for each seed: the place of its page in the batch, the position of
+its first word on that page, and its hash."""
 
 
 def seed_filter(seeds: Spill, most_bytes: int) -> Bytes:

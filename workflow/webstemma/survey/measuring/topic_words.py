@@ -49,7 +49,7 @@ class SiteWords:
         return found.filter(pl.col("count") > 0)
 
     def affected(self, old: Setting, new: Setting) -> NDArray[np.bool_]:
-        """Tell, by their numbers, which words may count differently as topics than they did."""
+        """Return a flag for each word `number`: whether its count as a topic may have changed."""
         least_pages = np.full(len(self._names), np.inf)
         sites, least = _least_affected_pages(old, new)
         least_pages[self._sites.find(sites.hash())] = least.to_numpy()
