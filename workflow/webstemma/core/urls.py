@@ -78,6 +78,11 @@ def onward_address(address: str, target: str, base: str | None = None) -> str | 
     return None if onward == address else onward
 
 
+def origin(address: pl.Expr) -> pl.Expr:
+    """The address up to the slash after its host."""
+    return address.str.extract(r"^[^/]*//[^/]*/", 0)
+
+
 def host(url: pl.Expr) -> pl.Expr:
     return url.str.extract(_SCHEME_AND_USER + _HOST)
 

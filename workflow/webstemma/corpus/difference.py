@@ -7,7 +7,6 @@ that changed is removed and added. No result may depend on whether there is a ba
 
 from collections.abc import Iterator
 from functools import cached_property
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -18,13 +17,11 @@ from webstemma.core.arrays.factorize import Factorization
 from webstemma.core.hashing import stable_hash
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.schemas import Table
-from webstemma.core.storage.selection import scan_rows
 from webstemma.core.storage.store import Study
+from webstemma.corpus.document_keys import Mask, selected_documents
 from webstemma.corpus.intake.outcomes import document_captures
 from webstemma.corpus.payloads import own_captures, with_payloads
 from webstemma.corpus.schemas import DOCUMENT_KEYS, DOCUMENTS
-
-Mask = NDArray[np.bool_]
 
 
 class Difference:
@@ -104,27 +101,3 @@ class Difference:
                 stays = removed.find(runs.select(stable_hash(pl.col("value"))).to_series()) < 0
                 rows = chunk.filter(stays.repeat(runs["len"]))
                 yield rows.with_columns(snapshot=pl.lit(self.snapshot))
-
-
-def selected_documents(
-    study: Study, snapshot: str, rows: Mask, columns: list[str]
-) -> Iterator[pl.DataFrame]:
-    """Yield chunks of the documents in the marked rows. The `columns` may include `number`."""
-    keys = study.scan(DOCUMENT_KEYS, snapshot).select("file", "row", "number").collect()
-    paths = study.files(DOCUMENTS, snapshot)
-    by_file: dict[Path, pl.DataFrame] = {
-        paths[own["file"][0]]: own for own in keys.filter(rows).partition_by("file")
-    }
-    for file in study.share(list(by_file)):
-        documents = scan_rows(file, by_file[file]["row"])
-        stored = documents.select("row", *(name for name in columns if name != "number")).collect()
-        yield stored.with_columns(by_file[file]["number"]).select(columns)
-
-
-def documents_by_number(
-    study: Study, snapshot: str, numbers: NDArray[np.integer], columns: list[str]
-) -> Iterator[pl.DataFrame]:
-    """Yield chunks of the documents that have these numbers, as `selected_documents` does."""
-    if len(numbers):
-        every = study.scan(DOCUMENT_KEYS, snapshot).select("number").collect().to_series()
-        yield from selected_documents(study, snapshot, np.isin(every.to_numpy(), numbers), columns)

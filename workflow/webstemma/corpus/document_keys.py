@@ -1,13 +1,20 @@
-"""The numbers and hashes that stand for a snapshot's documents; see `DOCUMENT_KEYS`."""
+"""The numbers and hashes that stand for documents (`DOCUMENT_KEYS`), and reading by them."""
+
+from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from webstemma.core.arrays.factorize import Keys, pair_keys
 from webstemma.core.hashing import mixed, stable_hash
 from webstemma.core.storage.partitions import string_ranks
+from webstemma.core.storage.selection import scan_rows
 from webstemma.core.storage.store import Study, row_count
 from webstemma.corpus.schemas import DOCUMENT_KEYS, DOCUMENTS
+
+Mask = NDArray[np.bool_]
 
 
 def page_keys(pages: pl.DataFrame) -> pl.DataFrame:
@@ -34,3 +41,27 @@ def write_document_keys(study: Study, snapshot: str, hashes: pl.DataFrame) -> No
         number=string_ranks(study, study.scan(DOCUMENTS, snapshot), "url", sum(counts)),
     )
     study.write(DOCUMENT_KEYS, snapshot, keys)
+
+
+def selected_documents(
+    study: Study, snapshot: str, rows: Mask, columns: list[str]
+) -> Iterator[pl.DataFrame]:
+    """Yield chunks of the documents in the marked rows. The `columns` may include `number`."""
+    keys = study.scan(DOCUMENT_KEYS, snapshot).select("file", "row", "number").collect()
+    paths = study.files(DOCUMENTS, snapshot)
+    by_file: dict[Path, pl.DataFrame] = {
+        paths[own["file"][0]]: own for own in keys.filter(rows).partition_by("file")
+    }
+    for file in study.share(list(by_file)):
+        documents = scan_rows(file, by_file[file]["row"])
+        stored = documents.select("row", *(name for name in columns if name != "number")).collect()
+        yield stored.with_columns(by_file[file]["number"]).select(columns)
+
+
+def documents_by_number(
+    study: Study, snapshot: str, numbers: NDArray[np.integer], columns: list[str]
+) -> Iterator[pl.DataFrame]:
+    """Yield chunks of the documents that have these numbers, as `selected_documents` does."""
+    if len(numbers):
+        every = study.scan(DOCUMENT_KEYS, snapshot).select("number").collect().to_series()
+        yield from selected_documents(study, snapshot, np.isin(every.to_numpy(), numbers), columns)

@@ -14,8 +14,12 @@ from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.selection import scan_rows
 from webstemma.core.storage.store import Study
 from webstemma.core.text.spans import content, on_one_line
-from webstemma.corpus.difference import documents_by_number
-from webstemma.corpus.document_keys import page_keys, text_keys, write_document_keys
+from webstemma.corpus.document_keys import (
+    documents_by_number,
+    page_keys,
+    text_keys,
+    write_document_keys,
+)
 from webstemma.corpus.instances import instance
 from webstemma.corpus.intake.outcomes import document_captures
 from webstemma.corpus.payloads import own_captures, with_payloads

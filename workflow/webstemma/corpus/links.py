@@ -13,7 +13,7 @@ from webstemma.core.jobs.outputs import Outputs
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.store import Study
-from webstemma.core.urls import page_key, resolve, site
+from webstemma.core.urls import origin, page_key, resolve, site
 from webstemma.corpus.difference import Difference
 from webstemma.corpus.identity.redirects import RedirectResolver
 from webstemma.corpus.schemas import CAPTURES, DOCUMENT_KEYS, LINKS
@@ -45,8 +45,8 @@ def resolve_links(pages: pl.DataFrame, column: str = "hrefs") -> Links:
         [(tag and resolve(tag, address)) or address for address, tag in own], dtype=pl.String
     )
     # Cutting the base down to the part that counts leaves few distinct pairs to resolve.
-    folder, origin = base.str.extract(r"^([^?]*/)"), base.str.extract(r"^([^/]*//[^/]*/)")
-    bases = pl.concat([base, folder, origin, base.clear(len(base))])
+    folder, root = base.str.extract(r"^([^?]*/)"), pl.select(origin(pl.lit(base))).to_series()
+    bases = pl.concat([base, folder, root, base.clear(len(base))])
 
     written = pages[column].explode(empty_as_null=False, keep_nulls=False)
     page = np.arange(len(pages), dtype=np.int32).repeat(pages[column].list.len().fill_null(0))
@@ -126,10 +126,6 @@ def links_of(study: Study, snapshot: str, urls: pl.Series) -> Iterator[pl.DataFr
             yield chunk.filter(is_wanted.repeat(lengths))
 
 
-def _origin(address: pl.Expr) -> pl.Expr:
-    return address.str.extract(r"^[^/]*//[^/]*/", 0)
-
-
 def followed_links(
     study: Study, snapshot: str, resolver: RedirectResolver
 ) -> Iterator[tuple[Links, pl.DataFrame]]:
@@ -140,7 +136,7 @@ def followed_links(
     keys, numbers = study.scan(DOCUMENT_KEYS, snapshot).select("url_key", "number").collect()
     documents, numbered = Factorization(keys), np.append(numbers, -1).astype(np.int32)
 
-    captured = study.scan(CAPTURES, snapshot).select(_origin(pl.col("address")).unique())
+    captured = study.scan(CAPTURES, snapshot).select(origin(pl.col("address")).unique())
     hosts = captured.collect(engine="streaming").select(page_key(pl.first())).to_series().implode()
 
     def number_of(urls: pl.Series) -> Numbers:
@@ -150,7 +146,7 @@ def followed_links(
     for chunk in study.chunks(LINKS, snapshot, columns=["url", "target"]):
         distinct, runs = factorize_strings(chunk["target"]), chunk["url"].rle().struct.unnest()
         targets = chunk["target"].gather(distinct.firsts)
-        origins = targets.to_frame().select(_origin(pl.first())).to_series()
+        origins = targets.to_frame().select(origin(pl.first())).to_series()
         alike = factorize_strings(origins)
         ends = (
             origins.gather(alike.firsts)

@@ -17,7 +17,7 @@ from webstemma.core.jobs.outputs import Outputs, Rows
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.storage.partitions import partition_count, partitions
 from webstemma.core.storage.store import gathered
-from webstemma.corpus.difference import Mask, documents_by_number
+from webstemma.corpus.document_keys import Mask, documents_by_number
 from webstemma.corpus.settings import TemplateRule
 from webstemma.corpus.templates.site_pages import SitePages
 from webstemma.corpus.templates.version_groups import version_groups, version_signs
