@@ -166,6 +166,19 @@ def test_an_index_of_the_first_release_still_answers(tmp_path):
         assert Archive(tmp_path).search(words).collect()["snippet"].to_list() == texts[:1]
 
 
+def test_the_postings_of_the_second_release_still_answer(tmp_path):
+    build(tmp_path, [("2001-01-01", "http://a.example/", "<div>Owls</div><div>Larks</div>")])
+    expected = Archive(tmp_path).search("larks").collect()
+    (folder,) = tmp_path.rglob("temporal_index")
+    (folder / "bounds").unlink()
+    blocks = table(tmp_path, "blocks").with_row_index().sort("content")
+    texts = (struct.pack("<Qq", content, end) for end, content in enumerate(blocks["content"], 1))
+    (folder / "0.texts").write_bytes(b"".join(texts))
+    postings = (struct.pack("<IIf", 0, *row) for row in blocks["index", "importance"].rows())
+    (folder / "0.postings").write_bytes(b"".join(postings))
+    assert len(expected) == 1 and Archive(tmp_path).search("larks").collect().equals(expected)
+
+
 def test_a_colleague_who_may_only_read_can_search(tmp_path):
     def state():
         return {file: file.stat() for file in (tmp_path / "results").rglob("*")}

@@ -36,6 +36,8 @@ class Table:
     row_group_size: int | None = None
     derived: Mapping[str, pl.Expr] = field(default_factory=dict)
     """How to work out a column that an earlier release did not store from those that it did."""
+    encodings: Mapping[str, str] = field(default_factory=dict)
+    """Parquet's encoding for a column that a dictionary suits badly, such as rising numbers."""
 
     @property
     def folder(self) -> str:

@@ -39,6 +39,13 @@ VERSIONS = Table(
     row_group_size=8192,
 )
 
+_ENCODINGS = {
+    **dict.fromkeys(("frame", "position"), "DELTA_BINARY_PACKED"),
+    "dewey": "DELTA_BYTE_ARRAY",
+    "content": "PLAIN",
+    "importance": "BYTE_STREAM_SPLIT",
+}
+
 
 def _of_frames(name: str, columns: Columns) -> Table:
     ids: Columns = {
@@ -46,7 +53,9 @@ def _of_frames(name: str, columns: Columns) -> Table:
         "version": pl.UInt32,  # the first version that has this row
         "frame": pl.Int64,  # the place where the frame first stood
     }
-    return Table(name, "study", {**ids, **columns, **_VALIDITY}, row_group_size=1 << 16)
+    columns = {**ids, **columns, **_VALIDITY}
+    encodings = {name: _ENCODINGS[name] for name in columns if name in _ENCODINGS}
+    return Table(name, "study", columns, row_group_size=1 << 16, encodings=encodings)
 
 
 FRAMES = _of_frames("frames", {"dewey": pl.String})

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -214,13 +215,21 @@ class PartWriter:
     def add(self, frame: Frame) -> None:
         """Write one more file, with exactly the table's columns and types."""
         columns = (pl.col(name).cast(dtype) for name, dtype in self.table.columns.items())
-        frame.lazy().select(columns).sink_parquet(
-            self.folder / self.next_name,
-            compression="zstd",
-            compression_level=3,
-            data_page_size=_PAGE_BYTES,
-            row_group_size=self.table.row_group_size,
-        )
+        rows, file = frame.lazy().select(columns), self.folder / self.next_name
+        options: dict[str, Any] = {
+            "compression": "zstd",
+            "compression_level": 3,
+            "data_page_size": _PAGE_BYTES,
+            "row_group_size": self.table.row_group_size,
+        }
+        if encodings := dict(self.table.encodings):
+            import pyarrow.parquet as pq  # Polars cannot be told the encodings.
+
+            others = [name for name in self.table.columns if name not in encodings]
+            options |= {"column_encoding": encodings, "use_dictionary": others}
+            pq.write_table(rows.collect().to_arrow(), file, **options)
+        else:
+            rows.sink_parquet(file, **options)
         self.count += 1
 
     def link(self, file: Path) -> None:

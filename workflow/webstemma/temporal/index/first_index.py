@@ -8,7 +8,8 @@ import polars as pl
 import tantivy
 
 from webstemma.core.text.words import is_unspaced
-from webstemma.temporal.index.reader import POSTING, Index, mapped, open_read_only, postings_between
+from webstemma.temporal.index.postings import WIDE_POSTING, mapped, postings_between
+from webstemma.temporal.index.reader import Index, open_read_only
 
 _TEXT = np.dtype([("content", "<u8"), *((f, "<i8") for f in ("start", "end", "first", "count"))])
 """Locates a text's bytes in the file `characters`, and its postings in the file `holders`."""
@@ -20,7 +21,7 @@ class FirstIndex(Index):
     def __init__(self, folder: Path) -> None:
         self._schema, self._searcher, _ = open_read_only([folder])
         self._entries = mapped(folder / "texts", _TEXT)
-        self._blocks = mapped(folder / "holders", POSTING)
+        self._blocks = mapped(folder / "holders", WIDE_POSTING)
         self._characters = mapped(folder / "characters", np.dtype(np.uint8))
 
     def terms(self, text: str) -> list[str]:

@@ -1,31 +1,25 @@
 """Read the full-text index.
 
-Tantivy holds each distinct block text once. Flat arrays of postings say in which page versions each
-text stands. They are mapped into memory, so a query reads only what it finds.
+Tantivy holds each distinct block text once. The `postings` say in which page versions it stands.
 """
 
 import json
 import math
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import polars as pl
 import tantivy
-from numpy.typing import NDArray
 
 from webstemma.core.errors import UserError
 from webstemma.core.storage.store import Study
 from webstemma.core.text.accents import without_accents
 from webstemma.core.text.chinese import simplified
 from webstemma.core.text.words import word_spans, words_in
+from webstemma.temporal.index.postings import Postings
 from webstemma.temporal.schemas import INDEX, SNAPSHOT_LIST, TEXTS, WORD_INDEX
 
-TEXT_ENTRY = np.dtype([("content", "<u8"), ("end", "<i8")])
-"""An entry of a `.texts` file: a text's hash, and where its postings end in the `.postings`
-file."""
-POSTING = np.dtype([("version", "<u4"), ("position", "<u4"), ("importance", "<f4")])
 ROW_BITS = 32
 """A text's `number` in Tantivy has its row in the low bits, and its folder's number above them."""
 MOST_COMPLETIONS = 20_000
@@ -34,10 +28,6 @@ MOST_COMPLETIONS = 20_000
 def terms(text: str) -> list[str]:
     """Return a text's words, as `words_in` splits them, without their Latin accents."""
     return without_accents(words_in(text))
-
-
-def mapped(file: Path, dtype: np.dtype[Any]) -> NDArray[Any]:
-    return np.asarray(np.memmap(file, dtype, "r")) if file.stat().st_size else np.empty(0, dtype)
 
 
 def open_read_only(folders: list[Path]) -> tuple[tantivy.Schema, tantivy.Searcher, list[int]]:
@@ -59,20 +49,6 @@ def open_read_only(folders: list[Path]) -> tuple[tantivy.Schema, tantivy.Searche
         return index.schema, index.searcher(), sizes
 
 
-def postings_between(
-    postings: NDArray[np.void],
-    starts: NDArray[np.int64],
-    ends: NDArray[np.int64],
-    hits: pl.DataFrame,
-) -> pl.DataFrame:
-    """Return the postings from each start to its end, each beside the row of `hits` that it is
-    for."""
-    owner = np.repeat(np.arange(len(hits)), ends - starts)
-    found = postings[np.arange(len(owner)) + (ends - np.cumsum(ends - starts))[owner]]
-    columns = {name: np.ascontiguousarray(found[name]) for name in POSTING.names or ()}
-    return pl.DataFrame(columns).hstack(hits[owner])
-
-
 def idf(holding: int, total: int) -> float:
     """Return BM25's weight for a word that occurs in `holding` of `total` documents."""
     return math.log(1 + (total - holding + 0.5) / (holding + 0.5))
@@ -92,11 +68,7 @@ class Index:
         self._schema, self._searcher, sizes = open_read_only(parts)
         self._parts = np.array([int(part.name) for part in parts])
         self._first_rows = np.cumsum(sizes) - sizes
-        # Each `.texts` file covers a range of hashes, and has a `.postings` file beside it.
-        self._ranges = [
-            (mapped(file, TEXT_ENTRY), mapped(file.with_suffix(".postings"), POSTING))
-            for file in sorted(folder.glob("*.texts"))
-        ]
+        self._stored = Postings(folder)
 
     def terms(self, text: str) -> list[str]:
         """An index of release 0.2 has Traditional Chinese characters as they were written."""
@@ -159,17 +131,4 @@ class Index:
         return pl.DataFrame({"number": rows, "content": contents})
 
     def _postings(self, hits: pl.DataFrame) -> pl.DataFrame:
-        hits, nowhere = hits.sort("content"), np.empty(0, np.int64)
-        contents = hits["content"].to_numpy()
-        found = [postings_between(np.empty(0, POSTING), nowhere, nowhere, hits.clear())]
-        for texts, postings in self._ranges:
-            if len(known := texts["content"]):
-                first, last = np.searchsorted(contents, known[[0, -1]])
-                own = hits[int(first) : int(last) + 1]
-                at = np.searchsorted(known, wanted := own["content"].to_numpy()).clip(
-                    0, len(known) - 1
-                )
-                starts = np.where(at > 0, texts["end"][at - 1], 0)
-                ends = np.where(known[at] == wanted, texts["end"][at], starts)
-                found.append(postings_between(postings, starts, ends, own))
-        return pl.concat(found)
+        return self._stored.of(hits)

@@ -7,11 +7,14 @@ import numpy as np
 import polars as pl
 import tantivy
 
+from webstemma.core.arrays.buffers import Integers
+from webstemma.core.jobs.shards import Shard
 from webstemma.core.storage.partitions import partitions
 from webstemma.core.storage.store import Spill, Study
 from webstemma.core.text.accents import ANALYZER
 from webstemma.core.text.tokens import spaced_words
-from webstemma.temporal.index.reader import POSTING, ROW_BITS, TEXT_ENTRY
+from webstemma.temporal.index.postings import BOUNDS, Layout, layouts
+from webstemma.temporal.index.reader import ROW_BITS
 
 _BATCH = 5000
 _SHARD_BITS = 10
@@ -58,20 +61,25 @@ def content_range(count: int) -> pl.Expr:
     return pl.col("content") // pl.lit(2**32, pl.UInt64) * count // 2**32
 
 
-def write_postings(folder: Path, number: int, count: int, postings: Spill, study: Study) -> None:
-    """Write the postings of hash range `number`, out of `count`, sorted by their texts' hashes."""
-    pieces = study.partition_count(_POSTING_BYTES * postings.rows)
+def write_postings(folder: Path, shard: Shard, postings: Spill, bounds: Integers) -> None:
+    """Write the postings of the shard's range of hashes. `bounds` is the content of `BOUNDS`."""
+    if shard.number == 0:
+        bounds.astype("<i8").tofile(folder / BOUNDS)
+    text, posting = layouts(bounds)
+    pieces = shard.study.partition_count(_POSTING_BYTES * postings.rows)
+    block = pl.lit(pl.Series(bounds)).gather(pl.col("version")) + pl.col("position")
+    numbered = (own.select("content", "importance", block=block) for own in postings)
     with (
-        (folder / f"{number}.texts").open("wb") as texts,
-        (folder / f"{number}.postings").open("wb") as file,
+        (folder / f"{shard.number}.texts").open("wb") as texts,
+        (folder / f"{shard.number}.postings").open("wb") as file,
     ):
-        for own in partitions(study, postings, content_range(count * pieces), pieces):
+        for own in partitions(shard.study, numbered, content_range(shard.count * pieces), pieces):
             own, size = own.sort("content", maintain_order=True), pl.col("len").cast(pl.Int64)
             held = own["content"].rle().struct.unnest()
-            end = size.cum_sum() + file.tell() // POSTING.itemsize
-            texts.write(_records(held.select(content="value", end=end), TEXT_ENTRY))
-            file.write(_records(own, POSTING))
+            end = size.cum_sum() + file.tell() // posting.itemsize
+            texts.write(_records(held.select(content="value", end=end), text))
+            file.write(_records(own, posting))
 
 
-def _records(rows: pl.DataFrame, dtype: np.dtype[np.void]) -> bytes:
+def _records(rows: pl.DataFrame, dtype: Layout) -> bytes:
     return np.rec.fromarrays([rows[name].to_numpy() for name in dtype.names or ()], dtype).tobytes()

@@ -4,8 +4,10 @@ import itertools
 import logging
 from collections.abc import Iterator
 
+import numpy as np
 import polars as pl
 
+from webstemma.core.arrays.buffers import bounds_of
 from webstemma.core.jobs.outputs import Files, Outputs, Rows
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
@@ -59,6 +61,8 @@ class PageHistories(Outputs):
     tables = tuple(schemas.OF_PAGES)
     postings = Rows()
     """Which block of which version holds a text, addressed by the text."""
+    sizes = Rows()
+    """The number of `blocks` of each version."""
 
 
 class Postings(Outputs):
@@ -142,6 +146,7 @@ def follow_blocks(
                 rows = rows.with_columns(target_page=targets(rows["target"])["document"])
             followed.writer(table).gather(rows)
         followed.postings.send(histories.postings(), content_range(shard.count))
+        followed.sizes.keep(histories.sizes())
         others += histories.other_links()
     log.info("Left out %d links that are not http(s).", others)
     return followed
@@ -169,8 +174,10 @@ def _page_ranges(
 def sort_postings(shard: Shard, followed: PageHistories) -> Postings:
     """Write the index from each text to the blocks that hold it."""
     posted = Postings(shard)
-    postings = followed.postings.of(shard)
-    write_postings(posted.index.path, shard.number, shard.count, postings, shard.study)
+    sizes = np.concatenate(
+        [np.empty(0, np.int64), *(own["blocks"] for own in followed.sizes.all())]
+    )
+    write_postings(posted.index.path, shard, followed.postings.of(shard), bounds_of(sizes))
     return posted
 
 

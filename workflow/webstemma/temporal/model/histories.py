@@ -9,6 +9,7 @@ from webstemma.core.schemas import Table
 from webstemma.core.urls import site
 from webstemma.corpus.links import Links, resolve_links
 from webstemma.temporal import schemas as tables
+from webstemma.temporal.index.postings import IMPORTANCE_STEPS
 from webstemma.temporal.model.segment import Segments
 from webstemma.temporal.model.tracking import runs, with_frames
 
@@ -102,7 +103,12 @@ class Histories:
     def postings(self) -> pl.DataFrame:
         blocks = self._blocks.select("content", "version", "position", "importance")
         numbers = self._versions["version"].gather(blocks["version"])
-        return blocks.with_columns(numbers, pl.col("importance").cast(pl.Float32))
+        steps = (pl.col("importance") * IMPORTANCE_STEPS).round()
+        return blocks.with_columns(numbers, steps.cast(pl.UInt16))
+
+    def sizes(self) -> pl.DataFrame:
+        """Return the number of `blocks` of each version."""
+        return pl.DataFrame({"blocks": np.bincount(self._blocks["version"].to_numpy())})
 
     def other_links(self) -> int:
         """Count the links that lead to no web address, such as `mailto:` links."""

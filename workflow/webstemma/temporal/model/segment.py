@@ -85,7 +85,9 @@ class Segments:
         linked = np.bincount(self._block_at(starts), ends - starts, len(size))
         down = (self._starts - self._origins[self._page]) / np.diff(self._origins)[self._page]
         weight = size * (1 - 0.8 * np.minimum(linked / size, 1)) * (1 - 0.5 * down)
-        return np.asarray(weight / np.bincount(self._page, weight)[self._page])
+        shares = weight / np.bincount(self._page, weight)[self._page]
+        # Digits beyond the seventh mean nothing, and would be a third of the model's size.
+        return np.asarray(shares.astype(np.float32), np.float64)
 
     def blocks(self) -> pl.DataFrame:
         """Return each block's page `row`, `position`, `dewey`, `importance`, `text` and hashes."""
