@@ -26,8 +26,9 @@ from webstemma.survey.comparing.topics import (
 )
 from webstemma.survey.measuring.outputs import PageCounts, SiteMeasures
 from webstemma.survey.measuring.text import count_text, measure_text
-from webstemma.survey.schemas import SURVEY, TERMS, TOPICS
+from webstemma.survey.schemas import SURVEY, TOPICS, WORDS
 from webstemma.survey.settings import Topics
+from webstemma.survey.word_rows import terms_of
 
 BASELINE = "pool with re, Counter, PyStemmer"
 
@@ -43,9 +44,9 @@ def _sum_up(shard: Shard, counts: PageCounts, snapshot: str) -> SiteMeasures:
 
 
 def _choose_stems(shard: Shard, measured: SiteMeasures, snapshot: str) -> SiteTerms:
-    measured.publish(TERMS, snapshot)
+    measured.publish(WORDS, snapshot)
     timeline = Timeline([snapshot], [True])
-    terms = shard.study.scan(TERMS, snapshot)
+    terms = terms_of(shard.study.scan(WORDS, snapshot))
     samples = terms.select("site", "snapshot").unique().collect()
     keep_terms(
         kept := SiteTerms(shard), [(samples, site_terms(shard.study, terms, timeline))], timeline

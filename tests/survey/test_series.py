@@ -12,8 +12,9 @@ from tests.survey.surveying import links, surveyed
 from webstemma.corpus.settings import Identity
 from webstemma.survey.comparing.comparisons import write_comparisons
 from webstemma.survey.measuring.measures import write_survey
-from webstemma.survey.schemas import COMPARED, SURVEYED, TERMS, TRENDS, TURNOVER, WORDS
+from webstemma.survey.schemas import COMPARED, SURVEYED, TRENDS, TURNOVER, WORDS
 from webstemma.survey.settings import Featuring, Topics
+from webstemma.survey.word_rows import terms_of
 
 # With these low thresholds, words often become templates and banners, and cease to be.
 TOPICS = Topics(topics=1000, min_keyness=0.5, template_pages=3, template_share=0.6, banner_pages=3)
@@ -76,4 +77,4 @@ def test_a_removed_page_takes_along_the_terms_that_it_wrote_as_symbols(tmp_path)
     pages = {f"http://a.test/{n}": '<html lang="ja">' + page(prose(n), "東京") for n in range(5)}
     unit = {"http://a.test/unit": '<html lang="ja">' + page("5 ㌢ です")}
     study = surveyed(tmp_path, {"old": pages | unit, "new": pages})
-    assert study.scan(TERMS).filter(form="センチ").collect()["count"].sum() == 0
+    assert terms_of(study.scan(WORDS)).filter(form="センチ").collect()["count"].sum() == 0

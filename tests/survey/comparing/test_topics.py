@@ -4,7 +4,8 @@ from scipy import stats
 
 from tests.support import page, prose
 from tests.survey.surveying import measures, surveyed, topics, written
-from webstemma.survey.schemas import TERMS, TRENDS
+from webstemma.survey.schemas import TRENDS, WORDS
+from webstemma.survey.word_rows import terms_of
 
 
 def in_language(code, text):
@@ -80,7 +81,7 @@ def test_a_banner_on_a_few_of_the_pages_is_no_topic(tmp_path, memory):
 
     pages = {f"http://a.test/{n}": in_language("en", text(n)) for n in range(22)}
     pages["http://b.test/"] = in_language("en", text(0))
-    terms = surveyed(tmp_path, {"s": pages}, memory).scan(TERMS).collect()
+    terms = terms_of(surveyed(tmp_path, {"s": pages}, memory).scan(WORDS)).collect()
     words = terms.filter(~pl.col("form").str.contains(r"\d"))
     found = words.filter(site="a.test").select("form", "count")
     assert dict(found.rows()) == {"edit": 3, "nine": 9, "rare": 9, "owls": 9}

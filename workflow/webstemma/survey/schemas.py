@@ -71,7 +71,7 @@ TURNOVER = Table(
 )
 """One row, with the `earlier` snapshots since the words were last counted afresh.
 
-A snapshot's counts in `WORDS`, `FRINGES` and `TERMS` are the sums of its own rows and theirs, so a
+A snapshot's counts in `WORDS` and `FRINGES` are the sums of its own rows and theirs, so a
 row may be negative. `turnover` sums the shares of pages that came or went in that time.
 """
 MOST_EARLIER = 31
@@ -97,14 +97,18 @@ WORDS = Table(
     {
         **_SAMPLE,
         "group": HASH,
-        "word": HASH,
         "form": pl.String,
+        "is_run": pl.Boolean,  # It is several tokens, in a script that has no spaces.
         "times": pl.Int32,  # So many `pages` have the word this often outside their menus.
         "pages": pl.Int32,
         "count": pl.Int64,  # All of the word's tokens are counted in the row where `times` is 1.
+        "as_topic": pl.Int64,  # So many count as a topic. This too is given in one row of a word.
+        "stem": pl.String,
+        "stem_length": pl.UInt8,
     },
     public=False,
 )
+"""`word_rows` reads this table."""
 
 FRINGE_WORDS = 32
 FRINGES = Table(
@@ -117,13 +121,6 @@ FRINGES = Table(
 
 CUMULATIVE = (WORDS, FRINGES)
 """The tables of which a snapshot's job reads the `earlier` parts."""
-
-TERMS = Table(  # This has only the words that can be topics.
-    "survey_terms",
-    "snapshot",
-    {**_SAMPLE, "stem": pl.String, "form": pl.String, "count": pl.Int64},
-    public=False,
-)
 
 PAGES = Table(
     "survey_pages",
@@ -194,7 +191,7 @@ DISCS = Table(
 REDIRECTS = Table("survey_redirects", "snapshot", {**_SAMPLE, "key": pl.String}, public=False)
 """The URLs that only send their readers on."""
 
-BY_SITE = (SURVEY, OUTSIDE, TAGS, WORDS, TERMS, PAGES, REDIRECTS)
+BY_SITE = (SURVEY, OUTSIDE, TAGS, WORDS, PAGES, REDIRECTS)
 """The tables by which a site's snapshots are compared."""
 SURVEYED = (*BY_SITE, TURNOVER, GROUPS, FRINGES)
 COMPARED = (FEATURED, CHANGES, TOPICS, TRENDS, EQUALITY, DISCS)

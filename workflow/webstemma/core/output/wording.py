@@ -1,5 +1,6 @@
 """Put numbers and archived text into sentences."""
 
+import functools
 import re
 import textwrap
 
@@ -8,7 +9,12 @@ CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 def printable(line: str, keep: str = "") -> str:
     """Replace control characters, with which an archived page could drive a terminal."""
-    return CONTROLS.sub(lambda found: found[0] if found[0] in keep else "\ufffd", line)
+    return _controls_but(keep).sub("\ufffd", line)
+
+
+@functools.cache
+def _controls_but(keep: str) -> re.Pattern[str]:
+    return re.compile(f"{CONTROLS.pattern}(?<![{keep}])") if keep else CONTROLS
 
 
 def json_safe(text: str) -> str:

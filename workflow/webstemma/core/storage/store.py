@@ -265,12 +265,14 @@ def _move(source: Path, target: Path) -> None:
         source.replace(target)
 
 
-def gathered(frames: Iterable[pl.DataFrame], rows: int = 10**6) -> Iterator[pl.DataFrame]:
-    """Concatenate small frames until each has about so many rows."""
+def gathered(
+    frames: Iterable[pl.DataFrame], rows: int = 10**6, measure: Callable[[pl.DataFrame], int] = len
+) -> Iterator[pl.DataFrame]:
+    """Concatenate small frames until each has about so many rows, or so much of a `measure`."""
     waiting, size = [], 0
     for frame in frames:
         waiting.append(frame)
-        if (size := size + len(frame)) > rows:
+        if (size := size + measure(frame)) > rows:
             yield pl.concat(waiting, rechunk=True)
             waiting, size = [], 0
     if waiting:

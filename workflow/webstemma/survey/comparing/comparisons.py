@@ -12,7 +12,7 @@ from webstemma.core.storage.store import Study
 from webstemma.corpus.identity.page_keys import key_of_page
 from webstemma.survey import schemas
 from webstemma.survey.comparing.changes import score_changes
-from webstemma.survey.comparing.equality import lexical_equality, tokens_of
+from webstemma.survey.comparing.equality import lexical_equality
 from webstemma.survey.comparing.featured import compared_samples, featured_sites
 from webstemma.survey.comparing.history import Timeline
 from webstemma.survey.comparing.topics import (
@@ -24,14 +24,19 @@ from webstemma.survey.comparing.topics import (
 )
 from webstemma.survey.measuring.discs import discs
 from webstemma.survey.regrouping import regrouped, site_batches
-from webstemma.survey.schemas import BY_SITE, SURVEY, TERMS
+from webstemma.survey.schemas import BY_SITE, SURVEY, WORDS
 from webstemma.survey.settings import Featuring, Topics
 from webstemma.survey.tables import write_tables
+from webstemma.survey.word_rows import terms_of, tokens_of
+
+_TERMS = "terms"
 
 
 class SiteRows(Outputs):
     tables = (schemas.DISCS,)
-    surveyed: Mapping[str, Rows] = {table.name: Rows() for table in BY_SITE}
+    surveyed: Mapping[str, Rows] = {
+        name: Rows() for name in (_TERMS, *(table.name for table in BY_SITE))
+    }
     """The rows of all snapshots, addressed by their site. A single shard reads the tables."""
 
 
@@ -40,8 +45,11 @@ class SiteChanges(SiteTerms):
     """How much each site changed from one snapshot to the next."""
 
 
-def _compared_columns(rows: pl.LazyFrame, table: Table) -> pl.LazyFrame:
-    return tokens_of(rows) if table == schemas.WORDS else rows
+def _compared(rows: pl.LazyFrame, table: Table) -> dict[str, pl.LazyFrame]:
+    """Return by name what is compared of a table's rows."""
+    if table == WORDS:
+        return {table.name: tokens_of(rows), _TERMS: terms_of(rows)}
+    return {table.name: rows}
 
 
 def route_sites(shard: Shard, snapshots: list[str], featuring: Featuring) -> SiteRows:
@@ -49,8 +57,8 @@ def route_sites(shard: Shard, snapshots: list[str], featuring: Featuring) -> Sit
     study, routed = shard.study, SiteRows(shard)
     for table in BY_SITE if shard.count > 1 else ():
         for file in shard.share(study.files(table, *snapshots)):
-            rows = _compared_columns(pl.scan_parquet(file, glob=False), table).collect()
-            routed.surveyed[table.name].send(rows, shard.owner("site"))
+            for name, rows in _compared(pl.scan_parquet(file, glob=False), table).items():
+                routed.surveyed[name].send(rows.collect(), shard.owner("site"))
     survey = study.scan(SURVEY, *snapshots)
     is_featured = pl.col("site").is_in(featured_sites(survey, featuring)["site"].implode())
     visits = survey.filter(is_featured).select(
@@ -68,16 +76,15 @@ def compare_snapshots(shard: Shard, routed: SiteRows, snapshots: list[str]) -> S
     study, found = shard.study, SiteChanges(shard)
     timeline = Timeline.read(study, snapshots)
     tables = {
-        table.name: routed.surveyed[table.name].of(shard).scan()
-        if shard.count > 1
-        else _compared_columns(study.scan(table, *snapshots), table)
+        name: routed.surveyed[name].of(shard).scan() if shard.count > 1 else rows
         for table in BY_SITE
+        for name, rows in _compared(study.scan(table, *snapshots), table).items()
     }
 
     def compared(batch: dict[str, pl.LazyFrame]) -> tuple[pl.DataFrame, pl.LazyFrame]:
         survey = batch[SURVEY.name].collect()
         found.changes.keep(score_changes(study, survey, batch, timeline))
-        return survey, site_terms(study, batch[TERMS.name], timeline)
+        return survey, site_terms(study, batch[_TERMS], timeline)
 
     keep_terms(found, map(compared, site_batches(study, tables)), timeline)
     return found

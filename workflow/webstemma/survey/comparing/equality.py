@@ -13,16 +13,12 @@ from webstemma.core.storage.store import Study, row_count
 from webstemma.survey.comparing.history import History, Samples, Timeline
 from webstemma.survey.regrouping import ROW_BYTES
 from webstemma.survey.schemas import EQUALITY, WORDS
+from webstemma.survey.word_rows import tokens_of
 
 Matrix = NDArray[np.float64]
 
 _COUNT_BYTES = 100
 """The memory that one word of one sample takes."""
-
-
-def tokens_of(words: pl.LazyFrame) -> pl.LazyFrame:
-    """Keep of `WORDS` what it takes to count the tokens of each word."""
-    return words.select("snapshot", "site", "word", "count").filter(pl.col("count") != 0)
 
 
 def lexical_equality(study: Study, samples: pl.DataFrame, timeline: Timeline) -> pl.DataFrame:
@@ -35,8 +31,8 @@ def lexical_equality(study: Study, samples: pl.DataFrame, timeline: Timeline) ->
     if samples.is_empty():
         return EQUALITY.empty()
     size, tokens = len(samples), samples["tokens"].to_numpy()
-    words = tokens_of(study.scan(WORDS, *timeline.snapshots))
-    words = words.filter(pl.col("site").is_in(samples["site"].implode()))
+    words = study.scan(WORDS, *timeline.snapshots)
+    words = tokens_of(words.filter(pl.col("site").is_in(samples["site"].implode())))
     # The sums stay integers until the end, so that the partitioning cannot change the result.
     sums = np.zeros((size, size, 3), np.int64)
     needed = row_count(words) * ROW_BYTES + int(samples["types"].sum()) * _COUNT_BYTES

@@ -53,7 +53,7 @@ class SiteTerms(Outputs):
     samples = Rows()
     """A frame for each batch of whole sites, with each `site` and `snapshot`."""
     terms = Rows()
-    """The rows of `TERMS` for the shard's sites, in pieces. A batch is one or more pieces."""
+    """The `terms_of` the shard's sites, in pieces. A batch is one or more pieces."""
     batches = Rows()
     """For each of those pieces, the `number` of its batch."""
     stems = Rows()

@@ -7,10 +7,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from webstemma.core.arrays.buffers import Bytes, Integers, bounds_of
-from webstemma.core.arrays.factorize import Factorization, Numbers, pair_keys
+from webstemma.core.arrays.factorize import Factorization, Numbers, as_keys, pair_keys
 from webstemma.core.arrays.kernels import inlined, kernel
 from webstemma.core.text.tokens import split_words
 from webstemma.survey.schemas import FRINGE_WORDS
+from webstemma.survey.word_rows import WORD
 
 _SPACE, _PERIOD, _BANG, _QUESTION = b" .!?"
 
@@ -32,15 +33,14 @@ def count_words(pages: pl.DataFrame) -> Counts:
     groups = pages["group"].to_numpy().astype(np.int32).repeat(np.diff(words.bounds))
     distinct = Factorization(pair_keys(groups, words.hashes))
     once = np.zeros(len(distinct), np.int32)
+    first = distinct.firsts.astype(np.int64)
+    counted = pl.DataFrame({"group": groups[first], "form": words.strings(first)})
+    counted = counted.with_columns(is_run=False).with_columns(WORD)
     repeated, sentences, outer_words = _count(
-        *(once, distinct.numbers, words.hashes, words.edges, words.bounds),
+        *(once, distinct.numbers, as_keys(counted["word"]), words.edges, words.bounds),
         *(words.data, words.text_starts),
         menus.explode(empty_as_null=False).to_numpy().astype(np.int64),
         bounds_of(menus.list.len().to_numpy()),
-    )
-    first = distinct.firsts.astype(np.int64)
-    counted = pl.DataFrame(
-        {"group": groups[first], "word": words.hashes[first], "form": words.strings(first)}
     )
     alike = Factorization(pair_keys(*repeated.T))
     rows, times = repeated[alike.firsts].T
@@ -75,7 +75,7 @@ def _ends_sentence(data: Bytes, at: int, end: int, is_last: bool) -> bool:
 def _count(
     once: Numbers,
     rows: Numbers,
-    hashes: NDArray[np.uint64],
+    keys: NDArray[np.uint64],
     edges: Integers,
     bounds: Integers,
     data: Bytes,
@@ -83,16 +83,17 @@ def _count(
     menus: Integers,
     menu_bounds: Integers,
 ) -> tuple[Numbers, Integers, NDArray[np.uint64]]:
-    """Count in `once` the pages that have a word once outside the menus. `rows` numbers the words.
+    """Count in `once` the pages that have a word once outside the menus.
 
+    `rows` numbers the words, and `keys` has the key of each number.
     Return a word's number and its count for each page that has it more often, then each page's
     number of sentences, and its first and last words.
     """
     pages = len(bounds) - 1
     sentences = np.empty(pages, np.int64)
     fringes = np.zeros((2 * pages, FRINGE_WORDS), np.uint64)
-    content, seen = np.empty(len(hashes), np.uint64), np.empty(len(once) + 1, np.int32)
-    on_page, repeated = np.zeros(len(once), np.int32), np.empty((len(hashes) // 2, 2), np.int32)
+    content, seen = np.empty(len(rows), np.uint32), np.empty(len(once) + 1, np.int32)
+    on_page, repeated = np.zeros(len(once), np.int32), np.empty((len(rows) // 2, 2), np.int32)
     repeats = 0
     for page in range(pages):
         origin, last, menu, stops = text_starts[page], bounds[page + 1] - 1, menu_bounds[page], 0
@@ -106,7 +107,7 @@ def _count(
             seen[np.uintp(distinct)] = row
             distinct += on_page[row] == 0
             on_page[row] += 1
-            content[np.uintp(length)] = hashes[np.uintp(token)]
+            content[np.uintp(length)] = row
             length += 1
             gap = edges[2 * token + 1]
             gap_end = text_starts[page + 1] if token == last else edges[2 * token + 2]
@@ -122,6 +123,6 @@ def _count(
                 repeats += 1
             on_page[row] = 0
         for place in range(min(FRINGE_WORDS, length // 2)):
-            fringes[2 * page, place] = content[place]
-            fringes[2 * page + 1, place] = content[length - 1 - place]
+            fringes[2 * page, place] = keys[content[place]]
+            fringes[2 * page + 1, place] = keys[content[length - 1 - place]]
     return repeated[:repeats], sentences, fringes

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from webstemma.core.arrays.buffers import strings, utf8
-from webstemma.core.hashing import stable_hash
 from webstemma.core.text.chinese import simplified
 from webstemma.core.text.spans import content
 from webstemma.core.text.stems import stemmed, stop_words
+from webstemma.survey.word_rows import WORD
 
 UNSPACED_LANGUAGES = ("zh", "ja", "th", "lo", "km", "my")
 LONGEST_TERM = 40
@@ -74,7 +74,8 @@ def unspaced_terms(pages: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
         .len("times")
         .group_by("group", "form", "times")
         .len("pages")
-        .with_columns(word=stable_hash(form), count=0)
+        .with_columns(is_run=True, count=0)
+        .with_columns(WORD)
         .select(words.columns)
         .cast(words.schema)
     )

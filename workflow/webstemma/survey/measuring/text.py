@@ -1,7 +1,7 @@
 """Count the words of the pages that came and went, and update each site's word lists by them."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import polars as pl
 
@@ -11,7 +11,7 @@ from webstemma.core.jobs.outputs import Rows
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.schemas import Table
 from webstemma.core.storage.partitions import partition_count, partitions
-from webstemma.core.storage.store import Study, row_count
+from webstemma.core.storage.store import Study, gathered, row_count
 from webstemma.corpus.difference import Difference
 from webstemma.corpus.documents import text_batches
 from webstemma.corpus.language import languages
@@ -21,7 +21,7 @@ from webstemma.survey.measuring.counting import count_words
 from webstemma.survey.measuring.formulas import coleman_liau, vocabulary
 from webstemma.survey.measuring.outputs import PageCounts, SiteMeasures
 from webstemma.survey.measuring.terms import UNSPACED_LANGUAGES, unspaced_terms
-from webstemma.survey.measuring.topic_words import Setting, SiteWords, changed_terms
+from webstemma.survey.measuring.topic_words import Setting, SiteWords, changed_rows
 from webstemma.survey.regrouping import ROW_BYTES, Sums, net
 from webstemma.survey.schemas import (
     CUMULATIVE,
@@ -29,11 +29,11 @@ from webstemma.survey.schemas import (
     GROUPS,
     MOST_EARLIER,
     SURVEY,
-    TERMS,
     TURNOVER,
     WORDS,
 )
 from webstemma.survey.settings import Topics
+from webstemma.survey.word_rows import WORD
 
 _LEAST_KEPT = 0.7
 """A changed page is counted twice, so with fewer pages kept it is quicker to count all afresh."""
@@ -44,6 +44,10 @@ _FRINGE_BYTES = 1500
 
 _COLUMNS = ["site", "language", "text", "navigation"]
 _GROUP_SUMS = ["documents", "size", "sentences", "content", "letters"]
+_SUMMED: dict[Table, list[str | pl.Expr]] = {
+    WORDS: ["group", WORD, "form", "is_run", "times", "pages", "count"],
+    FRINGES: [*FRINGES.columns],
+}
 _VOCABULARY = ["site", "tokens", "types", "theoretical_vocabulary"]
 
 
@@ -68,7 +72,8 @@ def count_text(shard: Shard, counts: PageCounts, snapshot: str, base: str | None
         (rows.with_columns(sign=1) for rows in difference.added_documents(shard, _COLUMNS)),
         (rows.with_columns(sign=-1) for rows in difference.removed_documents(shard, _COLUMNS)),
     )
-    for chunk in _in_large_chunks(signed):
+    # Counting a chunk has a fixed cost, so small ones are put together.
+    for chunk in gathered(signed, CHUNK_BYTES // 2, _text_bytes):
         _count(shard, counts, chunk.drop_nulls("site"))
     if difference.base is not None and shard.count > 1:
         groups = shard.study.scan(GROUPS, difference.base)
@@ -82,16 +87,8 @@ def count_text(shard: Shard, counts: PageCounts, snapshot: str, base: str | None
                 counts.of_base[table.name].send(rows.filter(found >= 0), owner)
 
 
-def _in_large_chunks(chunks: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    """Put small chunks together, since counting one has a fixed cost."""
-    waiting, size = [], 0
-    for chunk in chunks:
-        waiting.append(chunk)
-        if (size := size + int(chunk["text"].str.len_bytes().sum())) > CHUNK_BYTES // 2:
-            yield pl.concat(waiting)
-            waiting, size = [], 0
-    if waiting:
-        yield pl.concat(waiting)
+def _text_bytes(pages: pl.DataFrame) -> int:
+    return int(pages["text"].str.len_bytes().sum())
 
 
 def _count(shard: Shard, counts: PageCounts, chunk: pl.DataFrame) -> None:
@@ -204,8 +201,8 @@ def _update_words(
         count = study.partition_count((row_count(old) + changes.rows) * row_bytes)
         # Most of the base's rows are only summed, so they need no partitions that fit the cache.
         count = max(count, partition_count(study, changes.rows))
-        old = old.drop("snapshot", "site", strict=False)
         old = old.filter(pl.col("group").is_in(groups[0]["group"].implode()))
+        old = old.select(_SUMMED[table])
         olds, news = (partitions(study, rows, key, count) for rows in (old, changes.scan()))
         return zip(olds, news, strict=True)
 
@@ -226,7 +223,6 @@ def _update_words(
         words = SiteWords(
             before, net(change, ["group", "word", "times"], ["pages", "count"]), sites
         )
-        measured.writer(WORDS).gather(words.change.with_columns(named))
-        measured.writer(TERMS).gather(changed_terms(words, old, new).with_columns(named))
+        measured.writer(WORDS).gather(changed_rows(words, old, new).with_columns(named))
         spectrum.add(words.spectrum())
     return vocabulary(spectrum.total()).select(_VOCABULARY)

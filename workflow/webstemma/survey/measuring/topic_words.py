@@ -10,6 +10,7 @@ from webstemma.core.arrays.factorize import Factorization, factorize_strings, pa
 from webstemma.survey.measuring.terms import stems
 from webstemma.survey.regrouping import net
 from webstemma.survey.settings import Topics
+from webstemma.survey.word_rows import stored_stem
 
 
 class Setting(NamedTuple):
@@ -87,8 +88,25 @@ def _template_pages(size: pl.Expr, topics: Topics) -> pl.Expr:
     return (topics.template_share * size).clip(topics.template_pages)
 
 
-def changed_terms(words: SiteWords, old: Setting, new: Setting) -> pl.DataFrame:
-    """Return by how much the `count` of each `site`, `stem` and `form` has changed."""
+def changed_rows(words: SiteWords, old: Setting, new: Setting) -> pl.DataFrame:
+    """Return the changes to the words, together with those to their counts as topics."""
+    change, terms = words.change.drop("number"), _changed_terms(words, old, new)
+    terms = terms.rename({"count": "as_topic"}).with_columns(stored_stem())
+    # A term shares a row of its word if there is one, so that its form is stored only once.
+    own = Factorization(pair_keys(*change["group", "word"]))
+    found = own.find(pair_keys(*terms["group", "word"]))
+    places = np.full(len(change), len(terms))
+    places[own.firsts[found[found >= 0]]] = np.flatnonzero(found >= 0)
+    is_left = np.ones(len(terms) + 1, np.bool_)
+    is_left[places] = False
+    shared = terms["as_topic", "stem", "stem_length"]
+    shared = pl.concat([shared, shared.clear(1)])[places]
+    left = terms.filter(is_left[:-1]).with_columns(times=1, pages=0, count=0)
+    return pl.concat([change.hstack(shared), left], how="diagonal_relaxed")
+
+
+def _changed_terms(words: SiteWords, old: Setting, new: Setting) -> pl.DataFrame:
+    """Return by how much the `count` of each `group`, `word` and `stem` has changed."""
     if words.old.is_empty():
         return _stemmed(_topic_counts(words.change, new))
     before = words.old.filter(words.affected(old, new)[words.old["number"].to_numpy()])
@@ -96,7 +114,7 @@ def changed_terms(words: SiteWords, old: Setting, new: Setting) -> pl.DataFrame:
     before = net(before, keys, counts)
     after = net(pl.concat([before, words.change.select(before.columns)]), keys, counts)
     sides = _topic_counts(after, new), _topic_counts(before, old).with_columns(-pl.col("count"))
-    return _stemmed(net(pl.concat(sides), ["site", "language", "word"], ["count"]))
+    return _stemmed(net(pl.concat(sides), ["group", "language", "word"], ["count"]))
 
 
 def _topic_counts(rows: pl.DataFrame, setting: Setting) -> pl.DataFrame:
@@ -106,7 +124,9 @@ def _topic_counts(rows: pl.DataFrame, setting: Setting) -> pl.DataFrame:
     """
     pages, topics = pl.col("pages"), setting.topics
     words = rows.filter(pages > 0).select(
-        "group", "word", "number", "form", pages, content=pages * pl.col("times"), least="times"
+        *("group", "word", "number", "form", "is_run", pages),
+        content=pages * pl.col("times"),
+        least="times",
     )
     words = sum_by(words, ["group", "word"], ["content", "pages"], ["least"])
     groups = Factorization(setting.groups["group"]).find(words["group"])
@@ -130,7 +150,8 @@ def _topic_counts(rows: pl.DataFrame, setting: Setting) -> pl.DataFrame:
     )
     # A banner on most pages is also a template, and must not be subtracted twice.
     count = pl.col("content") - pl.max_horizontal(pages * repeats, "in_banners")
-    return words.select("site", "language", "word", "form", count=count).filter(pl.col("count") > 0)
+    words = words.select("site", "group", "language", "word", "form", "is_run", count=count)
+    return words.filter(pl.col("count") > 0)
 
 
 def _stemmed(words: pl.DataFrame) -> pl.DataFrame:
