@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from webstemma.core.arrays.factorize import Factorization, factorize_strings
 from webstemma.core.storage.selection import is_among
@@ -16,25 +17,24 @@ MOST_REDIRECTS = 20
 def answers(captures: pl.LazyFrame, identity: Identity) -> pl.DataFrame:
     """Return what each address answered, with its `address` and `key` as hashes."""
     document, is_page = pl.col("document"), pl.col("outcome").is_in(["document", "superseded"])
-    rows = (
-        captures.with_columns(STATUS)
-        .filter(pl.col("address").is_not_null() & pl.col("status").is_not_null())
-        .select(
-            pl.col("address", "key").hash(),
-            *("status", "captured_at"),
-            is_page=is_page,
-            spelled="address",
-            redirect=pl.when(~is_page).then("redirect"),
-            document=pl.when(IS_DOCUMENT).then("url"),
-        )
-        .collect()
-    )
+    answered = captures.with_columns(STATUS).drop_nulls(["address", "status"])
+    rows = answered.select(
+        pl.col("address", "key").hash(),
+        *("status", "captured_at"),
+        is_page=is_page,
+        redirect=pl.when(~is_page).then("redirect"),
+        document=pl.when(IS_DOCUMENT).then("url"),
+    ).collect(engine="streaming")
     # A spelling that another has superseded leads to that one's document.
     is_alias = pl.col("is_page") & document.is_null().all().over("address")
     is_alias &= identity.urls == "canonical"
-    is_alone = ~(rows["key"].is_duplicated() | rows["address"].is_duplicated())
+    is_alone = pl.Series(_is_unique(rows["key"]) & _is_unique(rows["address"]))
+    # Addresses take much memory, so only those that must be compared are kept.
+    spellings = answered.select(spelled="address").with_row_index("row")
+    spellings = spellings.filter(pl.col("row").is_in((~is_alone).arg_true().implode()))
     rivals = (
         rows.filter(~is_alone)
+        .hstack(spellings.drop("row").collect(engine="streaming"))
         .with_columns(pl.when(~is_alias).then(document).otherwise(document.min().over("key")))
         .sort(
             document.is_not_null(),
@@ -47,6 +47,12 @@ def answers(captures: pl.LazyFrame, identity: Identity) -> pl.DataFrame:
     )
     columns = ["address", "key", "status", "redirect", "document"]
     return pl.concat([rows[columns].filter(is_alone), rivals[columns]])
+
+
+def _is_unique(hashes: pl.Series) -> NDArray[np.bool_]:
+    """This takes a fraction of the memory of Polars' own test."""
+    distinct = Factorization(hashes)
+    return np.asarray((distinct.counts == 1)[distinct.numbers])
 
 
 class RedirectResolver:

@@ -12,8 +12,8 @@ class PageCounts(Outputs):
     start = Rows()
     """Each shard's copy of the snapshot's row of `TURNOVER`."""
     documents = Rows()
-    homes = Rows()
-    """Each site's home page."""
+    indexes = Rows()
+    """The `key` of each folder that was captured, and the `url` of the document it leads to."""
     redirects = Rows()
     links = Rows()
     """The numbers of a site's links of each kind."""

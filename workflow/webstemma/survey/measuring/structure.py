@@ -1,5 +1,7 @@
 """Each site's links, and how many clicks its pages are from its home page."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import polars as pl
 from scipy import sparse
@@ -7,8 +9,10 @@ from scipy.sparse.csgraph import dijkstra
 
 from webstemma.core import urls
 from webstemma.core.arrays.factorize import Factorization, factorize_strings, pair_keys
+from webstemma.core.hashing import stable_hash
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.statistics.shares import ratio
+from webstemma.core.storage.selection import is_among
 from webstemma.core.storage.store import Study, row_count
 from webstemma.corpus.identity.redirects import RedirectResolver
 from webstemma.corpus.intake.outcomes import document_captures
@@ -23,15 +27,17 @@ from webstemma.survey.schemas import OUTSIDE, PAGES, REDIRECTS
 EDGE_BYTES = 80
 
 _PATH = urls.spelling(pl.col("address")).str.replace(r"^[^/]*", "")
+_PLACE = pl.col("site") + pl.col("path")
 
 
 def count_links(shard: Shard, counts: PageCounts, snapshot: str, identity: Identity) -> None:
-    """Leave with each site's shard its documents, its home page and the counts of its links."""
+    """Leave with each site's shard its documents, its folders and the counts of its links."""
     study, is_own = shard.study, shard.owns("site")
+    for documents in _own_documents(shard, snapshot, identity):
+        counts.documents.keep(documents)
     captures = study.scan(CAPTURES, snapshot)
-    resolver, own = RedirectResolver(captures, identity), _own_documents(shard, snapshot, identity)
-    counts.documents.keep(own)
-    counts.homes.keep(_homes(captures.filter(is_own), own, resolver))
+    resolver = RedirectResolver(captures, identity)
+    counts.indexes.keep(_indexes(captures.filter(is_own), resolver))
     redirects = captures.filter(is_own, pl.col("redirect").is_not_null())
     counts.redirects.keep(redirects.select("site", key=identified(identity)["key"]).collect())
     _send_links(shard, counts, snapshot, resolver)
@@ -41,9 +47,11 @@ def measure_structure(
     shard: Shard, counts: PageCounts, measured: SiteMeasures, snapshot: str
 ) -> pl.DataFrame:
     """Write the pages and the outside sites, and return a row of measures for each site."""
-    documents, homes = counts.documents.of(shard).collect(), counts.homes.of(shard).collect()
-    if documents.is_empty():
-        return documents
+    if not counts.documents.of(shard).rows:
+        return pl.DataFrame()
+    documents = counts.documents.of(shard).collect().sort("number").with_row_index("row")
+    documents = documents.with_columns(node=_nodes(documents))
+    homes = _homes(counts.indexes.of(shard).collect(), documents)
     redirects = counts.redirects.of(shard).collect()
     measured.writer(REDIRECTS).add(redirects.with_columns(snapshot=pl.lit(snapshot)))
     links, edges, outside = (
@@ -81,50 +89,60 @@ def measure_structure(
 
 
 def _numbered(study: Study, snapshot: str, *columns: str) -> pl.LazyFrame:
-    """Scan some columns of the documents, and the `number` that orders them by URL."""
+    """Scan some columns of the documents, their `url_key`, and the `number` that orders them."""
     documents, keys = (study.scan(table, snapshot) for table in (DOCUMENTS, DOCUMENT_KEYS))
-    return pl.concat([documents.select(columns), keys.select("number")], how="horizontal")
+    both = [documents.select(columns), keys.select("url_key", "number")]
+    return pl.concat(both, how="horizontal")
 
 
-def _own_documents(shard: Shard, snapshot: str, identity: Identity) -> pl.DataFrame:
-    """List the documents of the shard's sites. `node` is the `row` of a page's first spelling."""
+def _own_documents(shard: Shard, snapshot: str, identity: Identity) -> Iterator[pl.DataFrame]:
+    """Yield the documents of the shard's sites, in chunks."""
     study, is_own = shard.study, shard.owns("site")
-    versions = _numbered(study, snapshot, "site", "url", "content_hash").filter(is_own)
-    return (
-        document_captures(study, snapshot)
+    versions = (
+        _numbered(study, snapshot, "site", "content_hash")
         .filter(is_own)
-        .select("site", "url", "bytes", path=_PATH, **identified(identity))
-        .join(versions.select("url", "number", version="content_hash"), on="url")
+        .select("url_key", "number", version="content_hash")
         .collect(engine="streaming")
-        .sort("number")
-        .with_row_index("row")
-        .with_columns(node=pl.min("row").over("site", "key"))
     )
+    known = Factorization(versions.drop_in_place("url_key"))
+    captures = document_captures(study, snapshot).filter(is_own)
+    listed = captures.select("site", "url", "bytes", path=_PATH, **identified(identity))
+    for own in listed.drop("owner").collect_batches():
+        yield own.hstack(versions[known.find(own.select(stable_hash(pl.col("url"))).to_series())])
 
 
-def _homes(
-    captures: pl.LazyFrame, documents: pl.DataFrame, resolver: RedirectResolver
-) -> pl.DataFrame:
+def _nodes(documents: pl.DataFrame) -> pl.Series:
+    """Return, for each document, the row of the first spelling of its page."""
+    pages = Factorization(documents.select("site", "key").hash_rows())
+    return pl.Series(pages.firsts[pages.numbers], dtype=pl.UInt32)
+
+
+def _indexes(captures: pl.LazyFrame, resolver: RedirectResolver) -> pl.DataFrame:
+    indexes = (
+        captures.select("site", "address", path=_PATH)
+        .filter(pl.col("path").str.contains(r"^[^?]*/$"))
+        .select("site", "address", key=_PLACE)
+        .unique()
+        .collect(engine="streaming")
+    )
+    return indexes.select("site", "key", url=resolver(indexes["address"])["document"])
+
+
+def _homes(indexes: pl.DataFrame, documents: pl.DataFrame) -> pl.DataFrame:
     """Find each site's home page.
 
     It is where the root leads, or else the index of the top folder that holds most of the site's
     pages.
     """
     key = pl.col("key")
-    is_root, place = key.str.contains(r"^[^/]*/$"), pl.col("site") + pl.col("path")
-    indexes = (
-        captures.select("site", "address", path=_PATH)
-        .filter(pl.col("path").str.contains(r"^[^?]*/$"))
-        .with_columns(key=place)
-        .unique()
-        .collect()
-    )
+    is_root = key.str.contains(r"^[^/]*/$")
     # A folder's pages lie side by side among the sorted keys.
-    keys = documents.select(place.sort()).to_series()
+    keys = documents.select(_PLACE.sort()).to_series()
     inside = keys.search_sorted(indexes["key"] + "\x7f") - keys.search_sorted(indexes["key"])
+    reached = documents.select("site", "url", "node").filter(is_among("url", indexes["url"]))
     return (
-        indexes.with_columns(inside=inside, url=resolver(indexes["address"])["document"])
-        .join(documents.select("site", "url", "node"), on=["site", "url"])
+        indexes.with_columns(inside=inside)
+        .join(reached, on=["site", "url"])
         .join(documents.group_by("site").len(), on="site")
         .filter(is_root | (2 * pl.col("inside") > pl.col("len")))
         .sort(~is_root, key.str.len_bytes(), "key", "url")
@@ -140,7 +158,7 @@ def _send_links(
     names = (
         shard.study.scan(DOCUMENTS, snapshot).select("site").unique().collect(engine="streaming")
     )
-    hashed = _numbered(shard.study, snapshot, "site").with_columns(pl.col("site").hash())
+    hashed = _numbered(shard.study, snapshot, "site").select(pl.col("site").hash(), "number")
     hashes, numbers = hashed.collect(engine="streaming")
     sites = np.empty(len(numbers), np.int32)
     sites[numbers.to_numpy()] = factorize_strings(names["site"]).find(hashes)
