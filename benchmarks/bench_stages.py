@@ -9,7 +9,7 @@ def run(bench: Bench) -> Iterator[Row]:
     study = bench.study("all")
     for stage, given, rules in (
         ("report", "all else", ["lineage_tables", "report_passages", "report_pages"]),
-        ("graph", "the corpus", ["graph_split"]),
+        ("graph", "the corpus", ["link_graph"]),
     ):
         cost = webstemma("run", study, stage, "--forcerun", *rules)
         yield Row(f"`run {stage}`, given {given}", bench.size, cost)

@@ -1,4 +1,5 @@
 import itertools
+import re
 from collections import Counter
 from statistics import mean
 
@@ -33,8 +34,7 @@ def solved(folder, web):
     study = build_corpus(folder, {"now": web or {"http://a.org/": linking()}})
     for emptied in [] if web else (CAPTURES, DOCUMENTS, DOCUMENT_KEYS, LINKS):
         study.write(emptied, "now", [])
-    page_graph.rank_and_split(study, "now", Identity(), 0.85)
-    page_graph.merge(study, "now", 2000)
+    page_graph.write_graphs(study, "now", Identity(), 0.85, 2000)
     write_clusters(study, "now", Mirroring())
     write_components(study, ["now"], Identity())
     return study
@@ -152,12 +152,13 @@ def test_a_study_splits_into_jobs_with_the_same_result(tmp_path):
     web = {url: linking(*random.choice(urls, random.choice([0, 60]))) for url in urls}
     solved(tmp_path / "whole", web)
     webstemma("init", split := tmp_path / "split", f"--snapshot=now={tmp_path}/whole/crawls")
-    budgets = (f"graph_{rule}:mem_mb=1" for rule in ("split", "merge", "merge_solve_parts"))
+    budgets = (f"link_graph{step}:mem_mb=1" for step in ("", "_split_graph", "_solve_parts"))
     half = sum(file.stat().st_size for file in tmp_path.glob("whole/crawls/*")) // 2
     options = ["--config", f"job_size={half}", "--set-resources", *budgets]
     webstemma("run", split, "results/data/bowtie/now", *options)
-    assert len(list(split.glob("results/work/*/now/*.arcs"))) > 1
-    assert len(list(split.glob("results/logs/graph_merge/now.steps/*.log"))) == 2
+    logs = split / "results/logs/link_graph/now.steps"
+    assert int(re.search(r"into (\d+) parts", (logs / "split_graph-0.log").read_text())[1]) > 1
+    assert len(list(logs.glob("solve_parts-*.log"))) == 2
     for name in ("pagerank", "bowtie", "site_links"):
         one, other = (table(f, name).sort(pl.all()) for f in (split, tmp_path / "whole"))
         assert one.equals(other)

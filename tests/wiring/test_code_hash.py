@@ -123,5 +123,5 @@ def test_every_job_is_found_and_every_library_has_a_version():
 
 
 def test_numpy_counts_only_for_jobs_that_draw_random_numbers():
-    assert "numpy.random" in code_of("graph.page_graph:merge").libraries
+    assert "numpy.random" in code_of("graph.page_graph:write_graphs").libraries
     assert not [name for name in code_of(JOBS["parse"]).libraries if "numpy" in name]

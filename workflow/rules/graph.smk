@@ -1,6 +1,6 @@
 import itertools
 
-from webstemma.graph.schemas import BOWTIE, GRAPH_WORK, PAGERANK, PATHS, POWER_LAWS, SITE_LINKS
+from webstemma.graph.schemas import BOWTIE, PAGERANK, PATHS, POWER_LAWS, SITE_LINKS
 
 SITE_GRAPHS = [
     *expand("results/graphs/site_links_{name}", name=STUDY.names),
@@ -18,47 +18,28 @@ rule graph:
         SITE_GRAPHS,
 
 
-rule graph_split:
-    """Number the graph and rank its nodes. If it does not fit in memory, cut it into parts."""
+rule link_graph:
+    """Rank a snapshot's pages, find their SCCs, and describe the graphs of pages and sites."""
     input:
         captures=CAPTURES.path(),
         documents=DOCUMENTS.path(),
         document_keys=DOCUMENT_KEYS.path(),
         links=LINKS.path(),
-        steps=steps_of("graph_split"),
+        steps=steps_of("link_graph"),
     output:
-        graph=part(GRAPH_WORK),
-        pagerank=part(PAGERANK),
+        **by_name(part, PAGERANK, BOWTIE, SITE_LINKS, PATHS, POWER_LAWS),
     log:
-        "results/logs/graph_split/{snapshot}.log",
+        "results/logs/link_graph/{snapshot}.log",
     threads: by_size
     resources:
         **RESOURCES,
     params:
         call=call(
-            "graph.page_graph:rank_and_split",
+            "graph.page_graph:write_graphs",
             identity=IDENTITY,
             damping=STUDY.graph.damping,
+            path_samples=STUDY.graph.path_samples,
         ),
-    shell:
-        JOB
-
-
-rule graph_merge:
-    """Find the parts' SCCs and contract them, solve what is left, and describe the graph."""
-    input:
-        graph=GRAPH_WORK.path(),
-        pagerank=PAGERANK.path(),
-        steps=steps_of("graph_merge"),
-    output:
-        **by_name(part, BOWTIE, SITE_LINKS, PATHS, POWER_LAWS),
-    log:
-        "results/logs/graph_merge/{snapshot}.log",
-    threads: by_size
-    resources:
-        **RESOURCES,
-    params:
-        call=call("graph.page_graph:merge", path_samples=STUDY.graph.path_samples),
     shell:
         JOB
 

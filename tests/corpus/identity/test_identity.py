@@ -16,7 +16,7 @@ from webstemma.corpus.identity.redirects import RedirectResolver, resolved
 from webstemma.corpus.schemas import CAPTURES, DOCUMENTS, LEDGER
 from webstemma.corpus.settings import Identity
 from webstemma.genealogy.schemas import RELATIONS
-from webstemma.graph.page_graph import rank_and_split
+from webstemma.graph.page_graph import write_graphs
 from webstemma.graph.schemas import PAGERANK
 from webstemma.provenance.trace.relatives import Tracer
 from webstemma.survey.schemas import CHANGES, DISCS
@@ -73,7 +73,7 @@ def test_spellings_with_one_content_are_one_document_that_gets_all_links(tmp_pat
     crawl = {url: page(prose(1), extra=f"<nav>{url}</nav>") for url in SAME[0]}
     crawl |= {f"{A}/{n}": links(url) for n, url in enumerate(SAME[0])}
     study = build_corpus(tmp_path, {"1": crawl}, urls=rule)
-    rank_and_split(study, "1", Identity(urls=rule), 0.85)
+    write_graphs(study, "1", Identity(urls=rule), 0.85, 1)
     linked = [degree for (degree,) in rows(study, PAGERANK, "in_degree") if degree]
     assert linked == [2 // pages] * pages
     assert len(rows(study, DOCUMENTS, "url")) == 2 + pages
@@ -136,7 +136,7 @@ def test_a_page_that_only_redirects_is_no_page(tmp_path):
     assert rows(study, LEDGER, "outcome", "records", part="2") == [("document", 3), ("redirect", 2)]
     assert sorted(study.scan(DISCS).filter(snapshot="2").select("url").collect().rows()) == pages
     assert "pages 2 to 3" in study.scan(CHANGES).collect()["moved"].item()
-    rank_and_split(study, "2", Identity(), 0.85)
+    write_graphs(study, "2", Identity(), 0.85, 1)
     assert rows(study, PAGERANK, "url", "in_degree", part="2") == [
         (f"{A}/", 0),
         (f"{A}/article", 1),

@@ -1,4 +1,4 @@
-"""A snapshot's page graph and site graph: the study's jobs around split-merge."""
+"""A snapshot's page graph and site graph: the study's job around split-merge."""
 
 import logging
 from dataclasses import asdict
@@ -8,7 +8,7 @@ import polars as pl
 
 from webstemma.core.jobs.outputs import Files, Outputs, Rows
 from webstemma.core.jobs.shards import Shard
-from webstemma.core.jobs.steps import with_steps
+from webstemma.core.jobs.steps import uncut, with_steps
 from webstemma.core.statistics.power_laws import fit_tail
 from webstemma.core.storage.partitions import partitions
 from webstemma.core.storage.store import Study
@@ -23,7 +23,7 @@ from webstemma.graph.algorithms.pagerank import pagerank
 from webstemma.graph.algorithms.partition import partition, site_arcs, sum_weights
 from webstemma.graph.algorithms.store import Graph, build
 from webstemma.graph.node_numbers import REGION_NAME, Names, dense_ranks
-from webstemma.graph.schemas import BOWTIE, GRAPH_WORK, PAGERANK, PATHS, POWER_LAWS, SITE_LINKS
+from webstemma.graph.schemas import BOWTIE, PAGERANK, PATHS, POWER_LAWS, SITE_LINKS
 from webstemma.graph.statistics import DISTRIBUTIONS, distributions
 
 log = logging.getLogger(__name__)
@@ -35,6 +35,11 @@ NO_SITE = "(no site)"
 class Arcs(Outputs):
     arcs = Rows()
     """The `source` and `target` of each link, as places among the sorted URLs."""
+
+
+class SplitGraph(Outputs):
+    graph = Files()
+    """The graph and, if it does not fit in memory, the arcs of each of its parts."""
 
 
 class SolvedParts(Outputs):
@@ -54,30 +59,37 @@ def follow_links(shard: Shard, snapshot: str, identity: Identity) -> Arcs:
     return followed
 
 
-@with_steps(follow_links)
-def rank_and_split(
-    study: Study, snapshot: str, identity: Identity, damping: float, *, followed: Arcs
-) -> None:
-    arcs = followed.arcs.all()
-    pages = study.scan(DOCUMENTS, snapshot).select("snapshot", "url", "site", "instance")
-    documents = pages.with_columns(pl.col("site").fill_null(NO_SITE)).sort("url").collect()
-    urls, links = documents["url"], arcs.rows
+def split_graph(shard: Shard, followed: Arcs, snapshot: str) -> SplitGraph:
+    """Sort the arcs. If they do not fit in memory, cut the graph into parts."""
+    split, arcs = SplitGraph(shard), followed.arcs.all()
+    urls, sites = _pages(shard.study, snapshot).select("url", "site").collect()
     pairs = ((rows["source"].to_numpy(), rows["target"].to_numpy()) for rows in arcs)
-    with study.scratch() as scratch, study.replacing(study.folder(GRAPH_WORK, snapshot)) as work:
-        budget = budget_for(urls, study.memory, scratch)
-        graph = build(len(urls), pairs, links, budget)
-        log.info("%d links make %d arcs, without self-loops and repeats.", links, len(graph))
-        graph.save(work)
+    with shard.study.scratch() as scratch:
+        budget = budget_for(urls, shard.study.memory, scratch)
+        graph = build(len(urls), pairs, arcs.rows, budget)
+        log.info("%d links make %d arcs, without self-loops and repeats.", arcs.rows, len(graph))
+        graph.save(split.graph.path)
         if len(graph) > budget.arcs:
-            split_merge.split(
-                graph, partition(graph, dense_ranks(documents["site"]), budget.arcs), work
-            )
-        ranked = documents.with_columns(
-            pagerank=pagerank(graph, damping),
-            in_degree=graph.in_degrees(),
-            out_degree=graph.out_degrees(),
-        )
-        study.write(PAGERANK, snapshot, ranked)
+            parts = partition(graph, dense_ranks(sites), budget.arcs)
+            split_merge.split(graph, parts, split.graph.path)
+    return split
+
+
+def _pages(study: Study, snapshot: str) -> pl.LazyFrame:
+    """Scan the documents in the order of their nodes."""
+    pages = study.scan(DOCUMENTS, snapshot).select("snapshot", "url", "site", "instance")
+    return pages.with_columns(pl.col("site").fill_null(NO_SITE)).sort("url")
+
+
+def _write_ranks(
+    study: Study, snapshot: str, documents: pl.DataFrame, graph: Graph, damping: float
+) -> None:
+    ranked = documents.with_columns(
+        pagerank=pagerank(graph, damping),
+        in_degree=graph.in_degrees(),
+        out_degree=graph.out_degrees(),
+    )
+    study.write(PAGERANK, snapshot, ranked)
 
 
 def _site_graph(
@@ -98,18 +110,28 @@ def _site_graph(
     return build(len(names.sorted), pairs, arcs.rows, budget)
 
 
-def solve_parts(shard: Shard, snapshot: str) -> SolvedParts:
+def solve_parts(shard: Shard, split: SplitGraph) -> SolvedParts:
     """Find the SCCs within each part of a graph that had to be split."""
     solved = SolvedParts(shard)
-    for arcs in shard.share(sorted(shard.study.folder(GRAPH_WORK, snapshot).glob("*.arcs"))):
+    for arcs in shard.share(sorted(split.graph.paths[0].glob("*.arcs"))):
         split_merge.solve_part(arcs, solved.labels.path / arcs.stem)
     return solved
 
 
-@with_steps(solve_parts)
-def merge(study: Study, snapshot: str, path_samples: int, *, parts: SolvedParts) -> None:
+@with_steps(follow_links, uncut(split_graph), solve_parts)
+def write_graphs(
+    study: Study,
+    snapshot: str,
+    identity: Identity,
+    damping: float,
+    path_samples: int,
+    *,
+    split: SplitGraph,
+    parts: SolvedParts,
+) -> None:
+    """Rank the pages, merge the SCCs of the parts, and describe the graphs of pages and sites."""
     solved = [file for folder in parts.labels.paths for file in folder.iterdir()]
-    documents = study.scan(PAGERANK, snapshot).select("url", "site").sort("url").collect()
+    documents = _pages(study, snapshot).collect()
 
     def rows(level: str, names: pl.Series, labels: Ids, places: bowtie.Regions) -> pl.DataFrame:
         return pl.DataFrame(
@@ -118,7 +140,9 @@ def merge(study: Study, snapshot: str, path_samples: int, *, parts: SolvedParts)
 
     with study.scratch() as scratch, study.writer(BOWTIE, snapshot) as writer:
         budget = budget_for(documents["url"], study.memory, scratch)
-        graph = Graph.open(study.folder(GRAPH_WORK, snapshot))
+        graph = Graph.open(split.graph.paths[0])
+        _write_ranks(study, snapshot, documents, graph.within(budget), damping)
+        documents = documents.select("url", "site")
         labels = split_merge.merge(graph, solved, budget)
         places = bowtie.regions(graph, labels, budget)
         writer.add(rows("page", documents["url"], labels, places))

@@ -65,6 +65,3 @@ POWER_LAWS = Table(
     },
     public=False,
 )
-
-# This holds arrays of node numbers, not Parquet; see `graph.algorithms.split_merge`.
-GRAPH_WORK = Table("graph", "snapshot", {}, public=False)

@@ -65,6 +65,10 @@ class Graph:
         else:
             self.sources.tofile(folder / "sources")
 
+    def within(self, budget: MemoryBudget) -> "Graph":
+        """Return the same graph, with its arcs in memory if they fit."""
+        return Graph(self.starts, self.into(0, self.nodes)) if len(self) <= budget.arcs else self
+
     @classmethod
     def open(cls, folder: Path) -> "Graph":
         return cls(np.load(folder / "starts.npy"), folder / "sources")

@@ -9,7 +9,7 @@ from webstemma.temporal import algebra
 from webstemma.temporal import schemas as tables
 from webstemma.temporal.algebra import START, VALIDITY
 from webstemma.temporal.periods import Period
-from webstemma.temporal.query.views import Views, as_pages, is_among
+from webstemma.temporal.query.views import Views, as_pages, occurs_in
 
 MODES = ("recent", "nearest", "both")
 MOST_STEPS = 100
@@ -82,7 +82,7 @@ def _closest(
 def neighbour(rows: pl.LazyFrame, everything: pl.LazyFrame, of: str, later: bool) -> pl.LazyFrame:
     """For each row, return the next or the previous version of its page or frame."""
     own = rows.select(of, own=pl.col("version").cast(pl.Int64) - int(not later)).collect().lazy()
-    candidates = everything.filter(is_among(of, own)).collect().lazy()
+    candidates = everything.filter(occurs_in(of, own)).collect().lazy()
     numbered = candidates.select(of, "version", number=pl.col("version").cast(pl.Int64))
     chosen = _closest(own, numbered, of, "own", "number", later)
     return candidates.join(chosen, on=[of, "version"], how="semi")
@@ -100,7 +100,7 @@ def _step(views: Views, rows: pl.LazyFrame, start: str, end: str) -> pl.LazyFram
     """Follow links from their column `start` to their column `end`, while row and link are
     valid."""
     rows = algebra.collapse(rows.select(start, *VALIDITY)).collect().lazy()
-    links = _links(views).filter(is_among(start, rows)).select(start, end, *VALIDITY)
+    links = _links(views).filter(occurs_in(start, rows)).select(start, end, *VALIDITY)
     return algebra.collapse(algebra.look_up(links, rows, start).select(end, *VALIDITY))
 
 
@@ -135,7 +135,7 @@ def incoming(views: Views, rows: pl.LazyFrame) -> pl.LazyFrame:
     """Return the blocks of other pages that link to these pages, for as long as they do."""
     targets = rows.select(*VALIDITY, target_page="page")
     frames = _step(views, targets, "target_page", "frame").collect().lazy()
-    return algebra.look_up(views.blocks(is_among("frame", frames)), frames, "frame")
+    return algebra.look_up(views.blocks(occurs_in("frame", frames)), frames, "frame")
 
 
 def coherent(views: Views, rows: pl.LazyFrame, url: str | None) -> pl.LazyFrame:
@@ -153,7 +153,7 @@ def coherent(views: Views, rows: pl.LazyFrame, url: str | None) -> pl.LazyFrame:
         .lazy()
     )
     if url is None:
-        links = _links(views).filter(is_among(origin, instants))
+        links = _links(views).filter(occurs_in(origin, instants))
         wanted = algebra.look_up(links, instants, origin).with_columns(page="target_page")
     else:
         page = history(views, url).select("page").unique()
@@ -162,7 +162,7 @@ def coherent(views: Views, rows: pl.LazyFrame, url: str | None) -> pl.LazyFrame:
     earlier_end, earlier_seen = (pl.col(n).shift().over("page") for n in ("valid_to", "last_seen"))
     versions = (
         views.pages()
-        .filter(is_among("page", wanted))
+        .filter(occurs_in("page", wanted))
         .sort("version")
         .with_columns(
             absent=pl.when(earlier_end == START).then(earlier_seen).otherwise(earlier_end)

@@ -21,10 +21,10 @@ ONE_CRAWL = timedelta(days=1)
 CAPTURE = ("captured_at", "source", "offset")
 
 
-def is_among(column: str, rows: pl.DataFrame | pl.LazyFrame) -> pl.Expr:
+def occurs_in(column: str, rows: pl.DataFrame | pl.LazyFrame) -> pl.Expr:
     """Test whether a column's value occurs in `rows`.
 
-    Unlike a join, this lets scans skip row groups.
+    Unlike a join or a test of hashes, this lets scans skip row groups.
     """
     wanted = rows.lazy().select(pl.col(column).unique()).collect().to_series()
     return pl.col(column).is_in(wanted.implode())
@@ -72,7 +72,7 @@ class Views:
 
     def versions_of(self, rows: pl.DataFrame) -> pl.DataFrame:
         """For each row, in order, return the row of its `version` in the table of versions."""
-        versions = self.scan(tables.VERSIONS).filter(is_among("version", rows)).collect()
+        versions = self.scan(tables.VERSIONS).filter(occurs_in("version", rows)).collect()
         return versions[versions["version"].search_sorted(rows["version"])]
 
     def pages(self) -> pl.LazyFrame:
@@ -91,7 +91,7 @@ class Views:
         blocks, texts = self.scan(tables.BLOCKS), self.scan(tables.TEXTS)
         if only is not None:
             blocks = blocks.filter(only).collect().lazy()
-            texts = texts.filter(is_among("content", blocks))
+            texts = texts.filter(occurs_in("content", blocks))
         with_text = blocks.join(texts, on="content")
         return self.of_frames(with_text, "dewey", "importance", "text", "content")
 
@@ -117,7 +117,7 @@ class Views:
     def flatten(self, blocks: pl.LazyFrame) -> pl.LazyFrame:
         """Split the rows wherever the frame's importance or media change (the paper's T-FLAT)."""
         blocks = blocks.collect().lazy()
-        wanted = is_among("frame", blocks)
+        wanted = occurs_in("frame", blocks)
         importances, media = (
             self.scan(table).filter(wanted).select("frame", *columns, *VALIDITY).collect().lazy()
             for table, columns in (
@@ -157,8 +157,8 @@ class Views:
 
     def blocks_of(self, pages: pl.LazyFrame) -> pl.LazyFrame:
         """Return the `version` and `text` of the blocks of some page versions, in reading order."""
-        only = is_among("page", pages)
-        wanted = self.pages().filter(is_among("version", pages))
+        only = occurs_in("page", pages)
+        wanted = self.pages().filter(occurs_in("version", pages))
         places = self.scan(tables.IMPORTANCES).filter(only)
         placed = algebra.look_up(
             places.select("page", "frame", "position", *VALIDITY),
