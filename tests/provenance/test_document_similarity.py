@@ -1,3 +1,4 @@
+import gzip
 import itertools
 import math
 import random
@@ -14,11 +15,17 @@ from tests.provenance.build import with_passages, with_similarity, words
 from tests.support import page
 from webstemma import Archive
 from webstemma.core.errors import UserError
+from webstemma.core.jobs.shards import Shard
 from webstemma.core.storage.store import Study
 from webstemma.core.text.tokens import split_words
 from webstemma.provenance.document_similarity import candidates, frequencies
 from webstemma.provenance.document_similarity.groups import find_groups
-from webstemma.provenance.document_similarity.ngram_files import NgramFiles, write_ngrams
+from webstemma.provenance.document_similarity.ngram_files import (
+    compare,
+    measured,
+    open_ngrams,
+    write_ngrams,
+)
 from webstemma.provenance.document_similarity.ngrams import ngram_sets
 from webstemma.provenance.schemas import DOCUMENT_GROUPS, DOCUMENT_PAIRS
 from webstemma.provenance.settings import SimilaritySettings
@@ -41,20 +48,20 @@ def stored(folder, texts):
     with (folder / "ngrams").open("wb") as stream:
         places = write_ngrams(stream, sets).with_columns(file=0).with_row_index("id")
     classes = frequencies.frequency_classes(counts, len(texts))
-    return NgramFiles([folder / "ngrams"], [places], len(texts), classes, cache_bytes=50_000), sets
+    return open_ngrams([folder / "ngrams"], [places], len(texts), classes, cache_bytes=50_000), sets
 
 
 def grouped(folder, texts, **settings):
     """The groups of more than one text, as sets of places."""
-    files, sets = stored(folder, texts)
-    ids = np.arange(len(texts))
+    opened, sets = stored(folder, texts)
+    ids, groups = np.arange(len(texts)), np.arange(len(texts))
     votes = candidates.count_votes(candidates.sample_keys(sets, ids), len(texts))
-    pairs = files.measured(candidates.best_candidates(votes, ids, 12))
     study, settings = Study(folder), SimilaritySettings(**settings)
-    with study.spilled([pairs.filter(pl.col("kinship") >= settings.min_kinship)]) as related:
-        _, groups = find_groups(
-            study, related, files.sizes[:, 2], lambda *two: files.compare(*two).kinship, settings
-        )
+    with opened as files, study.spilled([]) as related:
+        pairs = measured(files, candidates.best_candidates(votes, ids, 12))
+        related.add(pairs.filter(pl.col("kinship") >= settings.min_kinship))
+        for own in find_groups(Shard(study, 0, 1, folder), related, files, settings):
+            groups[own["id"]] = own["group"]
     return [set(ids[groups == own].tolist()) for own, size in Counter(groups).items() if size > 1]
 
 
@@ -64,7 +71,8 @@ def test_shares_agree_with_their_definition(tmp_path):
     texts = [rng.choices(vocabulary, weights, k=rng.randint(300, 600)) for _ in range(20)]
     texts += [edited(" ".join(texts[0]), 0.4).split(), texts[1][50:120]]
     texts += [texts[1] + rng.choices(vocabulary, weights, k=3000)]
-    files, _ = stored(tmp_path, [" ".join(text) for text in texts])
+    with stored(tmp_path, [" ".join(text) for text in texts])[0] as files:
+        shares = {two: compare(files, *two) for two in itertools.permutations(range(23), 2)}
     sets = [
         [set(zip(*(t[at:] for at in range(n)), strict=False)) for t in texts] for n in (1, 2, 3)
     ]
@@ -78,14 +86,14 @@ def test_shares_agree_with_their_definition(tmp_path):
         return max(0, 1 - missing / sum(weight[gram] * lacks[gram] for gram in weight))
 
     for child, parent in itertools.permutations([0, 1, 2, 20, 21, 22], 2):
-        found = files.compare(child, parent)
+        found = shares[child, parent]
         share = np.mean([kappa(sets[n], counts[n], child, parent) for n in (0, 1)])
         one, other = sets[2][child], sets[2][parent]
         assert found.first == pytest.approx(share, abs=0.02)  # Frequencies are rounded.
-        assert found.second == files.compare(parent, child).first
+        assert found.second == shares[parent, child].first
         assert found.resemblance == len(one & other) / max(len(one), len(other))
-    assert files.compare(21, 22).first == 1
-    assert files.compare(2, 22).first < 0.1 < 0.2 < files.compare(20, 0).first
+    assert shares[21, 22].first == 1
+    assert shares[2, 22].first < 0.1 < 0.2 < shares[20, 0].first
 
 
 def test_characters_of_unspaced_scripts_are_parts_of_words():
@@ -100,8 +108,25 @@ def test_characters_of_unspaced_scripts_are_parts_of_words():
 def test_one_text_in_many_documents_costs_a_few_pairs_for_each(tmp_path):
     texts = [edited(words("wire", 120), 0.08, seed) for seed in range(300)]
     votes = candidates.count_votes(candidates.sample_keys(hashed(texts), np.arange(300)), 300)
-    assert len(votes) < 20 * 300
+    assert votes.n_unique(["child", "parent"]) < 20 * 300
     assert grouped(tmp_path, texts) == [set(range(300))]
+
+
+def test_candidates_are_the_first_four_by_votes_and_any_that_three_rare_keys_back():
+    rng, pages = np.random.default_rng(0), np.arange(200) // 2
+    rows = [(c, rng.integers(c), rng.integers(1, 28)) for c in rng.integers(150, 200, 20_000)]
+    rows += [(c, rng.integers(c), rng.integers(1, 4)) for c in rng.integers(100, 150, 300)]
+    totals = Counter({(120, 7): 10**6})
+    for child, parent, votes in rows:
+        totals[child, parent] += votes
+    expected, enough = [], 3 * (1 + int(4 * math.log2(200 / 2)))
+    for child in range(200):
+        own = sorted((-total, p) for (c, p), total in totals.items() if c == child)
+        wanted = [p for minus, p in own if -minus >= enough or minus <= own[:4][-1][0]]
+        firsts = [p for at, p in enumerate(wanted) if pages[p] not in pages[wanted[:at]]]
+        expected += [(child, parent) for parent in firsts[:12]]
+    votes = pl.DataFrame([*rows, (120, 7, candidates.CERTAIN)], candidates.VOTES, orient="row")
+    assert candidates.best_candidates(votes, pages, 12).rows() == expected
 
 
 def test_neither_a_stock_clause_nor_a_digest_joins_two_families(tmp_path):
@@ -182,11 +207,11 @@ def test_every_document_has_a_group_that_an_unchanged_page_keeps(study):
 def test_the_network_has_the_pairs_and_no_secret(study):
     pairs = study.scan(DOCUMENT_PAIRS).select("child_site", "parent_site", "child_share").collect()
     for suffix, read in (("gexf", nx.read_gexf), ("graphml", nx.read_graphml)):
-        graph = read(file := study.results / f"graphs/document_pairs.{suffix}")
+        graph = read(file := study.results / f"graphs/document_pairs.{suffix}.gz")
         sites = dict(graph.nodes(data="site"))
         arcs = [(sites[a], sites[b], weight) for a, b, weight in graph.edges(data="weight")]
         assert sorted(arcs) == sorted(pairs.rows())
-        assert "hunter2" not in file.read_text()
+        assert b"hunter2" not in gzip.decompress(file.read_bytes())
 
 
 def test_both_tables_are_sources_of_queries(study, tmp_path):
@@ -207,6 +232,9 @@ def test_results_are_the_same_in_shards_and_in_little_memory(study, tmp_path):
     with_similarity(cut, list(SNAPSHOTS), ["models"])
     for table in (DOCUMENT_PAIRS, DOCUMENT_GROUPS):
         assert cut.scan(table).collect().equals(study.scan(table).collect())
+    for name in ("graphs/document_pairs.gexf.gz", "graphs/document_pairs.graphml.gz"):
+        ours, theirs = (gzip.decompress((own.results / name).read_bytes()) for own in (cut, study))
+        assert ours == theirs
 
 
 def test_a_study_of_one_short_page_has_no_pairs(tmp_path):

@@ -3,7 +3,7 @@
 from webstemma.provenance.schemas import COMPARED_TEXTS, COMPARISONS
 from webstemma.provenance.schemas import DOCUMENT_GROUPS, DOCUMENT_PAIRS, TRANSLATED_PAIRS
 
-DOCUMENT_NETWORK = [f"results/graphs/document_pairs.{suffix}" for suffix in ("gexf", "graphml")]
+DOCUMENT_NETWORK = [f"results/graphs/document_pairs.{suffix}.gz" for suffix in ("gexf", "graphml")]
 
 
 rule document_groups:
@@ -11,7 +11,7 @@ rule document_groups:
     input:
         **by_name(parts, DOCUMENTS, DOCUMENT_KEYS, HISTORY, TEMPLATE_SPANS),
         references=of_references(DOCUMENTS, DOCUMENT_KEYS, HISTORY),
-        steps=steps_of("document_groups"),
+        steps=steps_of("document_groups", weight=3),
     output:
         **by_name(part, COMPARED_TEXTS, COMPARISONS, DOCUMENT_GROUPS),
     log:
@@ -35,6 +35,7 @@ rule document_pairs:
     input:
         **by_name(parts, COMPARED_TEXTS, COMPARISONS, PASSAGES),
         translated=parts(TRANSLATED_PAIRS) if STUDY.translations else [],
+        steps=steps_of("document_pairs", weight=2),
     output:
         document_pairs=part(DOCUMENT_PAIRS),
         network=DOCUMENT_NETWORK,

@@ -1,5 +1,7 @@
 """The job that compares each text with its likely relatives, and gathers the groups."""
 
+from contextlib import AbstractContextManager
+
 import numpy as np
 import polars as pl
 
@@ -12,9 +14,13 @@ from webstemma.core.schemas import WHOLE
 from webstemma.core.storage.partitions import partition_count, partitions
 from webstemma.core.storage.store import Study, gathered
 from webstemma.provenance.document_similarity import candidates, frequencies
-from webstemma.provenance.document_similarity.groups import find_groups
-from webstemma.provenance.document_similarity.ngram_files import NgramFiles, write_ngrams
-from webstemma.provenance.document_similarity.ngrams import TRIPLES
+from webstemma.provenance.document_similarity.groups import find_groups, near_duplicates
+from webstemma.provenance.document_similarity.ngram_files import (
+    NgramFiles,
+    measured,
+    open_ngrams,
+    write_ngrams,
+)
 from webstemma.provenance.document_similarity.texts import (
     new_texts,
     read_ngrams,
@@ -26,10 +32,7 @@ from webstemma.provenance.settings import SimilaritySettings
 FEWEST_CANDIDATES = 12
 """Groups need so many for each text, however few pairs are listed."""
 
-_CERTAIN = 2**30
-"""The votes for a page's previous version, which is always compared."""
-
-_BYTES_PER_KEY, _BYTES_PER_VOTE, _LIBRARY_BYTES = 400, 150, 300 * 10**6
+_BYTES_PER_KEY, _BYTES_PER_VOTE, _LIBRARY_BYTES = 200, 150, 300 * 10**6
 _PAIRS_AT_ONCE = 200_000
 _FILE = "ngrams"
 
@@ -61,6 +64,10 @@ class Votes(Outputs):
 class Comparisons(Outputs):
     tables = (COMPARISONS,)
     related = Rows()
+
+
+class GroupedTexts(Outputs):
+    groups = Rows()
 
 
 def list_texts(shard: Shard, snapshots: list[str], references: list[str]) -> Texts:
@@ -105,8 +112,8 @@ def count_votes(shard: Shard, listed: Texts, hashed: HashedTexts) -> Votes:
     counted, keys, texts = Votes(shard), hashed.keys.of(shard), listed.texts.all()
     # Neighbouring texts share many candidates, so a shard takes a run of them.
     owner = pl.col("child").cast(pl.Int64) * shard.count // max(texts.rows, 1)
-    versions = texts.scan().select(child="id", parent="previous", votes=pl.lit(_CERTAIN, pl.UInt32))
-    counted.votes.send(shard.rows(versions).drop_nulls(), owner)
+    versions = texts.scan().select(child="id", parent="previous", votes=candidates.CERTAIN)
+    counted.votes.send(shard.rows(versions).drop_nulls().cast(candidates.VOTES), owner)
     count = partition_count(shard.study, keys.rows, _BYTES_PER_KEY)
     for own in partitions(shard.study, gathered(keys), "key", count):
         counted.votes.send(candidates.count_votes(own, texts.rows), owner)
@@ -125,30 +132,48 @@ def compare_candidates(
     compared, votes = Comparisons(shard), counted.votes.of(shard)
     if not listed.texts.all().rows:
         return compared
-    files = _ngram_files(shard.study, hashed, summed)
     pages = listed.pages.all().collect().to_series().to_numpy()
     most = max(settings.pairs_per_document, FEWEST_CANDIDATES)
     count = partition_count(shard.study, votes.rows, _BYTES_PER_VOTE)
+    # In the order of their children, pairs find most of their texts in the cache.
+    run = pl.col("child").cast(pl.Int64) * (shard.count * count) // len(pages)
     chosen = (
         candidates.best_candidates(own, pages, most)
-        for own in partitions(shard.study, gathered(votes), "child", count)
+        for own in partitions(shard.study, gathered(votes), run, count)
     )
-    # In the order of their children, pairs find most of their texts in the cache.
-    for own in pl.concat(chosen).sort("child", "parent").iter_slices(_PAIRS_AT_ONCE):
-        pairs = files.measured(own)
-        compared.writer(COMPARISONS).gather(pairs)
-        related = pairs.filter(pl.col("kinship") >= settings.min_kinship)
-        compared.related.keep(related.drop("child_share", "parent_share"))
+    with _ngram_files(shard.study, hashed, summed) as files:
+        for own in gathered(chosen, _PAIRS_AT_ONCE):
+            pairs = measured(files, own.sort("child", "parent"))
+            compared.writer(COMPARISONS).gather(pairs)
+            related = pairs.filter(pl.col("kinship") >= settings.min_kinship)
+            compared.related.keep(related.drop("child_share", "parent_share"))
     return compared
 
 
-def _ngram_files(study: Study, hashed: HashedTexts, summed: DocumentFrequencies) -> NgramFiles:
-    return NgramFiles(
+def group_texts(
+    shard: Shard,
+    hashed: HashedTexts,
+    summed: DocumentFrequencies,
+    compared: Comparisons,
+    settings: SimilaritySettings,
+) -> GroupedTexts:
+    """Gather the related texts into groups."""
+    grouped = GroupedTexts(shard)
+    with _ngram_files(shard.study, hashed, summed) as files:
+        for groups in find_groups(shard, compared.related.all(), files, settings):
+            grouped.groups.keep(groups)
+    return grouped
+
+
+def _ngram_files(
+    study: Study, hashed: HashedTexts, summed: DocumentFrequencies
+) -> AbstractContextManager[NgramFiles]:
+    return open_ngrams(
         [folder / _FILE for folder in hashed.ngrams.paths],
         hashed.places.all(),
         hashed.places.all().rows,
         summed.classes.all().scan().collect().to_series().to_numpy(),
-        cache_bytes=min(study.memory // 8, 200 * 10**6),
+        cache_bytes=min(study.memory // 8, 40 * 10**6),
     )
 
 
@@ -158,6 +183,7 @@ def _ngram_files(study: Study, hashed: HashedTexts, summed: DocumentFrequencies)
     uncut(sum_frequencies),
     count_votes,
     compare_candidates,
+    group_texts,
     reserve=_LIBRARY_BYTES,
 )
 def write_comparisons(
@@ -167,19 +193,14 @@ def write_comparisons(
     settings: SimilaritySettings,
     *,
     listed: Texts,
-    hashed: HashedTexts,
-    summed: DocumentFrequencies,
     compared: Comparisons,
+    grouped: GroupedTexts,
 ) -> None:
     compared.publish(COMPARISONS)
-    files = _ngram_files(study, hashed, summed)
-    close, groups = find_groups(
-        study,
-        compared.related.all(),
-        files.sizes[:, TRIPLES],
-        lambda *two: files.compare(*two).kinship,
-        settings,
-    )
+    groups = np.arange(listed.texts.all().rows)
+    for own in grouped.groups.all():
+        groups[own["id"]] = own["group"]
+    close = near_duplicates(len(groups), compared.related.all())
     numbers = pl.DataFrame({"group": _ranks(groups), "near_duplicates": _ranks(close)})
     of_texts = numbers.hstack(listed.pages.all().collect())
     study.write(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from webstemma.core.arrays.buffers import Bytes, Integers
+from webstemma.core.arrays.buffers import Bytes
 from webstemma.core.arrays.kernels import kernel
 from webstemma.provenance.document_similarity.ngrams import HASH_BITS, TRIPLES, Ngrams
 
@@ -53,7 +53,7 @@ def frequency_classes(counts: Counts, documents: int) -> Bytes:
     return classes
 
 
-def frequencies(classes: Bytes, sizes: Integers) -> Frequencies:
+def frequencies(classes: Bytes, sizes: NDArray[np.integer]) -> Frequencies:
     """`sizes` has a row for each document of the corpus, as in `NgramSets`."""
     documents = max(len(sizes), 1)
     found_in = _class_frequencies(documents).clip(max=documents)

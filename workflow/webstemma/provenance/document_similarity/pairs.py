@@ -1,11 +1,15 @@
 """List each document's closest relatives, and export them as a network."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from webstemma.core.output.networks import write_network
+from webstemma.core.jobs.outputs import Files, Outputs, Rows
+from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.steps import with_steps
+from webstemma.core.output.networks import join_pieces, write_piece
 from webstemma.core.output.sharing import Redactor
 from webstemma.core.storage.partitions import sorted_partitions
 from webstemma.core.storage.selection import is_among
@@ -120,28 +124,64 @@ def _closest_relatives(
     return first_of_each_page(ranked, ranked["parent_page"], settings.pairs_per_document)
 
 
-def write_pairs(study: Study, settings: SimilaritySettings, translations: bool = False) -> None:
-    sites = study.scan(COMPARED_TEXTS).group_by("site").len().collect()
+class ListedPairs(Outputs):
+    tables = (DOCUMENT_PAIRS,)
+    arcs = Rows()
+
+
+class NetworkPieces(Outputs):
+    pieces = Files()
+
+
+def list_pairs(shard: Shard, settings: SimilaritySettings, translations: bool) -> ListedPairs:
+    """Choose the closest relatives of a run of texts."""
+    study, listed = shard.study, ListedPairs(shard)
+    sites = study.scan(COMPARED_TEXTS).group_by("site").len().collect(engine="streaming")
     total = int(sites["len"].sum())
     main_site = sites.filter(2 * pl.col("len") > total)["site"]
     in_main_site = pl.col("site").is_in(main_site.implode())
-    comparisons, is_node = study.scan(COMPARISONS), np.zeros(total, np.bool_)
+    comparisons, children = study.scan(COMPARISONS), shard.share(range(total))
     if translations:
         comparisons = _with_translations(study, _both_ways(comparisons))
     else:
         comparisons = _both_ways(comparisons.filter(_is_noticeable(settings)))
+    place = pl.col("child").cast(pl.Int64) - (children[0] if children else 0)
+    comparisons = comparisons.with_columns(place=place).filter(place >= 0, place < len(children))
     count = study.partition_count(row_count(comparisons) * _BYTES_PER_PAIR)
-    with study.writer(DOCUMENT_PAIRS) as writer, study.spilled([]) as arcs:
-        for own in sorted_partitions(study, comparisons, "child", total, count):
-            own = own.group_by(_ROLES).max() if translations else own
-            texts = _texts(study, pl.concat([own["child"], own["parent"]])).with_columns(
-                in_main_site=in_main_site
-            )
-            writer.gather(pairs := _closest_relatives(own, texts, study.scan(PASSAGES), settings))
-            arcs.add(pairs.select(_ARC, source="child", target="parent", weight="child_share"))
-            is_node[pairs[_ROLES].to_numpy()] = True
-        with study.spilled(_nodes(study, pl.Series(is_node).arg_true())) as nodes:
-            write_network(study.results / "graphs", DOCUMENT_PAIRS.name, nodes.scan(), arcs.scan())
+    for own in sorted_partitions(study, comparisons, "place", len(children), count):
+        own = own.group_by(_ROLES).max() if translations else own
+        texts = _texts(study, pl.concat([own["child"], own["parent"]]))
+        texts = texts.with_columns(in_main_site=in_main_site)
+        pairs = _closest_relatives(own, texts, study.scan(PASSAGES), settings)
+        listed.writer(DOCUMENT_PAIRS).gather(pairs)
+        listed.arcs.keep(pairs.select(_ARC, source="child", target="parent", weight="child_share"))
+    return listed
+
+
+def spell_network(shard: Shard, listed: ListedPairs) -> NetworkPieces:
+    """Write a share of the network's nodes and arcs."""
+    study, spelled = shard.study, NetworkPieces(shard)
+    is_node = np.zeros(row_count(study.scan(COMPARED_TEXTS)), np.bool_)
+    for ends in listed.arcs.all().scan().select("source", "target").collect_batches():
+        is_node[ends.to_numpy()] = True
+    ids = shard.rows(pl.Series(is_node).arg_true().to_frame()).to_series()
+    before = sum(listed.arcs.of(replace(shard, number=n)).rows for n in range(shard.number))
+    with study.spilled(_nodes(study, ids)) as nodes:
+        write_piece(spelled.pieces.path, nodes.scan(), listed.arcs.of(shard).scan(), before)
+    return spelled
+
+
+@with_steps(list_pairs, spell_network)
+def write_pairs(
+    study: Study,
+    settings: SimilaritySettings,
+    translations: bool = False,
+    *,
+    listed: ListedPairs,
+    spelled: NetworkPieces,
+) -> None:
+    listed.publish(DOCUMENT_PAIRS)
+    join_pieces(study.results / "graphs", DOCUMENT_PAIRS.name, spelled.pieces.paths)
 
 
 def _nodes(study: Study, ids: pl.Series) -> Iterator[pl.DataFrame]:

@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from webstemma.core.arrays.buffers import Bytes, Integers, bounds_of
-from webstemma.core.arrays.kernels import kernel
+from webstemma.core.arrays.kernels import inlined, kernel
 from webstemma.provenance.document_similarity.frequencies import SLOT_SHIFT, Frequencies
-from webstemma.provenance.document_similarity.ngrams import HASH_BITS, TRIPLES, Ngrams, NgramSets
+from webstemma.provenance.document_similarity.ngrams import HASH_BITS, TRIPLES, Ngrams
 
 Floats = NDArray[np.float64]
 
@@ -29,8 +28,8 @@ class Profile(NamedTuple):
     """A document, ready to be compared."""
 
     ngrams: Ngrams
-    sizes: Integers
-    """Its number of n-grams of each order."""
+    triples: int
+    """So many of the n-grams, the last ones, are word triples."""
     masses: Floats
     """For words and for word pairs, the summed weight of those in each frequency class."""
 
@@ -45,51 +44,59 @@ class Shares(NamedTuple):
     """The share of the longer one's word triples that the other has."""
 
 
-def profile(ngrams: Ngrams, sizes: Integers, corpus: Frequencies) -> Profile:
-    masses = np.zeros((TRIPLES, len(corpus.weights)))
-    _weigh(ngrams, corpus.classes, corpus.weights, masses)
-    return Profile(ngrams, sizes, masses)
+_Merge = tuple[int, int, int]
+"""How far a merge has come in the smaller set, in the larger one, and in their intersection."""
 
 
-def shares(first: Profile, second: Profile, corpus: Frequencies) -> Shares:
-    classes, weights, log_absence, mean_length = corpus
-    return Shares._make(_shares(classes, weights, log_absence, mean_length, *first, *second))
+@inlined
+def weigh(ngrams: Ngrams, corpus: Frequencies, masses: Floats) -> None:
+    """Add the weights of words and word pairs to `masses`."""
+    classes, weights = corpus.classes, corpus.weights
+    for ngram in ngrams:
+        own = classes[np.uintp(ngram >> SLOT_SHIFT)]
+        masses[np.uintp(ngram >> HASH_BITS), own] += weights[own]
 
 
-def shares_of_pairs(sets: NgramSets, pairs: Integers, corpus: Frequencies) -> Floats:
-    """Return a row of `Shares` for each row of `pairs`, which has two places among the sets."""
-    return _shares_of_pairs(*corpus, sets.ngrams, bounds_of(sets.sizes.sum(1)), sets.sizes, pairs)
+@inlined
+def _advanced(small: Ngrams, large: Ngrams, common: Ngrams, merge: _Merge) -> _Merge:
+    """Take one step. It has no branches, since the processor could not predict them."""
+    here, there, count = merge
+    ours, theirs = small[np.uintp(here)], large[np.uintp(there)]
+    common[np.uintp(count)] = ours
+    return here + int(ours <= theirs), there + int(ours >= theirs), count + int(ours == theirs)
 
 
-@kernel
-def _weigh(ngrams: Ngrams, classes: Bytes, weights: Floats, masses: Floats) -> int:
-    """Add the weights of the words and word pairs to `masses`, and return the number of triples."""
-    for at in range(len(ngrams)):
-        order = np.uintp(ngrams[at] >> HASH_BITS)
-        if order == TRIPLES:
-            return len(ngrams) - at
-        own = classes[np.uintp(ngrams[at] >> SLOT_SHIFT)]
-        masses[order, own] += weights[own]
-    return 0
-
-
-@kernel
-def _intersection(one: Ngrams, other: Ngrams) -> Ngrams:
-    small, large = (one, other) if len(one) <= len(other) else (other, one)
-    common, count, here, there = np.empty(len(small) + 1, np.uint32), 0, 0, 0
-    is_searched = len(large) > _FAR_LONGER * len(small)
+@inlined
+def _finished(small: Ngrams, large: Ngrams, common: Ngrams, merge: _Merge) -> int:
+    """Take the remaining steps, and return where the intersection ends."""
+    here, there, count = merge
+    is_searched = len(large) - there > _FAR_LONGER * (len(small) - here)
     while here < len(small) and there < len(large):
         ours, end = small[np.uintp(here)], len(large) - 1
         while is_searched and there < end:
             middle = (there + end) // 2
             there, end = (middle + 1, end) if large[middle] < ours else (there, middle)
-        # There are no branches here, since the processor could not predict them.
-        theirs = large[np.uintp(there)]
-        common[np.uintp(count)] = ours
-        count += int(ours == theirs)
-        here += int(ours <= theirs)
-        there += int(ours >= theirs)
-    return common[:count]
+        here, there, count = _advanced(small, large, common, (here, there, count))
+    return count
+
+
+@inlined
+def _intersection(one: Profile, other: Profile) -> tuple[Ngrams, int]:
+    """Return the words and word pairs that both have, and the number of such triples."""
+    if len(one.ngrams) > len(other.ngrams):
+        one, other = other, one
+    small, large, common = one.ngrams, other.ngrams, np.empty(len(one.ngrams), np.uint32)
+    cut, other_cut = len(small) - one.triples, len(large) - other.triples
+    low, high = (0, 0, 0), (cut, other_cut, cut)
+    # Each step of a merge waits for the one before, so two merges take little longer than one.
+    while len(large) <= _FAR_LONGER * len(small):
+        ahead = min(cut - low[0], other_cut - low[1], len(small) - high[0], len(large) - high[1])
+        if not ahead:
+            break
+        for _ in range(ahead):
+            low, high = _advanced(small, large, common, low), _advanced(small, large, common, high)
+    shorter = _finished(small[:cut], large[:other_cut], common, low)
+    return common[:shorter], _finished(small, large, common, high) - cut
 
 
 @kernel
@@ -109,47 +116,13 @@ def _beyond_chance(shared: Floats, own: Floats, log_absence: Floats, other_lengt
 
 
 @kernel
-def _shares(
-    classes: Bytes,
-    weights: Floats,
-    log_absence: Floats,
-    mean_length: float,
-    one: Ngrams,
-    one_sizes: Integers,
-    one_masses: Floats,
-    other: Ngrams,
-    other_sizes: Integers,
-    other_masses: Floats,
-) -> tuple[float, float, float, float]:
-    shared = np.zeros(one_masses.shape)
-    triples = _weigh(_intersection(one, other), classes, weights, shared)
-    ours, theirs = one_sizes[TRIPLES], other_sizes[TRIPLES]
-    first = _beyond_chance(shared, one_masses, log_absence, theirs / mean_length)
-    second = _beyond_chance(shared, other_masses, log_absence, ours / mean_length)
+def shares(one: Profile, other: Profile, corpus: Frequencies) -> Shares:
+    (common, triples), shared = _intersection(one, other), np.zeros(one.masses.shape)
+    weigh(common, corpus, shared)
+    ours, theirs = one.triples, other.triples
+    first = _beyond_chance(shared, one.masses, corpus.log_absence, theirs / corpus.mean_length)
+    second = _beyond_chance(shared, other.masses, corpus.log_absence, ours / corpus.mean_length)
     kinship = min(triples / max(min(ours, theirs), 1), (triples / AMPLE_TRIPLES) ** 2)
     # The stock phrases of a genre count as little as half, where chance explains the shared words.
     kinship = min(kinship, (kinship + max(first, second)) / 2)
-    return first, second, kinship, triples / max(ours, theirs, 1)
-
-
-@kernel
-def _shares_of_pairs(
-    classes: Bytes,
-    weights: Floats,
-    log_absence: Floats,
-    mean_length: float,
-    ngrams: Ngrams,
-    bounds: Integers,
-    sizes: Integers,
-    pairs: Integers,
-) -> Floats:
-    masses, found = np.zeros((len(sizes), TRIPLES, len(weights))), np.empty((len(pairs), 4))
-    for text in range(len(sizes)):
-        _weigh(ngrams[bounds[text] : bounds[text + 1]], classes, weights, masses[text])
-    for row in range(len(pairs)):
-        a, b = pairs[row, 0], pairs[row, 1]
-        one = ngrams[bounds[a] : bounds[a + 1]], sizes[a], masses[a]
-        other = ngrams[bounds[b] : bounds[b + 1]], sizes[b], masses[b]
-        own = _shares(classes, weights, log_absence, mean_length, *one, *other)
-        found[row, 0], found[row, 1], found[row, 2], found[row, 3] = own
-    return found
+    return Shares(first, second, kinship, triples / max(ours, theirs, 1))
