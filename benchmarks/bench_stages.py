@@ -8,7 +8,7 @@ from benchmarks.harness import Bench, Row, webstemma
 def run(bench: Bench) -> Iterator[Row]:
     study = bench.study("all")
     for stage, given, rules in (
-        ("report", "all else", ["lineage_tables", "report_passages", "report_pages"]),
+        ("report", "all else", ["lineage_tables", "report_passages", "report_sites"]),
         ("graph", "the corpus", ["link_graph"]),
     ):
         cost = webstemma("run", study, stage, "--forcerun", *rules)

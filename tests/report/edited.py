@@ -3,8 +3,7 @@
 from tests.provenance.build import results_of
 from tests.support import page, prose
 from tests.temporal.archives import model
-from webstemma.core.jobs.shards import Shard
-from webstemma.report.explorer.embed import build_explorer, choose_whole_pages, read_whole_pages
+from webstemma.report.explorer.embed import read_explorer, write_explorer
 from webstemma.report.explorer.embed_passages import write_passages
 from webstemma.report.rendering import template_environment
 
@@ -60,12 +59,9 @@ def edited_study(folder):
     """Make the study in this process, with a report that has only the explorer."""
     study, names = results_of(folder, SNAPSHOTS).study, list(SNAPSHOTS)
     model(study, names)
-    shards = [Shard(study, 0, 1, folder / f"step-{step}") for step in range(2)]
-    for shard in shards:
-        shard.folder.mkdir()
     write_passages(study, names, None, 20_000, 40)
-    chosen = choose_whole_pages(shards[0], {"report": {}})
-    explorer = build_explorer(study, names, None, chosen, read_whole_pages(shards[1], chosen))
+    write_explorer(study, names, None, 10)
+    explorer = read_explorer(study)
     template = template_environment().from_string(_PAGE)
     text = template.render(explorer=explorer, synthetic=False, mention=f"Most went to {COPY}.")
     (folder / "index.html").write_text(text, encoding="utf-8")

@@ -111,6 +111,7 @@ def test_a_run_names_its_jobs_and_a_new_style_only_redraws(awkward):
     rules = set(re.findall(r"^rule (\w+):", planned.stdout + planned.stderr, re.MULTILINE))
     assert {rule for rule in rules if not rule.endswith(("_figures", "_charts"))} == {
         "report_pages",
+        "report_sites",
         "all",
     }
     assert "genealogy_figures" in rules

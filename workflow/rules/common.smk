@@ -144,6 +144,11 @@ def results_of(stages):
     return [getattr(rules, stage).input for stage in stages]
 
 
+def without_figures(inputs):
+    paths = (path for own in inputs for path in own)
+    return [path for path in paths if callable(path) or "results/figures/" not in path]
+
+
 def captioned(exhibit, suffix):
     """The path of a table or figure, marked for `snakemake --report`."""
     path = f"results/{exhibit.kind}/{exhibit.name}.{suffix}"

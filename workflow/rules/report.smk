@@ -1,11 +1,12 @@
 from webstemma.archive.sources import Span
 from webstemma.provenance.schemas import HISTORY, KEPT, MATCHES, PAGE_PAIRS, TEMPLATE_SPANS
 from webstemma.report.checksums import CHECKSUMS, LOCAL_CHECKSUMS
-from webstemma.report.settings import PASSAGES_FOLDER
+from webstemma.report.settings import EXPLORER_FOLDER, PASSAGES_FOLDER
 
 INPUTS = [span.path for spans in PLAN.spans.values() for span in spans]
 INPUTS += [file for log in LOGS.values() for file in (*log.log, *log.results)]
 INPUTS = sorted(set(map(str, [*INPUTS, *(path for own in NAMED_FILES for path in own.paths)])))
+REPORTED = STAGES[: STAGES.index("report")]
 SAVED_FILES = {span.path for spans in PLAN.spans.values() for span in spans if span.is_saved}
 
 
@@ -61,11 +62,33 @@ rule report_passages:
         JOB
 
 
-rule report_pages:
-    """The report, with its explorer and a page for each site."""
+rule report_sites:
+    """The report's page for each site."""
     input:
-        **{stage: results_of([stage]) for stage in STAGES[: STAGES.index("report")]},
-        checksums=f"results/{CHECKSUMS}",
+        survey=rules.survey.input,
+        held=rules.report_passages.output,
+    output:
+        sites=directory("results/report/sites"),
+    log:
+        "results/logs/report_sites.log",
+    priority: early(1)
+    resources:
+        **RESOURCES,
+    params:
+        call=call(
+            "report.sites:write_sites",
+            most=STUDY.report.sites,
+            style=STUDY.figures,
+            synthetic=STUDY.synthetic,
+        ),
+    shell:
+        JOB
+
+
+rule report_explorer:
+    """The explorer's index, and the pages that it holds whole."""
+    input:
+        tables=without_figures(results_of(REPORTED)),
         held=rules.report_passages.output,
         payloads=payloads(STUDY.names) + payloads(REFERENCES, REFERENCE_RESULTS),
         sources=of_references(CAPTURES, DOCUMENTS, HISTORY),
@@ -74,16 +97,41 @@ rule report_pages:
         matches=parts(MATCHES),
         pairs=parts(PAGE_PAIRS),
         templates=parts(TEMPLATE_SPANS),
-        steps=steps_of("report_pages"),
+        steps=steps_of("report_explorer"),
+    output:
+        explorer=directory(f"results/{EXPLORER_FOLDER}"),
+    log:
+        "results/logs/report_explorer.log",
+    priority: early(3)
+    resources:
+        **RESOURCES,
+    params:
+        call=call(
+            "report.explorer.embed:write_explorer",
+            snapshots=STUDY.names,
+            replay_prefix=STUDY.replay_prefix,
+            pages_mb=STUDY.report.pages_mb,
+        ),
+    shell:
+        JOB
+
+
+rule report_pages:
+    """The report's main page."""
+    input:
+        **{stage: results_of([stage]) for stage in REPORTED},
+        checksums=f"results/{CHECKSUMS}",
+        held=rules.report_passages.output,
+        explorer=rules.report_explorer.output,
+        sites=rules.report_sites.output,
+        sources=of_references(DOCUMENTS),
     output:
         page="results/report/index.html",
         findings="results/report/findings.txt",
         references="results/report/references.bib",
         rows=directory("results/report/rows"),
-        sites=directory("results/report/sites"),
     log:
         "results/logs/report_pages.log",
-    threads: by_size
     resources:
         **RESOURCES,
     params:
@@ -101,6 +149,7 @@ rule report_zip:
     """One file to send: the report, and all that it links to."""
     input:
         pages=rules.report_pages.output,
+        sites=rules.report_sites.output,
     output:
         bundle="results/report.zip",
     log:

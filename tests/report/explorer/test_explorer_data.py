@@ -20,7 +20,7 @@ from webstemma.provenance.schemas import FAMILIES, PASSAGES
 from webstemma.report.explorer.choice import choose
 from webstemma.report.explorer.histories import Histories
 from webstemma.report.explorer.lookup import rows_of
-from webstemma.report.explorer.page_text import page_texts, read_pages
+from webstemma.report.explorer.page_text import read_pages, split_pages
 from webstemma.report.explorer.texts import passage_texts, places_of, quotes_at
 
 
@@ -73,7 +73,7 @@ def test_a_text_keeps_its_paragraphs_and_a_table_its_rows(tmp_path):
     sides = places_of(pl.DataFrame([row | places]))
     (chunk,) = read_pages(Shard(study, 0, 1, tmp_path), sides)
     histories = Histories(partial(rows_of, study), sides)
-    (text,) = passage_texts([(0, "edited")], [quotes_at(sides, page_texts(chunk), histories)])
+    (text,) = passage_texts([(0, "edited")], [quotes_at(sides, split_pages(chunk), histories)])
     assert "".join(run if isinstance(run, str) else run[2] for run in text["runs"]) == wanted
     assert (text["before"], text["after"]) == ([wanted[:8], ""], [wanted[14:], ""])
 

@@ -1,4 +1,4 @@
-"""Write the report's pages."""
+"""Write the report's main page."""
 
 import importlib
 import platform
@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 import yaml
 
-from webstemma.core.jobs.steps import uncut, with_steps
 from webstemma.core.output.exhibits import Exhibit
 from webstemma.core.output.findings import (
     Answer,
@@ -18,26 +17,20 @@ from webstemma.core.output.findings import (
     Method,
     Results,
     Scope,
-    SitePage,
+    SiteLink,
 )
 from webstemma.core.output.sharing import Redactor
 from webstemma.core.output.wording import printable
 from webstemma.core.settings import FigureStyle
 from webstemma.core.stages import stage_files
+from webstemma.core.storage.files import write_whole
 from webstemma.core.storage.store import Study
 from webstemma.report.cards import card
 from webstemma.report.checksums import CHECKSUMS
-from webstemma.report.explorer.embed import (
-    ChosenPages,
-    WholePages,
-    build_explorer,
-    choose_whole_pages,
-    read_whole_pages,
-)
+from webstemma.report.explorer.embed import read_explorer
 from webstemma.report.references import Bibliography
 from webstemma.report.rendering import template_environment
 from webstemma.report.sections import sections
-from webstemma.report.sites import site_exhibits
 
 Kind = TypeVar("Kind", bound=Contribution)
 
@@ -50,15 +43,8 @@ def _versions() -> dict[str, str]:
     return {"Python": platform.python_version()} | {name: metadata.version(name) for name in names}
 
 
-@with_steps(uncut(choose_whole_pages), read_whole_pages)
 def write_report(
-    study: Study,
-    snapshots: list[str],
-    config: dict[str, Any],
-    synthetic: bool,
-    *,
-    chosen: ChosenPages,
-    whole: WholePages,
+    study: Study, snapshots: list[str], config: dict[str, Any], synthetic: bool
 ) -> None:
     """`config` is the whole config but for `memory`, on which no result depends."""
     results, environment = Results(study, snapshots, config, synthetic), template_environment()
@@ -72,7 +58,7 @@ def write_report(
     def of(kind: type[Kind]) -> list[Kind]:
         return [contribution for contribution in told if isinstance(contribution, kind)]
 
-    explorer = build_explorer(study, snapshots, config["replay_prefix"], chosen, whole)
+    explorer = read_explorer(study)
     findings = sorted(of(Finding), key=lambda finding: finding.rank)
     every, versions = sections(study.results, style, of(Exhibit)), _versions()
     shown = {one.anchor: one for section in every for one in section.exhibits}
@@ -87,39 +73,31 @@ def write_report(
     environment.filters["cite"] = bibliography.cite
     environment.globals.update(synthetic=synthetic, has_explorer=bool(explorer.embedded))
 
-    with study.replacing(study.results / "report") as folder:
-        for name in ("rows", "sites"):
-            (folder / name).mkdir()
-        index = environment.get_template("index.html").render(
-            snapshots=snapshots,
-            config=shown_config,
-            settings=yaml.safe_dump(shown_config, sort_keys=False, allow_unicode=True),
-            scopes=of(Scope),
-            cards=[card(finding, folder, synthetic) for finding in findings],
-            limits=of(Limit),
-            explorer=explorer,
-            sections=[section for section in every if section.exhibits],
-            skipped=[section for section in every if not section.exhibits],
-            shown=shown,
-            answers=of(Answer),
-            site_pages=of(SitePage),
-            methods=methods,
-            bibliography=bibliography,
-            versions=versions,
-            inputs=inputs[:_LISTED_INPUTS],
-            input_count=len(inputs),
-        )
-        texts = {
-            "index.html": index,
-            "references.bib": bibliography.bibtex(),
-            "findings.txt": "".join(map(_summary, findings[:2])),
-        }
-        for name, text in texts.items():
-            (folder / name).write_text(text, encoding="utf-8")
-        for page in of(SitePage):
-            exhibits = site_exhibits(results, page, style, folder)
-            text = environment.get_template("site.html").render(page=page, exhibits=exhibits)
-            (folder / "sites" / f"{page.name}.html").write_text(text, encoding="utf-8")
+    folder = study.results / "report"
+    with study.replacing(folder / "rows") as rows:
+        cards = [card(finding, rows, synthetic) for finding in findings]
+    index = environment.get_template("index.html").render(
+        snapshots=snapshots,
+        config=shown_config,
+        settings=yaml.safe_dump(shown_config, sort_keys=False, allow_unicode=True),
+        scopes=of(Scope),
+        cards=cards,
+        limits=of(Limit),
+        explorer=explorer,
+        sections=[section for section in every if section.exhibits],
+        skipped=[section for section in every if not section.exhibits],
+        shown=shown,
+        answers=of(Answer),
+        site_pages=of(SiteLink),
+        methods=methods,
+        bibliography=bibliography,
+        versions=versions,
+        inputs=inputs[:_LISTED_INPUTS],
+        input_count=len(inputs),
+    )
+    write_whole(folder / "references.bib", bibliography.bibtex())
+    write_whole(folder / "findings.txt", "".join(map(_summary, findings[:2])))
+    write_whole(folder / "index.html", index)
 
 
 def _summary(finding: Finding) -> str:

@@ -26,7 +26,7 @@ class Card:
 
 
 def card(finding: Finding, folder: Path, synthetic: bool) -> Card:
-    """Make a finding's card, and write its rows as CSV into the report's folder.
+    """Make a finding's card, and write its rows as CSV into the folder for `report/rows`.
 
     The rows take their headings from the table that the finding names as its evidence.
     """
@@ -35,8 +35,8 @@ def card(finding: Finding, folder: Path, synthetic: bool) -> Card:
     exhibit = exhibit_named(finding.evidence) or Exhibit("", "", "tables", "", "")
     if not (table := printed(exhibit, finding.rows, ROWS)).rows:
         return Card(finding)
-    name = f"rows/{re.sub(r'[^a-z0-9]+', '-', finding.topic.lower()).strip('-')}.csv"
+    name = f"{re.sub(r'[^a-z0-9]+', '-', finding.topic.lower()).strip('-')}.csv"
     with (folder / name).open("w", encoding="utf-8") as file:
         for number, rows in enumerate(finding.rows.collect_batches()):
             file.write(csv_for(exhibit, rows, synthetic, include_header=not number))
-    return Card(finding, table, f"report/{name}")
+    return Card(finding, table, f"report/rows/{name}")

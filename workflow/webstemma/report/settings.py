@@ -7,6 +7,9 @@ from webstemma.core.settings import Section
 PASSAGES_FOLDER = "work/report_passages"
 """Where the passages wait for the rest of the report."""
 
+EXPLORER_FOLDER = "work/report_explorer"
+"""Where the explorer's index and whole pages wait for it."""
+
 
 class ReportSettings(Section):
     links: int = Field(20_000, ge=0, le=200_000)

@@ -20,7 +20,7 @@ from webstemma.meaning.dates import PUBLICATION
 from webstemma.provenance.schemas import FAMILIES, HISTORY, PASSAGES
 from webstemma.provenance.trace.relatives import Tracer
 from webstemma.report.explorer.histories import Capture, Histories
-from webstemma.report.explorer.page_text import PageText, page_texts, read_pages
+from webstemma.report.explorer.page_text import PageText, read_pages, split_pages
 from webstemma.report.explorer.pages import Pages
 from webstemma.report.explorer.records import Records
 from webstemma.report.explorer.spellings import spellings
@@ -157,7 +157,7 @@ class ServedStudy:
 
     def _texts(self, captures: pl.DataFrame) -> dict[Capture, PageText]:
         whole = Shard(self._records.study, 0, 1, self.study.results)
-        return dict(page for chunk in read_pages(whole, captures) for page in page_texts(chunk))
+        return dict(page for chunk in read_pages(whole, captures) for page in split_pages(chunk))
 
     def passage(self, new: str, child_start: int, child_url: str) -> Answer | None:
         """Return the passages of a passage's two pages, with their `texts`, and then its family."""

@@ -44,12 +44,16 @@ class Job:
 
     @cached_property
     def own(self) -> list[str]:
-        """The files on disk that it made. Without a fingerprint, their names have to tell."""
-        known = {*self.call["writes"], *(self.fingerprint["files"] if self.fingerprint else ())}
-        work = f"{self.call['results']}/work/"
+        """The files on disk that it made, including those that it no longer makes.
+
+        Without a fingerprint, their names have to tell.
+        """
+        recorded = set(self.fingerprint["files"] if self.fingerprint else ())
+        known, work = recorded.union(self.call["writes"]), f"{self.call['results']}/work/"
+        former = sorted(filter(os.path.lexists, recorded.difference(self.present)))
         return [
             file
-            for file in self.present
+            for file in (*self.present, *former)
             if file in known or file.startswith(work) or _is_part_file(Path(file))
         ]
 

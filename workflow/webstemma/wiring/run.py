@@ -183,8 +183,10 @@ class Run:
         checksums: Checksums,
     ) -> Freshness:
         """Set the stale results aside and bring back those that fit. Returns the new state."""
+        leaving = {file for job in found.stale for file in job.own}
         for job in found.upstream:
-            self._spare_foreign_files(workflow, job, job in found.stale)
+            foreign = sorted(set(job.present).difference(job.own) - leaving)
+            self._spare_foreign_files(workflow, job, foreign, job in found.stale)
         self._outdated, self._folder = outdated, Path.cwd()
         atexit.register(self.conclude)
         self._moved = [job for job in found.stale if job.own]
@@ -223,9 +225,11 @@ class Run:
                 threads = min(workflow.cores or 1, _MOST_SPARE_THREADS)
                 os.environ[launcher.SPARE_VARIABLE] = str(threads)
 
-    def _spare_foreign_files(self, workflow: Workflow, job: Job, stale: bool) -> None:
+    def _spare_foreign_files(
+        self, workflow: Workflow, job: Job, foreign: list[str], stale: bool
+    ) -> None:
         """Snakemake empties a job's folders before it runs, with any files of the user's."""
-        if foreign := sorted(set(job.present) - set(job.own)):
+        if foreign:
             if not workflow.is_local and (stale or workflow.is_forced):
                 raise UserError(f"{foreign[0]} is in a folder that a cluster job empties. Move it")
             for place, path in enumerate(job.call["writes"]):

@@ -111,27 +111,15 @@ class Method:
 
 
 @dataclass(frozen=True)
-class Excerpt:
-    """A table or a figure on a site's page."""
+class SiteLink:
+    """A link from a section to the page of a site."""
 
-    exhibit: Exhibit
-    rows: pl.DataFrame | None = None
-    """The site's rows of the table, as they go into its CSV file."""
-    printed: pl.DataFrame | None = None
-    """The same rows as the page shows them, if that differs."""
-
-
-@dataclass(frozen=True)
-class SitePage:
     section: str
     site: str
     name: str
     """The name of the page's file."""
-    excerpts: Sequence[Excerpt]
-    summary: str
-    """Opens the page, and says how the site changed."""
 
 
-Contribution = Finding | Limit | Scope | Answer | Method | SitePage | Exhibit
+Contribution = Finding | Limit | Scope | Answer | Method | SiteLink | Exhibit
 """A stage yields an `Exhibit` only if the config names it, so that the captions cannot list it."""
 Contributions = Iterator[Contribution]

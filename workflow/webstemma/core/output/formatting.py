@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from itertools import takewhile
 from typing import Self, TypeVar
 
@@ -25,7 +26,8 @@ _UNWRAPPED, _MOST_KEYS = 24, 4
 
 
 def has_sources(table: pl.DataFrame | pl.LazyFrame) -> bool:
-    return table.collect_schema().names()[:1] == ["source"]
+    names = table.columns if isinstance(table, pl.DataFrame) else table.collect_schema().names()
+    return names[:1] == ["source"]
 
 
 def cell(value: object) -> str:
@@ -39,6 +41,7 @@ def cell(value: object) -> str:
     return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
+@lru_cache(2**14)
 def _line(text: str, longest: int) -> str:
     return printable(shortened(" ".join(text.split()), longest))
 
@@ -51,19 +54,19 @@ class Column:
     squeezed: bool = False
     """Whether even short phrases wrap, to keep the table's columns together."""
 
-    @property
+    @cached_property
     def longest(self) -> int:
         return max(map(len, self.cells), default=0)
 
-    @property
+    @cached_property
     def is_long(self) -> bool:
         return not self.is_number and self.longest > _UNWRAPPED
 
-    @property
+    @cached_property
     def wraps(self) -> bool:
         return self.is_long or (not self.is_number and self.longest > self.width)
 
-    @property
+    @cached_property
     def width(self) -> int:
         """The narrowest width, in characters, at which the column still reads well."""
         phrases = " ".join(self.cells).split() if self.squeezed and not self.is_long else self.cells
@@ -80,13 +83,25 @@ class Printed:
     left_out: int
     has_interval: bool = False
 
-    @property
+    @cached_property
     def rows(self) -> list[tuple[str, ...]]:
         return list(zip(*(column.cells for column in self.columns), strict=True))
 
     @property
     def width(self) -> int:
         return _width(self.columns)
+
+    def head(self, most_rows: int) -> Self:
+        """Keep the rows that `printed` would have formatted for a smaller `most_rows`."""
+        own = self.from_paper.count(False)
+        if (kept := _own_rows(most_rows, len(self.from_paper) - own)) >= own:
+            return self
+        return replace(
+            self,
+            columns=[replace(c, cells=c.cells[:kept] + c.cells[own:]) for c in self.columns],
+            from_paper=self.from_paper[:kept] + self.from_paper[own:],
+            left_out=self.left_out + own - kept,
+        )
 
     def bands(self, width: int) -> list[Self]:
         """Split a wide table into bands of columns that each fit the page's width.
@@ -150,6 +165,10 @@ def _interval_first(columns: list[pl.Series]) -> list[pl.Series]:
     return [columns[names.index(name)] for name in dict.fromkeys([*keys, *first, *names])]
 
 
+def _own_rows(most_rows: int, from_paper: int) -> int:
+    return max(1, most_rows - from_paper)
+
+
 def printed(exhibit: Exhibit, table: pl.DataFrame | pl.LazyFrame, most_rows: int) -> Printed:
     """Format the first rows of a table of any length, followed by all its rows from a paper."""
     cites = bool(exhibit.paper) and has_sources(table)
@@ -158,7 +177,7 @@ def printed(exhibit: Exhibit, table: pl.DataFrame | pl.LazyFrame, most_rows: int
         is_paper = pl.col("source").eq_missing(PAPER)
         theirs, table = table.filter(is_paper), table.filter(~is_paper)
     theirs = collected(theirs)
-    own = Redactor()(collected(table.head(max(1, most_rows - len(theirs)))))
+    own = Redactor()(collected(table.head(_own_rows(most_rows, len(theirs)))))
     # Years and ids take no thousands separator.
     shown = [c.cast(pl.String) if c.name in ("year", "family") else c for c in own.vstack(theirs)]
     shown = _interval_first(shown)

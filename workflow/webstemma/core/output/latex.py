@@ -63,15 +63,17 @@ TABULAR}
 """
 
 
+@functools.lru_cache(2**14)
 def escape(text: str, longest: int = _LONGEST_CELL) -> str:
     """Escape a text as one line of about `longest` printed characters at most.
 
     LaTeX is allowed to break the line inside long words.
     """
     text = printable(unicodedata.normalize("NFC", " ".join(text.split())))
-    ends = itertools.accumulate(len(_romanized(letter)) or 1 for letter in text[:longest])
-    text = shortened(text, longest if text.isascii() else sum(end <= longest for end in ends))
-    return " ".join(map(_breakable, text.split(" ")))
+    if not text.isascii():
+        ends = itertools.accumulate(len(_romanized(letter)) or 1 for letter in text[:longest])
+        longest = sum(end <= longest for end in ends)
+    return " ".join(map(_breakable, shortened(text, longest).split(" ")))
 
 
 @functools.lru_cache(2**14)
@@ -132,9 +134,12 @@ def _tabulars(band: Printed) -> Iterator[str]:
 
 
 def latex(exhibit: Exhibit, frame: pl.DataFrame | pl.LazyFrame, synthetic: bool) -> str:
-    """Return the table as LaTeX. One too large for a page continues in floats of the same
-    number."""
-    table = printed(exhibit, frame, ROWS)
+    return typeset(exhibit, printed(exhibit, frame, ROWS), synthetic)
+
+
+def typeset(exhibit: Exhibit, table: Printed, synthetic: bool) -> str:
+    """Return the table as LaTeX. One too large for a page continues in floats of one number."""
+    table = table.head(ROWS)
     bands = table.bands(_WIDEST)
     bands = table.bands(_WIDTH) if len(bands) > 1 else bands
     tabulars = [tabular for band in bands[:MOST_BANDS] for tabular in _tabulars(band)]

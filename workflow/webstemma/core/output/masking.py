@@ -51,7 +51,7 @@ _USER = (
 MAY_HAVE_SECRET = f"(?i){_PARAMETER}|{_SELF_EVIDENT}|{_USER}"
 
 _URL_LIKE = re.compile(r'[^\s"<>\u3000-\u303f\uff00-\uff20]+')
-_SIGN_OF_URL = re.compile(rf"(?i){_or_encoded('/?#')}")
+SIGN_OF_URL = re.compile(rf"(?i){_or_encoded('/?#')}")
 _RANDOM = re.compile(r"[A-Za-z][0-9]+[A-Za-z]|[0-9][A-Za-z]+[0-9]|[A-Za-z0-9]{24}")
 _SHORTEST_RANDOM = 16
 _STAR_OF_SIZE = {1: "*", 2: "·", 3: "∗", 4: "🞰"}
@@ -64,7 +64,7 @@ def masked(text: str, keep_length: bool = False) -> str:
     With `keep_length`, each character of either becomes a star, so that offsets stay valid. Mask
     a page in that way before cutting passages from it, since a cut may part a value from its name.
     """
-    if not _SIGN_OF_URL.search(text):
+    if not SIGN_OF_URL.search(text):
         return text
     return _URL_LIKE.sub(lambda word: _masked_word(word[0], keep_length), text)
 
@@ -92,7 +92,7 @@ def is_shown_as(url: pl.Expr, typed: str) -> pl.Expr:
 
 
 def _masked_word(word: str, keep_length: bool) -> str:
-    if not _SIGN_OF_URL.search(word):
+    if not SIGN_OF_URL.search(word):
         return word
     pieces, done = [], 0
     for start, end, stand_in in sorted([*_users(word), *_values(word)]):

@@ -17,7 +17,7 @@ import polars as pl
 import polars.selectors as cs
 import yaml
 
-from webstemma.core.output.masking import MAY_HAVE_SECRET, masked, masked_strings
+from webstemma.core.output.masking import MAY_HAVE_SECRET, SIGN_OF_URL, masked, masked_strings
 
 Value = TypeVar("Value")
 
@@ -127,9 +127,10 @@ def _is_plain(frame: pl.DataFrame | pl.LazyFrame) -> bool:
     """Tell whether a small frame has nothing to redact, in less time than a query takes to plan."""
     if isinstance(frame, pl.LazyFrame) or len(frame) > _FEW_ROWS or pl.List in frame.dtypes:
         return False
-    columns = (column.to_list() for column in frame if column.dtype == pl.String)
-    cells = pl.Series([cell for column in columns for cell in column], dtype=pl.String)
-    return not cells.str.contains(f"{_PATH}|{MAY_HAVE_SECRET}").any()
+    cells = [cell for row in frame.rows() for cell in row if isinstance(cell, str)]
+    if not SIGN_OF_URL.search(" ".join(cells)):  # A path has a slash too.
+        return True
+    return not pl.Series(cells).str.contains(f"{_PATH}|{MAY_HAVE_SECRET}").any()
 
 
 def _normalised(path: str) -> str:

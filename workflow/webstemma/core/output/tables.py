@@ -1,6 +1,6 @@
 """Write a table for people, as CSV and as LaTeX, and unrounded as Parquet for the report."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -67,19 +67,37 @@ def csv_for(
 
     Added columns cite the paper for its rows, and mark synthetic data.
     """
+    return csv_text(_exported(exhibit, frame, synthetic), include_header)
+
+
+def csvs_for(exhibit: Exhibit, frames: list[pl.DataFrame], synthetic: bool) -> Iterator[str]:
+    """Yield `csv_for` of many small frames of one table, in far less time than one by one."""
+    rows, start = _harmless(_exported(exhibit, pl.concat(frames, rechunk=True), synthetic)), 0
+    for frame in frames:
+        yield _as_csv(rows.slice(start, len(frame)))
+        start += len(frame)
+
+
+def _exported(exhibit: Exhibit, frame: pl.DataFrame, synthetic: bool) -> pl.DataFrame:
     number = cs.float()
     rounded = pl.when(number.abs() < 1000).then(number.round_sig_figs(4)).otherwise(number.round())
     frame = frame.with_columns(rounded.name.keep())
     if exhibit.paper and has_sources(frame):
         cited = pl.when(pl.col("source") == PAPER).then(pl.lit(citation(exhibit.paper)))
         frame = frame.with_columns(citation=cited)
-    frame = frame.with_columns(data=pl.lit(SYNTHETIC.lower())) if synthetic else frame
-    return csv_text(frame, include_header)
+    return frame.with_columns(data=pl.lit(SYNTHETIC.lower())) if synthetic else frame
 
 
 def csv_text(frame: pl.DataFrame, include_header: bool = True) -> str:
     """Return CSV that is safe to open in a spreadsheet and to print on a terminal."""
-    frame = escape_formulas(Redactor()(frame))
+    return _as_csv(_harmless(frame), include_header)
+
+
+def _harmless(frame: pl.DataFrame) -> pl.DataFrame:
+    return escape_formulas(Redactor()(frame))
+
+
+def _as_csv(frame: pl.DataFrame, include_header: bool = True) -> str:
     return printable(frame.write_csv(include_header=include_header), keep="\n\t")
 
 

@@ -1,15 +1,17 @@
 """What the report embeds for the explorer: an index, and shards of passages and of pages."""
 
 import base64
+import json
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from pathlib import Path
 
 import polars as pl
 import polars.selectors as cs
 
 from webstemma.core.jobs.outputs import Outputs, Rows
 from webstemma.core.jobs.shards import Shard
+from webstemma.core.jobs.steps import uncut, with_steps
 from webstemma.core.output.exhibits import catalogue, exhibits
 from webstemma.core.output.tables import scan_table
 from webstemma.core.storage.store import Study, row_count
@@ -20,16 +22,18 @@ from webstemma.report.explorer.choice import choose_pages
 from webstemma.report.explorer.embed_passages import PASSAGES_A_SHARD, HeldPassages, shard_file
 from webstemma.report.explorer.lookup import detached, rows_of
 from webstemma.report.explorer.packing import as_json, packed, packed_shards
-from webstemma.report.explorer.page_text import page_texts, read_pages
+from webstemma.report.explorer.page_text import read_pages, split_pages
 from webstemma.report.explorer.pages import Pages
 from webstemma.report.explorer.records import Records
 from webstemma.report.explorer.spellings import spellings
-from webstemma.report.settings import PASSAGES_FOLDER, ReportSettings
+from webstemma.report.settings import EXPLORER_FOLDER, PASSAGES_FOLDER
 
 PAGES_A_SHARD = 32
 
 MOST_TAKERS = 200
 """The view of a page lists this many of the pages that have its text."""
+
+_INDEX, _COUNTS = "index.json.gz", "counts.json"
 
 
 @dataclass(frozen=True)
@@ -66,14 +70,14 @@ def _urls_in_tables(study: Study) -> pl.Series:
     return pl.concat(found).filter(pl.col("value").str.contains("://")).sort(pl.all())["value"]
 
 
-def choose_whole_pages(shard: Shard, config: dict[str, Any]) -> ChosenPages:
+def choose_whole_pages(shard: Shard, pages_mb: float) -> ChosenPages:
     """The pages of the first passages take turns with those of the tables."""
-    chosen, settings = ChosenPages(shard), ReportSettings(**config["report"])
+    chosen = ChosenPages(shard)
     of_tables = _urls_in_tables(shard.study).unique(maintain_order=True)
     lists = (of_tables, pl.Series(HeldPassages.read(shard.study).urls, dtype=pl.String))
     turns = pl.concat(urls.to_frame("url").with_row_index() for urls in lists)
     urls = turns.sort("index", maintain_order=True)["url"]
-    chosen.captures.keep(choose_pages(shard.study, urls, settings.pages_mb))
+    chosen.captures.keep(choose_pages(shard.study, urls, pages_mb))
     return chosen
 
 
@@ -84,23 +88,21 @@ def read_whole_pages(shard: Shard, chosen: ChosenPages) -> WholePages:
     return whole
 
 
-def _in_base64(data: bytes) -> str:
-    """In this form, no archived text can be taken for markup."""
-    return base64.b64encode(data).decode()
-
-
-def build_explorer(
+@with_steps(uncut(choose_whole_pages), read_whole_pages)
+def write_explorer(
     study: Study,
     snapshots: list[str],
     replay_prefix: str | None,
+    pages_mb: float,
+    *,
     chosen: ChosenPages,
     whole: WholePages,
-) -> Explorer:
+) -> None:
     records = Records(study, partial(rows_of, study), snapshots, replay_prefix)
-    texts = dict(page for chunk in whole.texts.all() for page in page_texts(chunk))
+    texts = dict(page for chunk in whole.texts.all() for page in split_pages(chunk))
     pages = list(Pages(records, chosen.captures.all().collect()).records(texts, MOST_TAKERS))
 
-    held, folder = HeldPassages.read(study), study.results / PASSAGES_FOLDER
+    held = HeldPassages.read(study)
     index = held.tables | {
         "pages": [sorted({one["url"] for one in page["captures"]}) for page in pages],
         "snapshots": snapshots,
@@ -109,21 +111,37 @@ def build_explorer(
         "spellings": spellings(),
     }
     forms = forms_in(as_json(index)).union(held.chinese_forms)
+    with study.replacing(study.results / EXPLORER_FOLDER) as folder:
+        shards = list(packed_shards(pages, PAGES_A_SHARD, forms))
+        for number, shard in enumerate(shards):
+            shard_file(folder, number).write_bytes(shard)
+        (folder / _INDEX).write_bytes(packed(as_json(index | {"chinese_forms": sorted(forms)})))
+        (folder / _COUNTS).write_text(as_json({"pages": len(pages), "shards": len(shards)}))
+
+
+def _in_base64(file: Path) -> str:
+    """In this form, no archived text can be taken for markup."""
+    return base64.b64encode(file.read_bytes()).decode()
+
+
+def read_explorer(study: Study) -> Explorer:
+    held, folder = HeldPassages.read(study), study.results / EXPLORER_FOLDER
+    counts = json.loads((folder / _COUNTS).read_text())
     kinds = {
-        "text": (shard_file(folder, number).read_bytes() for number in range(held.shards)),
-        "page": packed_shards(pages, PAGES_A_SHARD, forms),
+        "text": (study.results / PASSAGES_FOLDER, held.shards),
+        "page": (folder, counts["shards"]),
     }
     shards = {
-        f"{kind}-{number}": _in_base64(shard)
-        for kind, own in kinds.items()
-        for number, shard in enumerate(own)
+        f"{kind}-{number}": _in_base64(shard_file(own, number))
+        for kind, (own, count) in kinds.items()
+        for number in range(count)
     }
     return Explorer(
-        _in_base64(packed(as_json(index | {"chinese_forms": sorted(forms)}))),
+        _in_base64(folder / _INDEX),
         shards,
         row_count(study.scan(PASSAGES)),
         held.embedded,
         held.with_text,
         held.reuse_left_out,
-        len(pages),
+        counts["pages"],
     )

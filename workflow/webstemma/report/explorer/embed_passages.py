@@ -19,7 +19,7 @@ from webstemma.report.explorer.choice import choose
 from webstemma.report.explorer.histories import Histories
 from webstemma.report.explorer.lookup import rows_of
 from webstemma.report.explorer.packing import as_json, packed, packed_shards
-from webstemma.report.explorer.page_text import page_texts, read_pages
+from webstemma.report.explorer.page_text import read_pages, split_pages
 from webstemma.report.explorer.records import Records
 from webstemma.report.explorer.texts import passage_texts, places_of, quotes_at
 from webstemma.report.settings import PASSAGES_FOLDER
@@ -78,7 +78,9 @@ def quote_passages(shard: Shard, chosen: ChosenPassages) -> Quotes:
     quotes, readable = Quotes(shard), chosen.passages.all().scan().filter("has_text").collect()
     founders = readable.filter(pl.col("family").is_first_distinct())
     places = pl.concat([places_of(readable), places_of(founders, {"origin": "first_snapshot"})])
-    pages = (page for chunk in read_pages(shard, places.select(PAGE)) for page in page_texts(chunk))
+    pages = (
+        page for chunk in read_pages(shard, places.select(PAGE)) for page in split_pages(chunk)
+    )
     quotes.sides.keep(quotes_at(places, pages, Histories(partial(rows_of, shard.study), places)))
     return quotes
 

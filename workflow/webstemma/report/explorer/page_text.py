@@ -37,7 +37,7 @@ def read_pages(shard: Shard, wanted: pl.DataFrame) -> Iterator[pl.DataFrame]:
         yield chunk.select(*PAGE, "text", "navigation", shown=pl.Series(shown, dtype=pl.String))
 
 
-def page_texts(chunk: pl.DataFrame) -> Iterator[tuple[Capture, PageText]]:
+def split_pages(chunk: pl.DataFrame) -> Iterator[tuple[Capture, PageText]]:
     """Split the pages of a chunk from `read_pages` into words."""
     for pages in text_batches(chunk):
         words = split_words(pages["text"])
