@@ -10,7 +10,7 @@ from webstemma.core.storage.store import Study
 from webstemma.core.storage.stored_tables import run_command
 from webstemma.corpus.lookup import PAGE, Lookup
 from webstemma.temporal.algebra import VALIDITY
-from webstemma.temporal.query.views import Views, is_among
+from webstemma.temporal.query.views import Views, occurs_in
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ class PageIndex:
         """Return the documents that are captures of these page versions."""
         # A version's key is its URL where the study takes URLs as they are written.
         pairs = pl.concat(
-            self.documents.filter(is_among(key, versions)).join(
+            self.documents.filter(occurs_in(key, versions)).join(
                 versions.select(key, "version", *VALIDITY), on=key
             )
             for key in ("key", "url")
