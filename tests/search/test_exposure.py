@@ -29,7 +29,7 @@ def study(tmp_path_factory):
     ranks = study.scan(DOCUMENTS, "2020").with_columns(
         pagerank=pl.col("url").replace_strict(RANKS), in_degree=0, out_degree=0
     )
-    study.write(PAGERANK, "2020", ranks)
+    study.write(PAGERANK, "2020", ranks.sort("url"))
     return study
 
 

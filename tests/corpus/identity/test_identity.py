@@ -4,6 +4,8 @@ import random
 
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.genealogy.run import run_genealogy
 from tests.provenance.build import with_passages
@@ -54,6 +56,16 @@ def rows(study, table, *columns, part="1"):
 def test_which_urls_have_one_key(pair):
     keys = pl.select(urls.page_key(pl.lit(pl.Series(map(urls.resolve, pair))))).to_series()
     assert keys.n_unique() == (1 if pair in SAME else 2)
+
+
+@given(st.lists(st.sampled_from([*"a./?&=@:;-2", "www", "%41", "index.html"]), max_size=9))
+def test_a_spelling_that_is_ruled_out_is_its_own_key(pieces):
+    spelled = pl.select(urls.spelling(pl.lit("http://" + "".join(pieces))))
+    key, may_differ = (
+        spelled.select(step(pl.first())).item()
+        for step in (urls.key_of_spelling, urls.may_differ_from_key)
+    )
+    assert may_differ or key == spelled.item()
 
 
 def test_a_respelled_page_is_not_new_and_keeps_its_history(tmp_path):

@@ -126,6 +126,11 @@ def key_of_spelling(spelled: pl.Expr) -> pl.Expr:
     return _joined(*_keyed(*_halves(spelled)))
 
 
+def may_differ_from_key(spelled: pl.Expr) -> pl.Expr:
+    """Rule out, in a tenth of the time that it takes, most spellings that are their own key."""
+    return spelled.str.contains(r"[%?@]|\./|/$|^www")
+
+
 def _halves(address: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
     halves = address.str.splitn("?", 2)
     return halves.struct[0], halves.struct[1]

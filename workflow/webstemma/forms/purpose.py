@@ -27,12 +27,14 @@ def _phrases() -> dict[str, re.Pattern[str]]:
     }
 
 
+@functools.lru_cache(2**14)
 def as_words(*texts: str) -> str:
     """Split names into lower-case words, so that `billingZip_2` becomes `billing zip 2`."""
     split = re.sub(r"(?<=[a-z])(?=[A-Z])|_|(\d+)", r" \1 ", " ".join(texts))
     return " ".join(words_in(split))
 
 
+@functools.lru_cache(2**15)
 def says(topic: str, *texts: str) -> bool:
     """Tell whether any of the texts contains a phrase that `purposes.yaml` lists for the topic."""
     return any(_phrases()[topic].search(as_words(text)) for text in texts)

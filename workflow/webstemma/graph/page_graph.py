@@ -14,7 +14,7 @@ from webstemma.core.storage.partitions import partitions
 from webstemma.core.storage.store import Study
 from webstemma.corpus.identity.redirects import RedirectResolver
 from webstemma.corpus.links import followed_links
-from webstemma.corpus.schemas import CAPTURES, DOCUMENTS
+from webstemma.corpus.schemas import CAPTURES, DOCUMENT_KEYS, DOCUMENTS
 from webstemma.corpus.settings import Identity
 from webstemma.graph.algorithms import bowtie, split_merge
 from webstemma.graph.algorithms.arcs import Ids
@@ -62,7 +62,7 @@ def follow_links(shard: Shard, snapshot: str, identity: Identity) -> Arcs:
 def split_graph(shard: Shard, followed: Arcs, snapshot: str) -> SplitGraph:
     """Sort the arcs. If they do not fit in memory, cut the graph into parts."""
     split, arcs = SplitGraph(shard), followed.arcs.all()
-    urls, sites = _pages(shard.study, snapshot).select("url", "site").collect()
+    urls = shard.study.scan(DOCUMENTS, snapshot).select("url").collect().to_series()
     pairs = ((rows["source"].to_numpy(), rows["target"].to_numpy()) for rows in arcs)
     with shard.study.scratch() as scratch:
         budget = budget_for(urls, shard.study.memory, scratch)
@@ -70,6 +70,7 @@ def split_graph(shard: Shard, followed: Arcs, snapshot: str) -> SplitGraph:
         log.info("%d links make %d arcs, without self-loops and repeats.", arcs.rows, len(graph))
         graph.save(split.graph.path)
         if len(graph) > budget.arcs:
+            sites = _pages(shard.study, snapshot).select("site").collect().to_series()
             parts = partition(graph, dense_ranks(sites), budget.arcs)
             split_merge.split(graph, parts, split.graph.path)
     return split
@@ -78,7 +79,9 @@ def split_graph(shard: Shard, followed: Arcs, snapshot: str) -> SplitGraph:
 def _pages(study: Study, snapshot: str) -> pl.LazyFrame:
     """Scan the documents in the order of their nodes."""
     pages = study.scan(DOCUMENTS, snapshot).select("snapshot", "url", "site", "instance")
-    return pages.with_columns(pl.col("site").fill_null(NO_SITE)).sort("url")
+    numbers = study.scan(DOCUMENT_KEYS, snapshot).select("number")
+    pages = pl.concat([pages, numbers], how="horizontal").sort("number").drop("number")
+    return pages.with_columns(pl.col("site").fill_null(NO_SITE))
 
 
 def _write_ranks(

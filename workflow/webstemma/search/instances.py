@@ -1,7 +1,9 @@
 """Join a snapshot's instances to their PageRank, their exposure and their place in the tree."""
 
+import numpy as np
 import polars as pl
 
+from webstemma.core.arrays.factorize import Factorization
 from webstemma.core.schemas import WHOLE
 from webstemma.core.storage.store import Study
 from webstemma.corpus.schemas import DOCUMENTS
@@ -14,40 +16,55 @@ ALL_DOCUMENTS, INTER_PARENTS = "all documents", "inter-site parents"
 REUSE_SCOPES = ("within owners", "between owners")
 
 
+def _best_ranked(study: Study, snapshot: str, url: pl.Expr) -> pl.DataFrame:
+    """Return each instance's highest-ranked document. `PAGERANK` is sorted by URL."""
+    pages = (
+        study.scan(PAGERANK, snapshot)
+        .select(url, "site", "instance", (pl.col("pagerank") * pl.len()).round_sig_figs(7))
+        .collect(engine="streaming")
+        .drop_nulls("instance")
+    )
+    order = np.argsort(-pages["pagerank"].to_numpy(), kind="stable")
+    return pages[np.sort(order[Factorization(pages["instance"].gather(order)).firsts])]
+
+
 def representatives(study: Study, snapshot: str) -> pl.DataFrame:
     """Return each instance's highest-ranked document, sorted by URL. `pagerank` has a mean of 1."""
-    return (
-        study.scan(PAGERANK, snapshot)
-        .with_columns((pl.col("pagerank") * pl.len()).round_sig_figs(7))
-        .drop_nulls("instance")
-        .sort("pagerank", "url", descending=[True, False])
-        .unique("instance", keep="first", maintain_order=True)
-        .select("url", "site", "instance", "pagerank")
-        .sort("url")
-        .collect()
-    )
+    return _best_ranked(study, snapshot, pl.col("url"))
+
+
+def _with_columns_of(table: pl.DataFrame, rows: pl.LazyFrame, key: str) -> pl.DataFrame:
+    """Join on a hash that is unique among the `rows`, in less memory than Polars would take."""
+    others = rows.collect(engine="streaming")
+    found = Factorization(others.drop_in_place(key)).find(table[key])
+    return table.filter(found >= 0).hstack(others[found[found >= 0]])
 
 
 def instances(study: Study, snapshot: str, has_log: bool) -> pl.DataFrame:
     """Return each instance's `site`, `length`, component in each scope and known measures, by
     URL."""
-    lengths = study.scan(DOCUMENTS, snapshot).select("url", length="text_bytes")
-    table = representatives(study, snapshot).lazy().join(lengths, on="url")
+    url = pl.col("url").hash()
+    lengths = study.scan(DOCUMENTS, snapshot).select(url, length="text_bytes")
+    table = _with_columns_of(_best_ranked(study, snapshot, url), lengths, "url")
     for scope in SCOPES:
         components = study.scan(COMPONENTS, WHOLE).filter(snapshot=snapshot, scope=scope)
-        table = table.join(components.select("instance", **{scope: "component"}), on="instance")
+        table = _with_columns_of(
+            table, components.select("instance", **{scope: "component"}), "instance"
+        )
     if has_log:
         exposure = study.scan(EXPOSURE, snapshot)
         sums = exposure.group_by("instance").agg(pl.col("queries", "requests", "clicks").sum())
-        table = table.join(sums, on="instance")
+        table = _with_columns_of(table, sums.drop_nulls("instance"), "instance")
         level = exposure.select(pl.col("click_level").first()).collect().item()
         if exposure.select(pl.col("queries").has_nulls()).collect().item():
             table = table.drop("queries", "requests")
         if level != "page":
             table = table.drop("clicks")
         if level == "site":
-            table = table.join(exposure.select("url", **{"site clicks": "clicks"}), on="url")
-    return table.sort("url").collect()
+            table = _with_columns_of(
+                table, exposure.select(url, **{"site clicks": "clicks"}), "url"
+            )
+    return table.drop("url")
 
 
 def with_reuse(study: Study, snapshot: str, table: pl.DataFrame) -> pl.DataFrame:

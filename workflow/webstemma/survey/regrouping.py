@@ -11,6 +11,8 @@ from webstemma.core.storage.store import Spill, Study, row_count
 
 ROW_BYTES = 600
 """The memory that a row of a site, a word and its counts takes while it is grouped and joined."""
+_HELD_ROW_BYTES = 200
+"""With so much for each row, all rows can wait in memory while one batch is worked on."""
 _UNRANKED_ROWS, _BATCH_ROWS = 150_000, 400_000
 
 
@@ -55,10 +57,19 @@ def site_batches(
     if total := int(sizes["len"].sum()) - int(large["len"].sum()):
         count = max(total // _BATCH_ROWS, study.partition_count(total * ROW_BYTES))
         is_small = ~pl.col("site").is_in(large["site"].implode())
-        cut = (partitions(study, rows.filter(is_small), "site", count) for rows in tables.values())
+        fits = study.partition_count(total * _HELD_ROW_BYTES) == 1
+        cut = (
+            _cut_in_memory(own.collect(), count) if fits else partitions(study, own, "site", count)
+            for own in (rows.filter(is_small) for rows in tables.values())
+        )
         for batch in zip(*cut, strict=True):
             if any(map(len, batch)):
                 yield {name: rows.lazy() for name, rows in zip(tables, batch, strict=True)}
+
+
+def _cut_in_memory(rows: pl.DataFrame, count: int) -> Iterator[pl.DataFrame]:
+    numbers = rows["site"].hash() % count
+    return (rows.filter(numbers == number) for number in range(count))
 
 
 class Sums:

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from webstemma.core.arrays.factorize import Factorization, factorize_strings
 from webstemma.core.storage.selection import is_among
-from webstemma.core.urls import key_of_spelling, spelling
+from webstemma.core.urls import key_of_spelling, may_differ_from_key, spelling
 from webstemma.corpus.intake.outcomes import IS_DOCUMENT, STATUS
 from webstemma.corpus.settings import Identity
 
@@ -80,12 +80,14 @@ class RedirectResolver:
         key."""
         found = self._by_address.find(addresses.hash())
         others = np.flatnonzero(found < 0)
-        keys = addresses.gather(others)
+        keys = addresses.gather(others).to_frame()
         for step in (spelling, key_of_spelling) if self.canonical else ():
-            keys = keys.to_frame().select(step(pl.first())).to_series()
-            by_key = self._by_key.find(keys.hash())
+            keys = keys.select(step(pl.first()))
+            by_key = self._by_key.find(keys.to_series().hash())
             found[others[by_key >= 0]] = self._by_key.firsts[by_key[by_key >= 0]]
-            others, keys = others[by_key < 0], keys.filter(by_key < 0)
+            may_differ = keys.select(may_differ_from_key(pl.first()).fill_null(False))
+            is_open = (by_key < 0) & may_differ.to_series().to_numpy()
+            others, keys = others[is_open], keys.filter(is_open)
         return pl.Series(found).replace(-1, None).cast(pl.UInt32)
 
     def __call__(self, addresses: pl.Series) -> pl.DataFrame:

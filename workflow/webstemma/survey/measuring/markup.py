@@ -20,7 +20,7 @@ _COUNTED_TAGS = {
     "scripts": ["script"],
     "applets": ["applet"],
 }
-_IMAGE_FORMATS = {"gif": "gif", "jpg": "jpeg", "jpeg": "jpeg", "jpe": "jpeg", "png": "png"}
+_IMAGE_FORMATS = {"gif": ["gif"], "jpeg": ["jpg", "jpeg", "jpe"], "png": ["png"]}
 _CUSTOM_NAME = r"^[a-z][-._0-9a-z\P{ASCII}]*$"
 
 
@@ -77,9 +77,13 @@ def measure_images(shard: Shard, counts: PageCounts, snapshot: str) -> pl.DataFr
         .agg(served=pl.col("mime").min().str.strip_prefix("image/"))
         .collect(engine="streaming")
     )
-    named = pl.col("target").str.extract(r"^[^?]*\.([A-Za-z]+)(?:\?|$)").str.to_lowercase()
-    image_format = pl.coalesce("served", named).replace_strict(_IMAGE_FORMATS, default=None)
-    formats = {f"{name}_images": image_format == name for name in ("gif", "jpeg", "png")}
+    formats = {
+        f"{name}_images": pl.coalesce(
+            pl.col("served").is_in(endings),
+            pl.col("target").str.contains(rf"^[^?]*\.(?i:{'|'.join(endings)})(?:\?|$)"),
+        )
+        for name, endings in _IMAGE_FORMATS.items()
+    }
     sums = Sums(
         ["site"], pl.DataFrame(schema={"site": pl.String} | dict.fromkeys(formats, pl.Int64))
     )

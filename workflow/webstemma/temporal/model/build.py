@@ -2,7 +2,7 @@
 
 import itertools
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import polars as pl
@@ -13,7 +13,7 @@ from webstemma.core.jobs.shards import Shard
 from webstemma.core.jobs.steps import with_steps
 from webstemma.core.storage.files import write_whole
 from webstemma.core.storage.partitions import partitions
-from webstemma.core.storage.store import Spill, Study, row_count
+from webstemma.core.storage.store import Study, row_count
 from webstemma.corpus.identity.page_keys import key_of_page
 from webstemma.corpus.identity.redirects import RedirectResolver, answers
 from webstemma.corpus.payloads import with_payloads
@@ -32,6 +32,10 @@ _PARTITION_BYTES, _MOST_PARTITIONS = 30 * 10**6, 512
 _BYTES_PER_BYTE = 15
 """The memory that following a page through time takes, per byte of the page."""
 _SAMPLES_PER_SHARD = 200
+_CAPTURE = (
+    *("snapshot", "url", "address", "site", "key", "ambiguous", "captured_at", "source", "offset"),
+    *("record_type", "outcome", "status", "redirect", "truncated", "bytes", "^payload.*$"),
+)
 _COPY = ("page", "copy", "url", "address", "payload_file", "payload_row")
 
 
@@ -54,7 +58,10 @@ class Versions(Outputs):
 
 class Payloads(Outputs):
     copies = Rows()
-    """The wanted copies with their payloads, addressed to the shard that asked."""
+    """The wanted copies with their payloads, addressed to the shard that asked.
+
+    A single shard reads the payloads itself.
+    """
 
 
 class PageHistories(Outputs):
@@ -72,7 +79,8 @@ class Postings(Outputs):
 def route_captures(shard: Shard, snapshots: list[str], identity: Identity) -> PageCaptures:
     """Bring all captures of a page, under any spelling, to the shard whose range it lies in."""
     records, key = shard.study.scan(CAPTURES, *snapshots), pl.col("key")
-    captures, own = records.drop_nulls("address"), shard.rows(records).drop_nulls("address")
+    captures, own = records.drop_nulls("address"), shard.rows(records.select(_CAPTURE))
+    own = own.drop_nulls("address")
     edges = pl.Series(dtype=pl.String)
     if shard.count > 1:
         step = row_count(captures) // (_SAMPLES_PER_SHARD * shard.count) + 1
@@ -117,10 +125,14 @@ def _blocks_of(study: Study, copies: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(found)
 
 
+def _wanted_copies(shard: Shard, dated: Versions) -> Iterator[pl.DataFrame]:
+    return with_payloads(shard.study, dated.wanted.of(shard).collect(), PAYLOAD_COLUMNS)
+
+
 def fetch_payloads(shard: Shard, dated: Versions) -> Payloads:
     """Read each file of payloads once, however the crawl has mixed the pages."""
-    fetched, wanted = Payloads(shard), dated.wanted.of(shard).collect()
-    for copies in with_payloads(shard.study, wanted, PAYLOAD_COLUMNS):
+    fetched = Payloads(shard)
+    for copies in _wanted_copies(shard, dated) if shard.count > 1 else ():
         fetched.copies.send(copies, pl.col("shard"))
     return fetched
 
@@ -136,7 +148,8 @@ def follow_blocks(
     targets = RedirectResolver(dated.answers.all().scan().with_columns(page).collect(), identity)
     first_version, first_page = firsts["versions", "pages"].row(shard.number)
     versions, others = dated.versions.of(shard).collect(), 0
-    for own, copies in _page_ranges(shard.study, versions, fetched.copies.of(shard)):
+    wanted = fetched.copies.of(shard) if shard.count > 1 else _wanted_copies(shard, dated)
+    for own, copies in _page_ranges(shard.study, versions, wanted):
         own = own.with_columns(pl.col("version") + first_version, pl.col("page") + first_page)
         histories = Histories(own, copies)
         followed.writer(schemas.VERSIONS).gather(own.with_columns(histories.titles()))
@@ -153,7 +166,7 @@ def follow_blocks(
 
 
 def _page_ranges(
-    study: Study, versions: pl.DataFrame, copies: Spill
+    study: Study, versions: pl.DataFrame, copies: Iterable[pl.DataFrame]
 ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
     """Yield the versions of a range of pages, with their copies and payloads."""
     size = pl.col("bytes").clip(1000)

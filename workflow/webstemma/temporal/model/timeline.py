@@ -117,6 +117,7 @@ def versions(seen: pl.DataFrame) -> pl.DataFrame:
             step=pl.int_range(pl.len()) + pl.col("page"),
         )
         .filter(~_GONE)
+        .drop("order", "payload", "signature", "captured_at")
         .with_row_index("version")
     )
 
