@@ -19,17 +19,15 @@ IMPORTANCE_STEPS = 2**16 - 1
 """A posting has its block's importance as a number of so many equal steps."""
 WIDE_POSTING = np.dtype([("version", "<u4"), ("position", "<u4"), ("importance", "<f4")])
 """A posting as releases 0.1 and 0.2 stored it."""
-_WIDE_TEXT = np.dtype([("content", "<u8"), ("end", "<i8")])
+TEXT = np.dtype([("content", "<u8"), ("end", "<i8")])
+"""A narrower `end` would misalign the hashes, and NumPy would copy them all for each search."""
 
 BOUNDS = "bounds"
 """This file has the number of each version's first block, and then the number of all blocks."""
 
 
-def layouts(bounds: Integers) -> tuple[Layout, Layout]:
-    """Return the layout of a text and that of a posting, with numbers as narrow as can be."""
-    number = "<u4" if bounds[-1] < 2**32 else "<i8"
-    text = np.dtype([("content", "<u8"), ("end", number)])
-    return text, np.dtype([("block", number), ("importance", "<u2")])
+def posting_layout(bounds: Integers) -> Layout:
+    return np.dtype([("block", "<u4" if bounds[-1] < 2**32 else "<i8"), ("importance", "<u2")])
 
 
 def mapped(file: Path, dtype: np.dtype[Any]) -> NDArray[Any]:
@@ -50,11 +48,9 @@ class Postings:
     def __init__(self, folder: Path) -> None:
         file = folder / BOUNDS
         self._bounds = mapped(file, np.dtype("<i8")) if file.exists() else None
-        text, self._posting = (
-            (_WIDE_TEXT, WIDE_POSTING) if self._bounds is None else layouts(self._bounds)
-        )
+        self._posting = WIDE_POSTING if self._bounds is None else posting_layout(self._bounds)
         self._ranges = [
-            (mapped(file, text), mapped(file.with_suffix(".postings"), self._posting))
+            (mapped(file, TEXT), mapped(file.with_suffix(".postings"), self._posting))
             for file in sorted(folder.glob("*.texts"))
         ]
 
@@ -70,7 +66,7 @@ class Postings:
                 own = hits[int(first) : int(last) + 1]
                 wanted = own["content"].to_numpy()
                 at = np.searchsorted(known, wanted).clip(0, len(known) - 1)
-                starts = np.where(at > 0, texts["end"][at - 1], 0).astype(np.int64)
+                starts = np.where(at > 0, texts["end"][at - 1], 0)
                 ends = np.where(known[at] == wanted, texts["end"][at], starts)
                 found.append(postings_between(postings, starts, ends, own))
         rows = pl.concat(found)

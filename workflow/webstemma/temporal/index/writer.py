@@ -13,7 +13,7 @@ from webstemma.core.storage.partitions import partitions
 from webstemma.core.storage.store import Spill, Study
 from webstemma.core.text.accents import ANALYZER
 from webstemma.core.text.tokens import spaced_words
-from webstemma.temporal.index.postings import BOUNDS, Layout, layouts
+from webstemma.temporal.index.postings import BOUNDS, TEXT, Layout, posting_layout
 from webstemma.temporal.index.reader import ROW_BITS
 
 _BATCH = 5000
@@ -65,7 +65,7 @@ def write_postings(folder: Path, shard: Shard, postings: Spill, bounds: Integers
     """Write the postings of the shard's range of hashes. `bounds` is the content of `BOUNDS`."""
     if shard.number == 0:
         bounds.astype("<i8").tofile(folder / BOUNDS)
-    text, posting = layouts(bounds)
+    posting = posting_layout(bounds)
     pieces = shard.study.partition_count(_POSTING_BYTES * postings.rows)
     block = pl.lit(pl.Series(bounds)).gather(pl.col("version")) + pl.col("position")
     numbered = (own.select("content", "importance", block=block) for own in postings)
@@ -77,7 +77,7 @@ def write_postings(folder: Path, shard: Shard, postings: Spill, bounds: Integers
             own, size = own.sort("content", maintain_order=True), pl.col("len").cast(pl.Int64)
             held = own["content"].rle().struct.unnest()
             end = size.cum_sum() + file.tell() // posting.itemsize
-            texts.write(_records(held.select(content="value", end=end), text))
+            texts.write(_records(held.select(content="value", end=end), TEXT))
             file.write(_records(own, posting))
 
 
