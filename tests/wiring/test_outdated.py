@@ -102,3 +102,13 @@ def test_a_job_that_knows_its_work_to_be_done_ignores_its_settings():
     make(look())
     assert not look(setting=2, redo=False).stale
     assert len(look(redo=True).stale) == 2
+
+
+def test_what_a_job_no_longer_makes_is_set_aside_with_it():
+    make(found := look())
+    (count,) = (job for job in found.upstream if job.call["function"] == "count")
+    with fingerprinted(count.call | {"writes": ["results/old.html"]}, count.file, checksums()):
+        Path("results/old.html").write_text("A page that another rule will write.")
+    start_run()
+    assert not Path("results/old.html").exists()
+    assert len(list(Path("results/.outdated").rglob("old.html"))) == 1
