@@ -73,3 +73,10 @@ def test_means_and_matches_by_hand():
         ("non-parents", 12, 3, 4, "too few data"),
         ("matched non-parents", 12, 6, 2, "too few data"),
     ]
+
+
+def test_pages_of_equal_length_share_their_matches_whatever_their_order():
+    lengths = np.array([10.0, 10.19, *[10.0] * 40, *[10.2] * 40, 99.0])[:, None]
+    parents = np.arange(len(lengths)) < 2
+    _, weights = match(lengths, parents, ~parents)
+    assert weights == pytest.approx([0, 0, *[1 / 40] * 80, 0])

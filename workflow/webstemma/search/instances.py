@@ -17,7 +17,7 @@ REUSE_SCOPES = ("within owners", "between owners")
 
 
 def _best_ranked(study: Study, snapshot: str, url: pl.Expr) -> pl.DataFrame:
-    """Return each instance's highest-ranked document. `PAGERANK` is sorted by URL."""
+    """Return each instance's highest-ranked document."""
     pages = (
         study.scan(PAGERANK, snapshot)
         .select(url, "site", "instance", (pl.col("pagerank") * pl.len()).round_sig_figs(7))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 from scipy.special import betaincinv
@@ -42,17 +43,22 @@ def match(
     """Match each member of a group to its nearest neighbours in a pool, and return two weightings.
 
     The first gives 1 to each member that has a neighbour. In the second, each such member shares a
-    weight of 1 among its neighbours.
+    weight of 1 among its neighbours, and units with equal traits share theirs evenly.
     """
     members, others = np.zeros(len(traits)), np.zeros(len(traits))
     if group.any() and pool.any():
         scaled = traits / np.maximum(traits.std(axis=0), 1e-3)
-        tree = KDTree(scaled[pool], balanced_tree=False, compact_nodes=False)
+        units = pl.DataFrame(scaled[pool]).select(point=pl.struct(pl.all()).rank("dense") - 1)
+        points = units["point"].to_numpy()
+        # A tree cannot split equal points, so each search would go through all of them.
+        listed = units.select(pl.int_range(pl.len()).over("point") < NEIGHBOURS)[:, 0].to_numpy()
+        tree = KDTree(scaled[pool][listed], balanced_tree=False, compact_nodes=False)
         distances, places = tree.query(scaled[group], NEIGHBOURS, distance_upper_bound=CALIPER)
         near = np.isfinite(distances)
-        counts = near.sum(axis=1)
+        counts, sizes = near.sum(axis=1), np.bincount(points)
         members[group] = counts > 0
-        others[pool] = np.bincount(places[near], 1 / np.repeat(counts, counts), pool.sum())
+        shares = np.bincount(points[listed][places[near]], 1 / counts.repeat(counts), len(sizes))
+        others[pool] = (shares / sizes)[points]
     return members, others
 
 
