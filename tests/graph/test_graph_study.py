@@ -81,6 +81,20 @@ def test_a_small_web_by_hand(tmp_path):
     assert (paths["low"], paths["high"]) == pytest.approx(interval)
 
 
+def test_pages_written_in_pieces_keep_their_order_and_their_sccs_names(tmp_path, monkeypatch):
+    monkeypatch.setattr(page_graph, "_PAGE_BYTES", 10**9)
+    urls = [f"http://site{n % 7}.org/{n}" for n in range(60)]
+    arcs = [(urls[a], urls[b]) for a, b in np.random.default_rng(1).integers(60, size=(95, 2))]
+    study = solved(tmp_path, {url: linking(*(b for a, b in arcs if a == url)) for url in urls})
+    sccs = list(
+        nx.strongly_connected_components(nx.DiGraph([*arcs, *zip(urls, urls, strict=True)]))
+    )
+    assert len(study.files(PAGERANK, "now")) > 5 and max(map(len, sccs)) > 5
+    assert study.scan(PAGERANK).collect()["url"].to_list() == sorted(urls)
+    found = study.scan(BOWTIE).filter(level="page").select("node", "scc").collect()
+    assert dict(found.rows()) == {url: min(scc) for scc in sccs for url in scc}
+
+
 @pytest.mark.parametrize("web", [{}, {"http://a.org/": linking("/")}])
 def test_no_graph_gives_honest_exhibits(tmp_path, web):
     study = solved(tmp_path, web)

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from webstemma.core.arrays.factorize import Keys, pair_keys
+from webstemma.core.arrays.factorize import Keys, Numbers, factorize_strings, pair_keys
 from webstemma.core.hashing import mixed, stable_hash
 from webstemma.core.storage.partitions import string_ranks
 from webstemma.core.storage.selection import scan_rows
@@ -41,6 +41,23 @@ def write_document_keys(study: Study, snapshot: str, hashes: pl.DataFrame) -> No
         number=string_ranks(study, study.scan(DOCUMENTS, snapshot), "url", sum(counts)),
     )
     study.write(DOCUMENT_KEYS, snapshot, keys)
+
+
+def scan_numbered(study: Study, snapshot: str, *columns: str) -> pl.LazyFrame:
+    """Scan some columns of the documents, their `url_key`, and the `number` that orders them."""
+    documents, keys = (study.scan(table, snapshot) for table in (DOCUMENTS, DOCUMENT_KEYS))
+    both = [documents.select(columns), keys.select("url_key", "number")]
+    return pl.concat(both, how="horizontal")
+
+
+def site_numbers(study: Study, snapshot: str) -> tuple[pl.Series, Numbers]:
+    """Return the snapshot's sites and, by each document's `number`, the place of its site."""
+    names = study.scan(DOCUMENTS, snapshot).select("site").unique().collect(engine="streaming")
+    hashed = scan_numbered(study, snapshot, "site").select(pl.col("site").hash(), "number")
+    hashes, numbers = hashed.collect(engine="streaming")
+    places = np.empty(len(numbers), np.int32)
+    places[numbers.to_numpy()] = factorize_strings(names["site"]).find(hashes)
+    return names["site"], places
 
 
 def selected_documents(

@@ -17,6 +17,7 @@ PAGERANK = Table(
         "out_degree": pl.UInt32,
     },
 )
+"""Its rows are sorted by URL, so a stable sort gives ties to the smallest."""
 
 REGIONS = ("core", "in", "out", "tube", "in_tendril", "out_tendril", "other", "disconnected")
 

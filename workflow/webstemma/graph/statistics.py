@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from webstemma.core.arrays.factorize import Factorization
 from webstemma.core.schemas import WHOLE
 from webstemma.core.statistics.intervals import clopper_pearson
 from webstemma.core.statistics.shares import percent
@@ -26,7 +27,8 @@ def _nodes(study: Study, snapshot: str, level: str) -> pl.LazyFrame:
 
 
 def _scc_sizes(nodes: pl.LazyFrame) -> pl.Series:
-    return nodes.group_by("scc").len().select("len").collect().to_series()
+    hashes = nodes.select(pl.col("scc").hash()).collect(engine="streaming")
+    return pl.Series(Factorization(hashes.to_series()).counts, dtype=pl.UInt32)
 
 
 def structure(study: Study, snapshots: list[str]) -> pl.DataFrame:
@@ -77,7 +79,8 @@ def distributions(study: Study, snapshot: str) -> Iterator[tuple[str, pl.Series]
 
 def top_pages(study: Study, snapshot: str, count: int = 10) -> pl.DataFrame:
     pages = study.scan(PAGERANK, snapshot).select("snapshot", "url", "pagerank", "in_degree")
-    return pages.sort("pagerank", "url", descending=[True, False]).head(count).collect()
+    best = pages.sort("pagerank", "url", descending=[True, False]).head(count)
+    return best.collect(engine="streaming")
 
 
 def sites(study: Study, snapshot: str) -> pl.DataFrame:
@@ -97,8 +100,8 @@ def instances(study: Study, snapshot: str) -> pl.DataFrame:
     best = (
         study.scan(PAGERANK, snapshot)
         .drop_nulls("instance")
-        .sort("pagerank", "url", descending=[True, False])
         .select("instance", "site", "pagerank")
+        .sort("pagerank", descending=True, maintain_order=True)
         .unique("instance", keep="first", maintain_order=True)
     )
     connected = pl.col("region").is_in(["core", "out"])

@@ -8,16 +8,17 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from webstemma.core import urls
-from webstemma.core.arrays.factorize import Factorization, factorize_strings, pair_keys
+from webstemma.core.arrays.factorize import Factorization, pair_keys
 from webstemma.core.hashing import stable_hash
 from webstemma.core.jobs.shards import Shard
 from webstemma.core.statistics.shares import ratio
 from webstemma.core.storage.selection import is_among
 from webstemma.core.storage.store import Study, row_count
+from webstemma.corpus.document_keys import scan_numbered, site_numbers
 from webstemma.corpus.identity.redirects import RedirectResolver
 from webstemma.corpus.intake.outcomes import document_captures
 from webstemma.corpus.links import followed_links
-from webstemma.corpus.schemas import CAPTURES, DOCUMENT_KEYS, DOCUMENTS
+from webstemma.corpus.schemas import CAPTURES
 from webstemma.corpus.settings import Identity
 from webstemma.meaning.owned_pages import identified
 from webstemma.survey.measuring.outputs import PageCounts, SiteMeasures
@@ -88,18 +89,11 @@ def measure_structure(
     )
 
 
-def _numbered(study: Study, snapshot: str, *columns: str) -> pl.LazyFrame:
-    """Scan some columns of the documents, their `url_key`, and the `number` that orders them."""
-    documents, keys = (study.scan(table, snapshot) for table in (DOCUMENTS, DOCUMENT_KEYS))
-    both = [documents.select(columns), keys.select("url_key", "number")]
-    return pl.concat(both, how="horizontal")
-
-
 def _own_documents(shard: Shard, snapshot: str, identity: Identity) -> Iterator[pl.DataFrame]:
     """Yield the documents of the shard's sites, in chunks."""
     study, is_own = shard.study, shard.owns("site")
     versions = (
-        _numbered(study, snapshot, "site", "content_hash")
+        scan_numbered(study, snapshot, "site", "content_hash")
         .filter(is_own)
         .select("url_key", "number", version="content_hash")
         .collect(engine="streaming")
@@ -155,15 +149,9 @@ def _send_links(
     shard: Shard, counts: PageCounts, snapshot: str, resolver: RedirectResolver
 ) -> None:
     """Send each site's shard the `links`, `outside` and `edges` of this shard's pages."""
-    names = (
-        shard.study.scan(DOCUMENTS, snapshot).select("site").unique().collect(engine="streaming")
-    )
-    hashed = _numbered(shard.study, snapshot, "site").select(pl.col("site").hash(), "number")
-    hashes, numbers = hashed.collect(engine="streaming")
-    sites = np.empty(len(numbers), np.int32)
-    sites[numbers.to_numpy()] = factorize_strings(names["site"]).find(hashes)
+    names, sites = site_numbers(shard.study, snapshot)
     count, status, owner = pl.col("count"), pl.col("status"), shard.owner("site")
-    owners = pl.Series(names.select(owner).to_numpy()[sites, 0])
+    owners = pl.Series(names.to_frame().select(owner).to_numpy()[sites, 0])
     internal = pl.col("site") == pl.col("target_site")
     for links, ends in followed_links(shard.reader, snapshot, resolver):
         site, end = sites.take(links.pages), ends["document"].to_numpy().take(links.numbers)
@@ -174,7 +162,7 @@ def _send_links(
         pairs = Factorization(pair_keys(site, links.numbers))
         targets = ends.rename({"site": "target_site"})
         tally = targets[links.numbers[pairs.firsts]].with_columns(
-            names["site"].gather(site[pairs.firsts]), count=pairs.counts.astype(np.int64)
+            names.gather(site[pairs.firsts]), count=pairs.counts.astype(np.int64)
         )
         kinds = tally.group_by("site").agg(
             links=count.sum(),
