@@ -25,6 +25,14 @@ def test_a_job_reaches_only_what_its_rule_declares(tmp_path):
             trespass()
 
 
+def test_a_very_large_frame_is_gathered_in_several_files(tmp_path):
+    study, numbers = Study(tmp_path), pl.select(n=pl.int_range(10**7))
+    with study.writer(NUMBERS, "1") as writer:
+        writer.gather(numbers)
+    chunks = list(study.chunks(NUMBERS, "1"))
+    assert len(chunks) == 2 and pl.concat(chunks).equals(numbers)
+
+
 def test_a_part_is_replaced_around_the_users_files(tmp_path):
     (study := Study(tmp_path)).write(NUMBERS, "1", [pl.DataFrame({"n": [n]}) for n in (1, 2)])
     pl.DataFrame({"mine": [0]}).write_parquet(mine := study.folder(NUMBERS, "1") / "mine.parquet")

@@ -1,5 +1,7 @@
 """Answers with status 200 that are no page, or too large a one."""
 
+from dataclasses import replace
+
 import polars as pl
 import pytest
 
@@ -94,6 +96,7 @@ def test_a_placeholder_says_gone_and_a_challenge_says_nothing(tmp_path):
     assert set(table(tmp_path, "captures")["status"]) == {200}
     assert len(table(tmp_path, "documents").filter(snapshot="new")) == 1
     compared = coverage(study, [("old", "new")], Identity())
+    assert compared.equals(coverage(replace(study, memory=5000), [("old", "new")], Identity()))
     assert compared["alive", "gone", "failing", "not_crawled"].row(0) == (1, 2, 0, 1)
     live = live_pages(study, ["new"], Identity(urls="exact")).collect()["url"]
     assert sorted(live) == ["http://a.test/guarded", "http://a.test/kept"]

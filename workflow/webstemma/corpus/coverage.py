@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from webstemma.core.storage.store import Study
+from webstemma.core.storage.partitions import partitions
+from webstemma.core.storage.store import Study, row_count
 from webstemma.corpus.identity.redirects import RedirectResolver
 from webstemma.corpus.intake.outcomes import GONE_STATUSES, IS_LIVE_PAGE, document_captures
 from webstemma.corpus.schemas import CAPTURES
@@ -17,6 +18,7 @@ LEAST_KNOWN_SHARE = 0.1
 """The old crawl must also have asked for this share of the new pages, or it was likely too
 shallow."""
 
+_PAGE_BYTES = 2000
 _CRAWLED_AGAIN = pl.col("percent_crawled_again") >= 100 * LEAST_SHARE
 
 
@@ -36,31 +38,46 @@ def is_collection(study: Study, snapshots: list[str], pairs: pl.DataFrame) -> bo
     return _is_dated(study, snapshots[0])
 
 
-def _pages(study: Study, snapshot: str) -> pl.DataFrame:
-    captures = study.scan(CAPTURES, snapshot)
-    return captures.filter(IS_LIVE_PAGE).select("address", "site").unique().collect()
+def _pages(study: Study, snapshot: str) -> pl.LazyFrame:
+    return study.scan(CAPTURES, snapshot).filter(IS_LIVE_PAGE).select("address", "site")
+
+
+def _answers_by_site(
+    study: Study, pages: pl.LazyFrame, resolver: RedirectResolver
+) -> Iterator[pl.DataFrame]:
+    """Count what another crawl found at the addresses of these pages, some at a time."""
+    status, count = pl.col("status"), study.partition_count(row_count(pages) * _PAGE_BYTES)
+    for own in map(pl.DataFrame.unique, partitions(study, pages, "address", count)):
+        yield (
+            own.hstack(resolver(own["address"]).select("status"))
+            .group_by("site")
+            .agg(
+                pages=pl.len(),
+                alive=(status < 400).sum(),
+                gone=status.is_in(GONE_STATUSES).sum(),
+                not_crawled=status.null_count(),
+            )
+            .with_columns(pl.col("site") + "")  # A copy frees the strings of the pages.
+        )
 
 
 def _seen_from(
     study: Study, pairs: list[tuple[str, str]], identity: Identity
 ) -> Iterator[tuple[tuple[str, str], dict[str, int]]]:
     """For each pair (a, b), count what crawl b found at the addresses of crawl a's pages."""
-    status = pl.col("status")
     for other in dict.fromkeys(other for _, other in pairs):
         resolver = RedirectResolver(study.scan(CAPTURES, other), identity)
-        on_shared_site = pl.col("site").is_in(_pages(study, other)["site"].unique().implode())
+        sites = _pages(study, other).select("site").unique().collect(engine="streaming")["site"]
+        is_shared = pl.col("site").is_in(sites.implode()).fill_null(False)
         for own in (own for own, partner in pairs if partner == other):
-            pages = _pages(study, own)
-            counts = pages.hstack(resolver(pages["address"])).select(
+            counts = pl.concat(_answers_by_site(study, _pages(study, own), resolver)).select(
+                pl.exclude("site").sum(),
                 sites=pl.n_unique("site"),
-                shared_sites=pl.col("site").filter(on_shared_site).n_unique(),
-                pages=pl.len(),
-                alive=(status < 400).sum(),
-                gone=status.is_in(GONE_STATUSES).sum(),
-                not_crawled=status.null_count(),
-                covered=(on_shared_site | status.is_not_null()).sum(),
+                shared_sites=pl.col("site").filter(is_shared).n_unique(),
+                covered=pl.sum("pages") - pl.col("not_crawled").filter(~is_shared).sum(),
             )
             yield (own, other), counts.row(0, named=True)
+        del resolver  # The next one would otherwise be built beside it.
 
 
 _SCHEMA = {

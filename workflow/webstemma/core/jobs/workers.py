@@ -38,6 +38,8 @@ def _serve_one(job: socket.socket) -> bool:
 
     (watcher := threading.Thread(target=end_with_job, daemon=True)).start()
     _write_to(log)
+    with suppress(OSError):  # This resets the process's peak, so that the log has the job's own.
+        Path("/proc/self/clear_refs").write_text("5")
     # What earlier jobs left in this process comes out of this one's budget.
     status = execute(max(memory_mb - _resident_bytes() // 10**6, (memory_mb + 1) // 2), *call)
     _write_to(os.open(os.devnull, os.O_WRONLY))

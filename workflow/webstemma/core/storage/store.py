@@ -24,7 +24,7 @@ Frame = pl.DataFrame | pl.LazyFrame
 REFERENCES = "references"
 """The folder of the results that holds the tables of the references, laid out like the study's."""
 
-_GATHERED_BYTES = 24 * 10**6
+_GATHERED_BYTES, _LARGEST_FILE_BYTES = 24 * 10**6, 64 * 10**6
 _PAGE_BYTES = 8 * 10**6
 """Parquet compresses each of its data pages alone, so large ones find more repeated text."""
 
@@ -238,11 +238,17 @@ class PartWriter:
         self.count += 1
 
     def gather(self, frame: pl.DataFrame) -> None:
-        """Like `add`, but small frames share a file, since a query has to open every one."""
-        self._gathered.append(frame.select(*self.table.columns))
-        self._size += int(self._gathered[-1].estimated_size())
-        if self._size > min(_GATHERED_BYTES, self.memory // 40):
-            self.flush()
+        """Like `add`, but small frames share a file, since a query has to open every one.
+
+        A very large frame is cut, since readers take one file at a time.
+        """
+        frame = frame.select(*self.table.columns)
+        pieces = int(frame.estimated_size()) // _LARGEST_FILE_BYTES + 1
+        for piece in frame.iter_slices(len(frame) // pieces + 1) if pieces > 1 else [frame]:
+            self._gathered.append(piece)
+            self._size += int(piece.estimated_size())
+            if self._size > min(_GATHERED_BYTES, self.memory // 40):
+                self.flush()
 
     def flush(self) -> None:
         if self._gathered:

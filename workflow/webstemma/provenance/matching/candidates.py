@@ -55,11 +55,10 @@ def _first_postings(groups: Numbers, pages: Pages, count: int) -> tuple[Numbers,
 
 
 def find_hits(old: pl.DataFrame, new: pl.DataFrame, sites: Numbers) -> pl.DataFrame:
-    """Return the hits of one partition of seeds: the places where a child and a source share one.
+    """Return the places where a child's seed, in `new`, is also among the sources', in `old`.
 
     A source must come before its child, so that no pages take text from each other in a circle.
     """
-    old = pl.concat([old, new.filter("is_source").drop("is_source")])
     wanted, children = Factorization(new["shingle"]), new["id"].to_numpy()
     held, parents = wanted.find(old["shingle"]), old["id"].to_numpy().copy()
     rows, firsts = _first_postings(held, parents, len(wanted))

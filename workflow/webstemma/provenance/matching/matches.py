@@ -58,6 +58,7 @@ from webstemma.provenance.settings import PassageSettings
 
 _BYTES_PER_SEED, _BYTES_PER_HIT, _WINDOWS_AT_ONCE = 100, 200, 200_000
 _BYTES_PER_CITING_PAGE, _FEWEST_CITING_PAGES = 4000, 100
+_BYTES_PER_COMMON_SEED = 3000
 _LIBRARY_BYTES = 300 * 10**6
 
 
@@ -191,8 +192,15 @@ def join_seeds(
     seeds = by_id(old_seeds, pages, names), by_id(new_seeds, pages, [snapshot])
     olds, news = (partitions(shard.study, side, "shingle", count) for side in seeds)
     sites, is_source = pages["site_number"].to_numpy(), pages["is_source"].rechunk()
-    sides = ((next(olds, ours.clear()), ours.with_columns(is_source[ours["id"]])) for ours in news)
-    for some in gathered(in_threads(lambda both: find_hits(*both, sites), sides)):
+
+    def sides() -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+        for ours in news:
+            theirs = pl.concat([next(olds, ours.clear()), ours.filter(is_source[ours["id"]])])
+            # A seed that is on most pages makes its partition far larger than the others.
+            for some in ours.iter_slices(max(1, shard.study.memory // _BYTES_PER_COMMON_SEED)):
+                yield theirs, some
+
+    for some in gathered(in_threads(lambda both: find_hits(*both, sites), sides())):
         found.hits.send(some, shard.owner("child"))
     return found
 

@@ -6,12 +6,12 @@ from webstemma.core.storage.store import Study
 from webstemma.provenance.schemas import HISTORY
 
 
-def narrow(history: pl.LazyFrame) -> pl.DataFrame:
-    """Read rows of `HISTORY`, with a hash in place of their `url`, `site` and `page`."""
+def narrow(history: pl.LazyFrame, *only: str) -> pl.DataFrame:
+    """Read rows of `HISTORY`, or `only` some columns, with hashes for `url`, `site` and `page`."""
     names = pl.col("snapshot", "dated_by").cast(pl.Categorical)
     hashes = pl.col("url", "site", "page").hash()
-    columns = ("number", "is_new", "published_at", "words", "instance")
-    return history.select(names, hashes, *columns).collect(engine="streaming")
+    rows = history.select(names, hashes, "number", "is_new", "published_at", "words", "instance")
+    return rows.select(only or pl.all()).collect(engine="streaming")
 
 
 def with_addresses(study: Study, pages: pl.DataFrame) -> pl.DataFrame:

@@ -53,7 +53,7 @@ def sharing(study: Study, pages: pl.DataFrame, seeds: Spill) -> pl.DataFrame:
     count = partition_count(study, seeds.rows * KEEP_ONE_IN // _ONE_SHINGLE_IN // 2)
     pairs, distinct = pl.DataFrame(schema={"parent": pl.UInt32, "child": pl.UInt32}), 0
     for own in partitions(study, by_id(sample, pages, [pages["snapshot"][0]]), "shingle", count):
-        hits = find_hits(own.clear(), own.with_columns(is_source=True), sites)[pairs.columns]
+        hits = find_hits(own, own, sites)[pairs.columns]
         pairs = pairs.vstack(hits.filter(sites[hits["parent"]] != sites[hits["child"]]).unique())
         if len(pairs) > 2 * distinct:  # the same pairs turn up in most partitions
             distinct = len(pairs := pairs.unique())

@@ -30,8 +30,10 @@ from webstemma.provenance.schemas import (
 _CANDIDATE = ("snapshot", "number", "url", "site", "page", "is_new", "published_at", "dated_by")
 
 
-def _originals(study: Study, snapshot: str) -> pl.DataFrame:
-    return first_duplicates(narrow(study.scan(HISTORY, snapshot)))
+def _originals(study: Study, snapshot: str) -> pl.Series:
+    """Return the `number` of each page that is not a later duplicate within its site."""
+    columns = ("snapshot", "number", "site", "instance", "published_at", "dated_by")
+    return first_duplicates(narrow(study.scan(HISTORY, snapshot), *columns))["number"]
 
 
 def first_duplicates(pages: pl.DataFrame) -> pl.DataFrame:
@@ -70,7 +72,7 @@ def seed_dropped_text(shard: Shard, snapshot: str, following: str) -> LostSeeds:
     unchanged = study.scan(HISTORY, following).filter("unchanged", old=snapshot)
     grown = _kept_whole(kept, study.scan(PAGE_WORDS, snapshot))
     whole = pl.concat([unchanged.select(number="old_number"), grown.select("number")]).collect()
-    changed = _originals(study, snapshot).join(whole, on="number", how="anti")
+    changed = _originals(study, snapshot).to_frame().join(whole, on="number", how="anti")
     for seeds in gathered(page_seeds(study, snapshot, changed["number"], kept)):
         lost.writer(LOST_SEEDS).add(seeds.with_columns(snapshot=pl.lit(snapshot)))
     return lost
@@ -115,7 +117,7 @@ def candidate_pages(
         children.with_columns(is_source=pl.col("number").is_in(firsts.implode())),
     ]
     if earlier:
-        found = [_originals(study, earlier[-1]).lazy()]
+        found = [first_duplicates(narrow(study.scan(HISTORY, earlier[-1]))).lazy()]
         if older := earlier[:-1]:
             page = ["snapshot", "number"]
             lost = study.scan(LOST_SEEDS, *older).select(page).unique().collect(engine="streaming")
@@ -156,10 +158,11 @@ def source_seeds(
 
     Each has the `age` of its snapshot among the `names`.
     """
-    whole = {name: own for (name,), own in others.partition_by("snapshot", as_dict=True).items()}
+    by_snapshot = others.partition_by("snapshot", as_dict=True)
+    whole = {name: own["number"] for (name,), own in by_snapshot.items()}
     whole |= {name: _originals(study, name) for name in earlier[-1:]}
-    for name, pages in whole.items():
-        for seeds in gathered(page_seeds(study, name, pages["number"], wanted=wanted)):
+    for name, numbers in whole.items():
+        for seeds in gathered(page_seeds(study, name, numbers, wanted=wanted)):
             yield seeds.with_columns(age=pl.lit(names[::-1].index(name), pl.UInt16))
     if files := study.share(study.files(LOST_SEEDS, *earlier[:-1]) if earlier[:-1] else []):
         lost = pl.scan_parquet(list(files), glob=False).select(*SEED, age=_age(names))

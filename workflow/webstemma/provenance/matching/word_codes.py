@@ -107,8 +107,9 @@ def _made(documents: pl.DataFrame) -> WordCodes:
 
 def page_batches(study: Study, snapshot: str, numbers: pl.Series) -> Iterator[Batch]:
     """Yield the codes of these pages, whether or not they are stored."""
-    pages = study.scan(PAGE_WORDS, snapshot).filter(pl.col("number").is_in(numbers.implode()))
-    places = pages.select("number", "stored_in", "stored_as").collect()
-    yield from stored_batches(study, places.drop_nulls("stored_in"))
-    others = places.filter(pl.col("stored_in").is_null())["number"].to_numpy()
+    pages = study.scan(PAGE_WORDS, snapshot).select("number", "stored_in", "stored_as")
+    stored = pages.drop_nulls("stored_in").collect(engine="streaming")
+    stored = stored.filter(np.isin(stored["number"].to_numpy(), numbers.to_numpy()))
+    yield from stored_batches(study, stored)
+    others = np.setdiff1d(numbers.to_numpy(), stored["number"].to_numpy(), assume_unique=True)
     yield from (partial(_made, documents) for documents in page_texts(study, snapshot, others))
