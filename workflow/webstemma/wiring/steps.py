@@ -40,7 +40,7 @@ class CutJob:
         self._job: SteppedJob = load_function(caller.function)
         logs = log.removeprefix(caller.prefix).removesuffix(".log")
         self._root, self._prefix = SHARDS.join(logs.rsplit("/logs/", 1)), caller.prefix
-        self.has_step_rules, caller.shards = True, self._shards
+        caller.shards = self._shards
         for step in self._job.steps:
             yield StepRule(
                 name=f"{self.name}_{step.name}",
