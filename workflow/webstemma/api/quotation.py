@@ -38,6 +38,14 @@ def _sign(text: str, word_end: int) -> str:
     return found[0] if (found := _SIGN.match(text, word_end)) else ""
 
 
+def _occurrences(literal: str, text: str) -> Iterator[int]:
+    """Yield where the literal starts. This is several times as fast as a regular expression."""
+    at = text.find(literal)
+    while at >= 0:
+        yield at
+        at = text.find(literal, at + len(literal))
+
+
 def _unaccented(text: pl.Expr) -> pl.Expr:
     return text.str.normalize("NFKD").str.replace_all(r"[\p{M}\p{Cf}]", "")
 
@@ -58,7 +66,7 @@ class Quotation:
         spans = [*word_spans(text)]
         self._typed = [text[start:end] for start, end in spans]
         runs = (text[spans[at][0] : spans[at + self.length - 1][1]] for at in self._starts)
-        self._literals = [re.compile(re.escape(" ".join(run.lower().split()))) for run in runs]
+        self._literals = [" ".join(run.lower().split()) for run in runs]
         self._names = {
             word for word, (_, end) in zip(self.words, spans, strict=False) if _sign(text, end)
         }
@@ -169,7 +177,7 @@ class Quotation:
         There are none if the page spells too many of the runs in another way than was typed.
         """
         lower, reach = text.lower().replace("\n", " "), 2 * len(self._spellings[0]) + 50
-        hits = [[hit.start() for hit in run.finditer(lower)] for run in self._literals]
+        hits = [[*_occurrences(run, lower)] for run in self._literals]
         if len(lower) != len(text) or sum(map(bool, hits)) < _RUN_SHARE * len(hits):
             return []
         windows: list[tuple[int, int]] = []

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from pathlib import Path
 
 import polars as pl
 
@@ -24,21 +25,24 @@ class Lookup:
         self.references = [f.parent.name for f in self.files if f.parents[3].name == REFERENCES]
 
     @cached_property
-    def documents(self) -> pl.LazyFrame:
-        """All documents, each with the number of its `file` and its `row` in that file."""
-        return pl.concat(
-            pl.scan_parquet(file, glob=False, row_index_name="row").with_columns(file=number)
-            for number, file in enumerate(self.files)
-        )
+    def _listed(self) -> tuple[pl.DataFrame, list[str]]:
+        """`pages`, and the path of each `file`. A single scan reads all files' footers at once."""
+        rows = pl.scan_parquet(self.files, glob=False, include_file_paths="file")
+        pages = rows.select(*PAGE, "instance", "captured_at", "file").collect()
+        lengths, paths = pages["file"].rle().struct.unnest()
+        own_rows = pl.int_ranges(lengths, dtype=pl.UInt32, eager=True).explode(empty_as_null=False)
+        return pages.with_columns(pl.col("file").rle_id(), row=own_rows), paths.to_list()
 
-    @cached_property
+    @property
     def pages(self) -> pl.DataFrame:
-        return self.documents.select(*PAGE, "instance", "captured_at", "file", "row").collect()
+        """All documents, each with the number of its `file` and its `row` in that file."""
+        return self._listed[0]
 
     @cached_property
     def names(self) -> pl.DataFrame:
         """`pages`, each with its `key` and its `site`."""
-        return self.pages.hstack(self.documents.select("key", "site").collect())
+        names = pl.scan_parquet(self.files, glob=False).select("key", "site")
+        return self.pages.hstack(names.collect())
 
     def read(self, pages: pl.DataFrame, *columns: str) -> Iterator[pl.DataFrame]:
         """Yield `pages`, given by `snapshot` and `url`, with their `columns`, in at least one
@@ -59,7 +63,7 @@ class Lookup:
             yield pages.join(found.collect(), on=PAGE)
 
     def _rows(self, file: int, rows: pl.Series, columns: Iterable[str]) -> pl.LazyFrame:
-        wanted = scan_rows(self.files[file], rows)
+        wanted = scan_rows(Path(self._listed[1][file]), rows)
         return with_all_columns(wanted, DOCUMENTS).select(*PAGE, *columns)
 
     def quoted(self, passages: pl.DataFrame) -> pl.DataFrame:
