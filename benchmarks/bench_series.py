@@ -4,7 +4,17 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import Bench, Cost, Row, busy, print_profile, webstemma, write_config
+from benchmarks.harness import (
+    Bench,
+    Cost,
+    Row,
+    busy,
+    bytes_under,
+    machine_seconds,
+    print_profile,
+    webstemma,
+    write_config,
+)
 from benchmarks.series import real_pages, write_series
 
 
@@ -14,19 +24,22 @@ def run(bench: Bench) -> Iterator[Row]:
     files = [*write_series(bench.fresh("series"), pages, months).items()]
     task, series = "`run`, all stages", f"{months} monthly crawls of {len(pages):,} pages"
 
-    def study_of(count: int, study: Path) -> Cost:
+    def study_of(count: int, study: Path) -> tuple[Cost, Cost]:
+        """Its wall time, and the CPU time of all its processes, Snakemake's included."""
         write_config(study, snapshots=dict(files[:count]), memory="2GB")
-        started, cost = time.time(), webstemma("run", study)
-        print(f"After a run on the first {count}:")
+        started, before = time.time(), machine_seconds()
+        cost, used = webstemma("run", study), Cost(machine_seconds() - before)
+        read = sum(Path(file).stat().st_size for _, file in files[:count])
+        size, work = bytes_under(study / "results") / read, busy(study).seconds
+        print(f"The first {count}: results of {size:.2f} times their size, jobs of {work:.0f} s.")
         print_profile(study, started)
-        return cost
+        return cost, used
 
-    cost = study_of(1, first := bench.fresh("first-crawl"))
-    yield Row(task, f"one crawl of {len(pages):,} pages", cost, "its jobs' CPU time", busy(first))
-    cost = study_of(months, whole := bench.fresh("all-crawls"))
-    yield Row(task, series, cost, "its jobs' CPU time", busy(whole))
-    yield Row("The first crawl alone, in CPU time", series, busy(first), "all crawls", busy(whole))
+    cost, first = study_of(1, bench.fresh("first-crawl"))
+    yield Row(task, f"one crawl of {len(pages):,} pages", cost, "its CPU time", first)
+    cost, whole = study_of(months, bench.fresh("all-crawls"))
+    yield Row(task, series, cost, "its CPU time", whole)
+    yield Row("The first crawl alone, in CPU time", series, first, "all crawls", whole)
     study_of(months - 1, grown := bench.fresh("all-crawls"))
-    yield Row(
-        "`run`, after adding the last", series, study_of(months, grown), "the whole run", cost
-    )
+    added, _ = study_of(months, grown)
+    yield Row("`run`, after adding the last", series, added, "the whole run", cost)

@@ -13,6 +13,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
+
 from benchmarks.corpus import real_corpus
 
 _USED = re.compile(r"Used (\S+) CPU .* peaked at (\d+) MB")
@@ -120,6 +122,12 @@ def print_profile(study: Path, since: float = 0) -> None:
 
 def bytes_under(*folders: Path) -> int:
     return sum(file.stat().st_size for folder in folders for file in folder.rglob("*"))
+
+
+def machine_seconds() -> float:
+    """The CPU time that all processes have used. A run's workers are not its children."""
+    times = psutil.cpu_times()
+    return float(times.user + times.nice + times.system)
 
 
 def webstemma(*arguments: object) -> Cost:

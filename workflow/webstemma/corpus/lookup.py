@@ -25,6 +25,10 @@ class Lookup:
         self.references = [f.parent.name for f in self.files if f.parents[3].name == REFERENCES]
 
     @cached_property
+    def documents(self) -> pl.LazyFrame:
+        return pl.scan_parquet(self.files, glob=False)
+
+    @cached_property
     def _listed(self) -> tuple[pl.DataFrame, list[str]]:
         """`pages`, and the path of each `file`. A single scan reads all files' footers at once."""
         rows = pl.scan_parquet(self.files, glob=False, include_file_paths="file")
@@ -41,8 +45,7 @@ class Lookup:
     @cached_property
     def names(self) -> pl.DataFrame:
         """`pages`, each with its `key` and its `site`."""
-        names = pl.scan_parquet(self.files, glob=False).select("key", "site")
-        return self.pages.hstack(names.collect())
+        return self.pages.hstack(self.documents.select("key", "site").collect())
 
     def read(self, pages: pl.DataFrame, *columns: str) -> Iterator[pl.DataFrame]:
         """Yield `pages`, given by `snapshot` and `url`, with their `columns`, in at least one

@@ -40,7 +40,7 @@ def lineage_rows(study: Study, source: str) -> pl.LazyFrame:
     table, document = SOURCES[source]
     rows = scan_stored(study, table, "genealogy" if table is RELATIONS else "provenance")
     stored = [name for name in table.columns if name in rows.collect_schema()]
-    documents = with_all_columns(pl.scan_parquet(Lookup(study).files, glob=False), DOCUMENTS)
+    documents = with_all_columns(Lookup(study).documents, DOCUMENTS)
     times = documents.select("snapshot", "url", at="captured_at")
     rows = rows.select(stored).join(
         times, left_on=document, right_on=["snapshot", "url"], how="left", maintain_order="left"
