@@ -27,9 +27,11 @@ _PYTHON = sys.executable
 
 _KEEP_MEMORY = (
     "POLARS_THP=1 GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "
-    "MALLOC_TRIM_THRESHOLD_=134217728 MALLOC_MMAP_THRESHOLD_=33554432"
+    "MALLOC_TRIM_THRESHOLD_=134217728 MALLOC_MMAP_THRESHOLD_=33554432 "
+    "_RJEM_MALLOC_CONF=muzzy_decay_ms:0"
 )
-"""Without these, a tenth of the time goes to handing memory back and faulting it in again."""
+"""Without these, a tenth of the time goes to handing memory back and faulting it in again. The last
+has Polars return what it has not reused within half a second, since a worker may wait for that."""
 
 _FOUND_BY_STAGE = {"captions.yaml": ("tables", "figures", "report"), "findings.py": ("report",)}
 """Files that no import leads to, with the folders of the results that are made from them."""

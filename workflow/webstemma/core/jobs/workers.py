@@ -56,12 +56,14 @@ def _is_small_again() -> bool:
     if _resident_bytes() >= _RETIRE_AT_BYTES:
         import ctypes
 
+        if arrow := sys.modules.get("pyarrow"):
+            arrow.default_memory_pool().release_unused()
         with suppress(AttributeError):  # Only glibc has this function.
             ctypes.CDLL(None).malloc_trim(0)
-    for _ in range(10):
+    for _ in range(50):
         if _resident_bytes() < _RETIRE_AT_BYTES:
             return True
-        time.sleep(0.1)
+        time.sleep(0.02)
     return False
 
 
