@@ -94,6 +94,7 @@ def test_nodes_counts_isolated_ids(tmp_path):
         ("http://a/ http://b/\nconnection lost\nhttp://b/ /c\n", None, "line 2"),
         ("1,2\n#N/A,3\n2,3\n", None, "line 2"),
         ("1.5 2.5\n1 2\n2 3\n", None, "line 1"),
+        ("source\na.org/1\nb.org/2\n", None, "only one column"),
         ("0 3\n", 3, "ids 0 to 2"),
         ("http://a/ http://b/\n", 3, "integer ids"),
         (gzip.compress(b"1 2\n" * 99)[:-9], None, "cut off"),

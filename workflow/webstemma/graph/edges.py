@@ -174,6 +174,8 @@ def _text_layout(file: Path) -> tuple[delimited.Layout, str]:
         return sum(a == b != "name" for a, b in pairs), len(pairs)
 
     rows = split(separator := max("\t,;| ", key=merit))
+    if len(rows) > 1 and all(len(cells) < 2 for cells in rows.values()):
+        raise UserError(f"{file} has only one column. Give each arc as two ids on a line")
     kinds = Counter(_kind(cell) for cells in rows.values() for cell in cells[:2])
     kind = max(("number", "URL", "host", "name"), key=kinds.__getitem__)
     titled = kind != "name" and not (kind == "host" and kinds["name"] > 4)
