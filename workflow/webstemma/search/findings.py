@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from webstemma.core.output.findings import Answer, Contributions, Finding, Method, Results
-from webstemma.core.output.wording import count, listing
+from webstemma.core.output.wording import count, listing, some
 from webstemma.search.comparisons import HIGHER, LOWER, REUSE_BASELINES, TOO_FEW, UNCLEAR
 from webstemma.search.instances import REUSE_SCOPES
 
@@ -86,7 +86,7 @@ def _comparison(results: Results, measure: str, rows: pl.DataFrame, logs: pl.Dat
         "reuse_comparisons",
         rows.lazy(),
         figure="Cannot tell",
-        covers=f"{listing(snapshots)}; the category reuse",
+        covers=f"{some(snapshots)}; the category reuse",
     )
     table = rows.drop_nulls("ratio")
     if not (plain := table.filter(baseline=_ALL_OTHERS).to_dicts()):
