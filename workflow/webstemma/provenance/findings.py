@@ -5,7 +5,7 @@ import polars as pl
 from webstemma.core.dates import date_text
 from webstemma.core.output.findings import Answer, Contributions, Finding, Method, Results, Scope
 from webstemma.core.output.wording import count, listing, shortened
-from webstemma.corpus.lookup import Lookup
+from webstemma.corpus.schemas import DOCUMENTS
 from webstemma.meaning.dates import PUBLICATION
 from webstemma.provenance.results.cards import Headline, percent
 from webstemma.provenance.results.languages import unsought_translations
@@ -59,9 +59,8 @@ def _by_field(results: Results, name: str) -> str:
 
 def _first_seen(results: Results, snapshot: str, url: str, is_collection: bool) -> str:
     if is_collection:
-        page = pl.DataFrame({"snapshot": [snapshot], "url": [url]})
-        dates = next(Lookup(results.study).read(page, *PUBLICATION)).select(PUBLICATION)
-        if date := date_text(*dates.row(0)):
+        page = results.study.scan(DOCUMENTS, snapshot).filter(url=url)
+        if date := date_text(*page.select(PUBLICATION).collect().row(0)):
             return f"first published {'on' if len(date) >= 10 else 'in'} {date[:10]}"
     return f"first seen in {snapshot}"
 

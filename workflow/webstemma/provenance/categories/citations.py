@@ -30,7 +30,7 @@ the other way round."""
 def _linked(links: pl.DataFrame, sites: pl.DataFrame) -> pl.DataFrame:
     """Some of the links within a site are among them."""
     target, (lengths, pages) = pl.col("target"), links["url"].rle().struct.unnest()
-    origins = pages.str.extract(r"^[^/]*//[^/]*/", 0).fill_null("\0")
+    origins = pl.select(urls.origin(pl.lit(pages))).to_series().fill_null("\0")
     origin = pl.lit(origins[np.arange(len(pages)).repeat(lengths)])
     links = links.filter(~target.str.starts_with(origin))
     is_home = ~urls.page_key(target).str.contains(r"[/?].")

@@ -7,6 +7,7 @@ from webstemma.core.arrays.buffers import Integers
 from webstemma.core.arrays.hash_table import empty_table, slot_of
 from webstemma.core.arrays.kernels import inlined, kernel
 from webstemma.provenance.document_similarity.ngram_files import NgramFiles, compare
+from webstemma.provenance.document_similarity.ngrams import Ids
 
 _MOST_VOTE = 1.5
 """A pair's kinship counts up to this multiple of the threshold. So two thirds of the pairs must be
@@ -15,8 +16,6 @@ related, and a digest that holds two unrelated texts whole cannot join them."""
 _SAMPLED_MEMBERS, _SAMPLED_PAIRS, _CLEAR_LEAD = 16, 64, 3
 
 _SCRAMBLE = 0x9E3779B1
-
-Ids = NDArray[np.uint32]
 
 
 class Groups:

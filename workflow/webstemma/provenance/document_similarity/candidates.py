@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from webstemma.core.arrays.buffers import Bytes, Integers, bounds_of, ranges
 from webstemma.core.arrays.factorize import Column, Factorization, Keys, as_keys
 from webstemma.core.arrays.kernels import inlined, kernel
-from webstemma.provenance.document_similarity.ngrams import TRIPLES, NgramSets
+from webstemma.provenance.document_similarity.ngrams import TRIPLES, Ids, NgramSets
 
 KEYS = (32, 64, 32)
 """How many words, word pairs and word triples of a document are keys, at the least."""
@@ -35,8 +35,6 @@ CERTAIN = 255
 """More votes than a key can have. They stand for a parent that is always compared."""
 
 _CERTAIN_TOTAL = 2**30
-
-Ids = NDArray[np.uint32]
 
 
 def sample_keys(sets: NgramSets, ids: Integers) -> pl.DataFrame:

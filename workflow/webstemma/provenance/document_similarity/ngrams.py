@@ -14,6 +14,8 @@ from webstemma.provenance.aligner.words import run_lengths
 
 Ngrams = NDArray[np.uint32]
 """An n-gram is a hash of `HASH_BITS`, with n - 1 in the two bits above it."""
+Ids = NDArray[np.uint32]
+"""The ids of distinct texts."""
 
 HASH_BITS = 30
 WORDS, PAIRS, TRIPLES = ORDERS = range(3)
