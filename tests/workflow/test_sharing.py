@@ -70,7 +70,7 @@ def readable(name, data):
     """A file's text, with what is packed or escaped in it."""
     if name.endswith(".pdf"):
         return pypdfium2.PdfDocument(data)[0].get_textpage().get_text_range()
-    text = data.decode()
+    text = (gzip.decompress(data) if name.endswith(".gz") else data).decode()
     packed = [gzip.decompress(base64.b64decode(b)) for b in re.findall(r"H4sI[\w+/=]+", text)]
     return unquote(html.unescape(text)) + b"".join(packed).decode()
 
