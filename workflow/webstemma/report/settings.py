@@ -8,7 +8,7 @@ PASSAGES_FOLDER = "work/report_passages"
 """Where the passages wait for the rest of the report."""
 
 EXPLORER_FOLDER = "work/report_explorer"
-"""Where the explorer's index and whole pages wait for it."""
+"""Where the explorer's index and whole pages are kept until the report's page is written."""
 
 
 class ReportSettings(Section):

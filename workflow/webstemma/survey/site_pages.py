@@ -37,7 +37,7 @@ class SitePage:
     """The name of the page's file."""
     excerpts: Sequence[Excerpt]
     summary: str
-    """Opens the page, and says how the site changed."""
+    """The sentence at the top of the site's page, which says how the site changed."""
 
 
 def what_changed(change: dict[str, Any]) -> str:
