@@ -5,10 +5,10 @@ from pydantic import Field
 from webstemma.core.settings import Section
 
 PASSAGES_FOLDER = "work/report_passages"
-"""Where the passages wait for the rest of the report."""
+"""The folder, under the results, of the passages that the report embeds."""
 
 EXPLORER_FOLDER = "work/report_explorer"
-"""Where the explorer's index and whole pages are kept until the report's page is written."""
+"""The folder, under the results, of the search index and archived pages that the report embeds."""
 
 
 class ReportSettings(Section):
